@@ -1,0 +1,43 @@
+#include "contenders.hpp"
+
+#include "ki-emu/options.hpp"
+
+#include <filesystem>
+#include <map>
+
+namespace ki::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+Contender driver(const std::string& name, const fs::path& path, unsigned threads) {
+    Contender result{name, "opencl", threads, {"OCL_ICD_VENDORS=" + fs::absolute(path).string()}};
+    for (const char* variable :
+         {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS", "DPCPP_CPU_NUM_CUS"})
+        result.environment.push_back(variable + ("=" + std::to_string(threads)));
+    return result;
+}
+
+} // namespace
+
+std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, unsigned threads) {
+    std::map<std::string, fs::path> paths;
+    std::error_code none_installed;
+    for (const fs::directory_entry& entry : fs::directory_iterator("/etc/OpenCL/vendors", none_installed))
+        if (entry.path().extension() == ".icd") paths[entry.path().stem()] = entry.path();
+    // Debian's Oclgrind does not register itself.
+    if (const fs::path oclgrind = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"; fs::exists(oclgrind))
+        paths["oclgrind"] = oclgrind;
+    for (const std::string& given : drivers) {
+        const cli::Assignment assignment = cli::parse_spec(given, {});
+        paths[assignment.name] = assignment.value;
+    }
+
+    std::vector<Contender> contenders{{"simd", "simd", threads, {}}};
+    if (threads > 1) contenders.push_back({"simd-1-thread", "simd", 1, {}});
+    contenders.push_back({"fiber", "fiber", threads, {}});
+    for (const auto& [name, path] : paths) contenders.push_back(driver(name, path, threads));
+    return contenders;
+}
+
+} // namespace ki::bench

@@ -1,0 +1,47 @@
+// One workload, loaded on something that can run it.
+#pragma once
+
+#include "ki-emu/arguments.hpp"
+#include "ki-emu/run.hpp"
+
+namespace ki::bench {
+
+struct Workload {
+    explicit Workload(const std::string& path)
+        : options(cli::load_options(path, {})), compilation(cli::compile(options)),
+          kernel(cli::choose_kernel(compilation.program, options)), range(cli::make_range(kernel, options)),
+          arguments(kernel, options.arguments, options.seed) {}
+
+    /// The positions of the arguments that a kernel can change.
+    std::vector<std::size_t> buffers() const {
+        std::vector<std::size_t> found;
+        for (std::size_t i = 0; i < kernel.parameters.size(); ++i)
+            if (kernel.parameters[i].space == ir::Space::Global) found.push_back(i);
+        return found;
+    }
+
+    cli::Options options;
+    ir::Compilation compilation;
+    const ir::Kernel& kernel;
+    ir::Range range;
+    cli::Arguments arguments;
+};
+
+class Device {
+public:
+    Device() = default;
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+    virtual ~Device() = default;
+
+    virtual std::string version() const = 0;
+    /// Returns when the kernel has finished.
+    virtual void launch() = 0;
+    virtual std::string read(std::size_t argument) = 0;
+    virtual void write(std::size_t argument, const std::string& bytes) = 0;
+};
+
+/// The first device of the first platform that the ICD loader offers.
+std::unique_ptr<Device> make_opencl_device(const Workload& workload);
+
+} // namespace ki::bench

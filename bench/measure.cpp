@@ -1,0 +1,83 @@
+#include "measure.hpp"
+
+#include "device.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <map>
+
+namespace ki::bench {
+namespace {
+
+class Emulator final : public Device {
+public:
+    Emulator(const Workload& workload, const runtime::Settings& settings)
+        : m_workload(workload), m_kernel(workload.kernel, settings) {}
+
+    std::string version() const override { return KI_EMU_VERSION; }
+
+    void launch() override {
+        if (!m_kernel.launch(m_workload.range, m_workload.arguments.views, m_control).findings.empty())
+            throw std::runtime_error("the workload has findings");
+    }
+
+    std::string read(std::size_t argument) override {
+        const runtime::Argument& view = m_workload.arguments.views[argument];
+        return {reinterpret_cast<const char*>(view.data), view.size};
+    }
+
+    void write(std::size_t argument, const std::string& bytes) override {
+        std::memcpy(m_workload.arguments.views[argument].data, bytes.data(), bytes.size());
+    }
+
+private:
+    const Workload& m_workload;
+    runtime::Kernel m_kernel;
+    runtime::Control m_control;
+};
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+} // namespace
+
+std::string Measurement::serialize() const { return fmt::format("{}\n{}\n{}", seconds, version, results); }
+
+Measurement Measurement::parse(const std::string& bytes) {
+    const std::size_t first = bytes.find('\n');
+    const std::size_t second = bytes.find('\n', first + 1);
+    return {std::stod(bytes.substr(0, first)), bytes.substr(first + 1, second - first - 1), bytes.substr(second + 1)};
+}
+
+Measurement measure(const std::string& path, const std::string& device_name, unsigned threads, const std::string& isa,
+                    double budget) {
+    const Workload workload(path);
+    const auto engine = device_name == "fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;
+    const std::unique_ptr<Device> device =
+        device_name == "opencl" ? make_opencl_device(workload)
+                                : std::make_unique<Emulator>(workload, runtime::Settings{engine, isa, threads});
+
+    std::map<std::size_t, std::string> inputs;
+    for (const std::size_t argument : workload.buffers()) inputs[argument] = device->read(argument);
+    device->launch();
+    Measurement result{.version = device->version()};
+    for (const std::size_t argument : workload.buffers()) {
+        const std::string after = device->read(argument);
+        result.results += after;
+        if (after == inputs[argument]) inputs.erase(argument);
+    }
+
+    std::vector<double> times;
+    for (const Clock::time_point start = Clock::now(); times.empty() || seconds_since(start) < budget;) {
+        for (const auto& [argument, bytes] : inputs) device->write(argument, bytes);
+        const Clock::time_point launched = Clock::now();
+        device->launch();
+        times.push_back(seconds_since(launched));
+    }
+    result.seconds = cli::median(times);
+    return result;
+}
+
+} // namespace ki::bench

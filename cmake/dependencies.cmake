@@ -1,0 +1,17 @@
+# Everything comes from the system; tools/dev lists the Debian packages.
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
+find_package(TBB REQUIRED)
+find_package(xsimd REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+# Clang's own package file fails unless every tool of its distribution is installed.
+find_library(KI_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIRS} REQUIRED NO_DEFAULT_PATH)
+find_path(KI_CLANG_INCLUDE_DIR opencl-c-base.h HINTS ${LLVM_LIBRARY_DIRS}/clang/${LLVM_VERSION_MAJOR}/include
+          REQUIRED NO_DEFAULT_PATH)

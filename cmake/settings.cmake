@@ -1,0 +1,25 @@
+# Compiler settings for all of the project's own targets.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KI_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 warns about its own std::string and its own AVX-512 intrinsics.
+    add_compile_options(-Wno-restrict)
+    set(KI_AVX512_WARNINGS -Wno-maybe-uninitialized)
+endif()
+# The engines must give the same bits, so the compiler may not fuse a multiplication with an addition.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+
+if(KI_SANITIZE)
+    add_compile_options(-fsanitize=${KI_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${KI_SANITIZE})
+endif()

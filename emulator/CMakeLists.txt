@@ -1,0 +1,42 @@
+# One static library per folder. Its links are the only dependencies that the folder may have.
+function(ki_folder name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/lanes/[a-z_]+.cpp$")
+    add_library(ki_${name} STATIC ${sources})
+    target_include_directories(ki_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(ki_${name} ${ARGN})
+endfunction()
+
+ki_folder(ir PUBLIC fmt::fmt)
+ki_folder(ops PUBLIC ki_ir PkgConfig::SLEEF)
+ki_folder(report PUBLIC ki_ir nlohmann_json::nlohmann_json)
+ki_folder(memory PUBLIC ki_ops ki_report)
+ki_folder(sync PUBLIC ki_report)
+ki_folder(engine PUBLIC ki_memory ki_sync)
+ki_folder(fiber PUBLIC ki_engine Boost::context)
+ki_folder(simd PUBLIC ki_engine)
+
+function(ki_lane_kernels isa)
+    add_library(ki_lanes_${isa} OBJECT simd/lanes/kernels.cpp)
+    target_link_libraries(ki_lanes_${isa} PRIVATE ki_ops xsimd)
+    target_compile_definitions(ki_lanes_${isa} PRIVATE KI_ISA=${isa})
+    # Optimised in every kind of build: see the top of kernels.cpp.
+    target_compile_options(ki_lanes_${isa} PRIVATE -O3 -g0 -fopenmp-simd ${ARGN})
+    target_sources(ki_simd PRIVATE $<TARGET_OBJECTS:ki_lanes_${isa}>)
+endfunction()
+
+ki_lane_kernels(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(avx2_flags -mavx2 -mfma -mbmi -mbmi2)
+    ki_lane_kernels(avx2 ${avx2_flags})
+    ki_lane_kernels(avx512 ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl
+                    -mprefer-vector-width=512 ${KI_AVX512_WARNINGS})
+endif()
+
+ki_folder(runtime PUBLIC ki_fiber ki_simd spdlog::spdlog PRIVATE TBB::tbb Threads::Threads)
+
+ki_folder(frontend PUBLIC ki_ir ${KI_CLANG_LIBRARY} LLVM)
+target_include_directories(ki_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(ki_frontend PRIVATE KI_CLANG_INCLUDE_DIR="${KI_CLANG_INCLUDE_DIR}")
+# Nearly all of a compilation is spent inside Clang, and optimising around its headers only slows the build.
+target_compile_options(ki_frontend PRIVATE -O1)

@@ -1,0 +1,29 @@
+// A kernel as the fiber engine steps through it: one flat list, with slots in place of values.
+#pragma once
+
+#include "engine/turns.hpp"
+#include "ir/slots.hpp"
+
+namespace ki::fiber {
+
+struct Step {
+    using Function = std::uint64_t (*)(std::uint64_t, std::uint64_t, std::uint64_t);
+
+    /// A pure instruction needs only these three.
+    Function function = nullptr;
+    ir::SlotId result = 0;
+    std::array<ir::SlotId, ir::max_arity> operands{};
+    /// Null for the block's terminator.
+    const ir::Instruction* instruction = nullptr;
+};
+
+struct Code {
+    explicit Code(const ir::Kernel& kernel);
+
+    ir::Slots slots;
+    std::vector<engine::BackEdge> back_edges;
+    std::vector<Step> steps;
+    std::vector<std::size_t> block_starts;
+};
+
+} // namespace ki::fiber

@@ -1,0 +1,81 @@
+// OpenCL's built-in functions, expanded into bytecode. Each is one row in the table of its family, and serves every
+// type and vector width.
+#pragma once
+
+#include "frontend/pointer.hpp"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace ki::frontend {
+
+struct Argument {
+    Numbers values; ///< Empty for a pointer.
+    Pointer pointer;
+    bool is_signed = true; ///< Also of what a pointer points to.
+};
+
+struct Call {
+    Builder& builder;
+    std::string name;
+    std::vector<Argument> arguments;
+    NumberType result_type; ///< Of one component. An integer's sign is not known.
+    unsigned result_width = 0; ///< Zero for void.
+
+    const Numbers& operator[](std::size_t index) const { return arguments.at(index).values; }
+    const Pointer& pointer(std::size_t index) const { return arguments.at(index).pointer; }
+};
+
+/// Returns nothing if there is no built-in of that name.
+std::optional<Numbers> expand_builtin(const Call& call);
+
+// ---- For the families
+
+using Builtin = std::function<Numbers(const Call&)>;
+using BuiltinTable = std::unordered_map<std::string, Builtin>;
+
+/// One component of each argument that is no pointer; a scalar stands for all components.
+struct Operands {
+    Number x;
+    Number y;
+    Number z;
+};
+
+Operands operands_at(const Call& call, unsigned component);
+
+/// Applies a function to each component. A truth value becomes 1 in a scalar and -1 in a vector.
+Builtin each(std::function<Number(Operands)> function);
+/// The same, but halves are computed as floats and rounded once.
+Builtin each_widened(std::function<Number(Operands)> function);
+Number widened(Number value);
+
+Number abs(Number value);
+Number copysign(Number magnitude, Number sign);
+Number fma(Number a, Number b, Number c);
+Number is_nan(Number value);
+Number is_inf(Number value);
+/// Whether the top bit is set, in a float too.
+Number sign_bit(Number value);
+Number next_after(Number from, Number toward);
+Number clamp(Number value, Number low, Number high);
+
+enum class Rounding : std::uint8_t { Nearest, Zero, Up, Down };
+inline constexpr std::array rounding_suffixes{"", "_rte", "_rtz", "_rtp", "_rtn"};
+inline constexpr std::array width_suffixes{"", "2", "3", "4", "8", "16"};
+
+/// What a suffix such as _rtz in the name asks for.
+Rounding rounding_in(std::string_view name, Rounding otherwise);
+Number round_to_float(Number value, NumberType to, Rounding rounding);
+
+void add_work_item_builtins(BuiltinTable& table);
+void add_math_builtins(BuiltinTable& table);
+void add_integer_builtins(BuiltinTable& table);
+void add_geometric_builtins(BuiltinTable& table);
+void add_relational_builtins(BuiltinTable& table);
+void add_conversion_builtins(BuiltinTable& table);
+void add_memory_builtins(BuiltinTable& table);
+
+} // namespace ki::frontend

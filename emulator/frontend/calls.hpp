@@ -1,0 +1,13 @@
+// Lowers the calls that inlining leaves: barriers, printf, LLVM's intrinsics and OpenCL's built-ins.
+#pragma once
+
+#include "frontend/values.hpp"
+
+#include <llvm/IR/InstrTypes.h>
+
+namespace ki::frontend {
+
+/// Throws Unsupported for any other function.
+Numbers lower_call(const llvm::CallBase& call, Builder& builder, Values& values, Sites& sites);
+
+} // namespace ki::frontend

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/program.hpp"
+
+namespace ki::frontend {
+
+/// Removes pure instructions, block parameters and presets that no effect or branch depends on. An access stays even
+/// if its result is unused, since it may be out of bounds.
+void remove_dead_code(ir::Kernel& kernel);
+
+} // namespace ki::frontend

@@ -1,0 +1,98 @@
+#include "frontend/dialect.hpp"
+
+#include "ir/error.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace ki::frontend {
+namespace {
+
+constexpr std::array extensions{
+    "cl_khr_byte_addressable_store",
+    "cl_khr_fp16",
+    "cl_khr_fp64",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "__opencl_c_fp64",
+    "__opencl_c_generic_address_space",
+};
+
+struct Lack {
+    std::string_view word;
+    std::string_view feature;
+};
+
+constexpr std::array lacks{
+    Lack{"sub_group", "sub-groups"},
+    Lack{"async_work_group_", "async copies"},
+    Lack{"work_group_", "work-group collectives"},
+    Lack{"_explicit", "C11 atomics"},
+    Lack{"atomic_fetch_", "C11 atomics"},
+    Lack{"atomic_compare_exchange", "C11 atomics"},
+    Lack{"atomic_exchange", "C11 atomics"},
+    Lack{"atomic_load", "C11 atomics"},
+    Lack{"atomic_store", "C11 atomics"},
+    Lack{"memory_order_", "C11 atomics"},
+    Lack{"memory_scope_", "C11 atomics"},
+    Lack{"read_image", "images"},
+    Lack{"write_image", "images"},
+    Lack{"get_image_", "images"},
+    Lack{"image1d_", "images"},
+    Lack{"image2d_", "images"},
+    Lack{"image3d_", "images"},
+    Lack{"sampler_t", "images"},
+    Lack{"_pipe", "pipes"},
+    Lack{"enqueue_kernel", "device-side enqueue"},
+    Lack{"queue_t", "device-side enqueue"},
+};
+
+std::string standard_of(const ir::CompileRequest& request) {
+    std::string standard = request.standard.empty() ? "CL3.0" : request.standard;
+    std::ranges::transform(standard, standard.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    constexpr std::array known{"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"};
+    if (std::ranges::find(known, standard) == known.end())
+        throw BadInput("unknown language standard '" + request.standard + "'; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0");
+    return standard;
+}
+
+} // namespace
+
+// Clang's header takes a SPIR target to have every extension.
+std::string prelude() {
+    return "#undef __SPIR__\n"
+           "#undef __SPIR64__\n"
+           "#undef __IMAGE_SUPPORT__\n"
+           "#define __OPENCL_VERSION__ 300\n"
+           "#define __KI_EMU__ 1\n"
+           "#include <opencl-c-base.h>\n";
+}
+
+std::vector<std::string> clang_arguments(const ir::CompileRequest& request) {
+    std::string enabled = "-cl-ext=-all";
+    for (const char* extension : extensions) enabled += std::string(",+") + extension;
+    std::vector<std::string> arguments{
+        "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=" + standard_of(request), enabled,
+        "-fdeclare-opencl-builtins", "-internal-isystem", KI_CLANG_INCLUDE_DIR, "-include", prelude_path, "-O0",
+        "-disable-O0-optnone", "-disable-llvm-passes", "-disable-llvm-verifier", "-ffp-contract=on",
+        // Otherwise a float3 is read and written as a float4.
+        "-fpreserve-vec3-type",
+        // Gives a body to a function that is only declared inline.
+        "-fgnu89-inline", "-debug-info-kind=limited", "-fdebug-compilation-dir=.", "-ferror-limit", "20",
+        "-fbracket-depth", "2048"};
+    for (const std::string& define : request.defines) arguments.insert(arguments.end(), {"-D", define});
+    for (const std::string& path : request.include_paths) arguments.insert(arguments.end(), {"-I", path});
+    return arguments;
+}
+
+std::string_view missing_feature(std::string_view identifier) {
+    const auto* found =
+        std::ranges::find_if(lacks, [&](const Lack& lack) { return identifier.find(lack.word) != identifier.npos; });
+    return found == lacks.end() ? std::string_view{} : found->feature;
+}
+
+} // namespace ki::frontend

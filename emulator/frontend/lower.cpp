@@ -1,0 +1,183 @@
+#include "frontend/lower.hpp"
+
+#include "frontend/block_order.hpp"
+#include "frontend/calls.hpp"
+#include "frontend/passes/passes.hpp"
+#include "ir/error.hpp"
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+namespace ki::frontend {
+namespace {
+
+using namespace llvm;
+
+class Lowering {
+public:
+    Lowering(Function& function, const SourceIndex& index, ir::Kernel& kernel)
+        : m_function(function), m_layout(function.getDataLayout()), m_index(index), m_kernel(kernel),
+          m_order(order_blocks(function)), m_builder(kernel, m_order.places), m_sites(index, kernel),
+          m_objects(function, m_builder, m_sites), m_values(m_layout, m_builder, m_objects) {}
+
+    void run() {
+        for (const llvm::Argument& argument : m_function.args()) lower(argument);
+        for (ir::BlockId id = 0; id < m_order.blocks.size(); ++id) {
+            m_builder.enter(id);
+            for (const Instruction& instruction : *m_order.blocks[id]) {
+                const ir::SiteId site = m_sites.of(instruction.getDebugLoc());
+                m_builder.set_site(site);
+                try {
+                    if (instruction.isTerminator()) m_kernel.blocks[id].terminator = terminator(instruction, id, site);
+                    else lower(instruction, id);
+                } catch (const Unsupported& lack) {
+                    throw Unsupported(m_sites.prefix(site) + lack.what());
+                }
+            }
+        }
+    }
+
+private:
+    void lower(const llvm::Argument& argument) {
+        if (argument.getType()->isPointerTy()) {
+            // Even an unused buffer is an object: a pointer read from memory may lead to it.
+            m_objects.start_of(argument);
+            return;
+        }
+        Numbers components;
+        for (const NumberType type : scalars_of(argument.getType())) {
+            const ir::Preset preset{.kind = ir::Preset::Kind::Argument,
+                                    .parameter = argument.getArgNo(),
+                                    .offset = static_cast<std::uint32_t>(components.size() * type.bytes()),
+                                    .size = static_cast<std::uint8_t>(type.bytes())};
+            components.push_back({&m_builder, m_builder.preset(type.registers(), preset), type});
+        }
+        m_values.define(argument, std::move(components));
+    }
+
+    void lower(const Instruction& instruction, ir::BlockId block) {
+        if (isa<AllocaInst>(instruction)) return;
+        if (isa<PHINode>(instruction)) {
+            Numbers parameters;
+            for (const NumberType type : scalars_of(instruction.getType()))
+                parameters.push_back({&m_builder, m_builder.parameter(block, type.registers()), type});
+            m_values.receive(instruction, std::move(parameters));
+        } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+            lower(*load);
+        } else if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
+            lower(*store);
+        } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
+            m_values.define(instruction, lower_call(*call, m_builder, m_values, m_sites));
+        } else if (instruction.isAtomic()) {
+            throw Unsupported("ki-emu does not support the compiler's own atomic built-ins");
+        } else if (!is_unwritten(instruction)) {
+            m_values.compute(cast<Operator>(instruction));
+        }
+    }
+
+    bool is_unwritten(const Value& pointer) const {
+        const Value* origin = m_objects.origin(pointer);
+        return origin && origin->getName() == unwritten_marker;
+    }
+
+    /// Calls `visit(offset, type, count)` for each scalar or vector in a type.
+    template <class Visit> void for_each_piece(Type* type, std::uint64_t offset, const Visit& visit) {
+        if (auto* record = dyn_cast<StructType>(type)) {
+            for (unsigned i = 0; i < record->getNumElements(); ++i)
+                for_each_piece(record->getElementType(i),
+                               offset + m_layout.getStructLayout(record)->getElementOffset(i), visit);
+        } else if (type->isArrayTy()) {
+            Type* element = type->getArrayElementType();
+            for (std::uint64_t i = 0; i < type->getArrayNumElements(); ++i)
+                for_each_piece(element, offset + (i * m_layout.getTypeAllocSize(element)), visit);
+        } else {
+            const std::vector<NumberType> scalars = scalars_of(type);
+            for (std::size_t done = 0; done < scalars.size(); done += ir::max_components)
+                visit(offset + (done * scalars[0].bytes()), scalars[0],
+                      static_cast<unsigned>(std::min<std::size_t>(scalars.size() - done, ir::max_components)));
+        }
+    }
+
+    /// An integer of an odd width goes to memory as bytes.
+    static bool is_odd(NumberType type) { return type.bits < 8 || !std::has_single_bit(type.bits); }
+    static constexpr NumberType byte{NumberType::Kind::Unsigned, 8};
+
+    void lower(const LoadInst& instruction) {
+        if (is_unwritten(*instruction.getPointerOperand())) {
+            m_values.define(instruction, m_values.unwritten(instruction.getType()));
+            return;
+        }
+        const Pointer start = m_values.pointer(*instruction.getPointerOperand());
+        Numbers loaded;
+        for_each_piece(instruction.getType(), 0, [&](std::uint64_t offset, NumberType type, unsigned count) {
+            const Pointer pointer = start.plus(static_cast<std::int64_t>(offset));
+            const AccessRules rules{commonAlignment(instruction.getAlign(), offset).value(), instruction.isVolatile()};
+            if (!is_odd(type)) append_range(loaded, load(pointer, type, count, rules));
+            else append_range(loaded, repack(load(pointer, byte, ((type.bits * count) + 7) / 8, rules), {count, type}));
+        });
+        m_values.define(instruction, std::move(loaded));
+    }
+
+    void lower(const StoreInst& instruction) {
+        const Pointer start = m_values.pointer(*instruction.getPointerOperand());
+        const Numbers values = m_values.numbers(*instruction.getValueOperand());
+        auto next = values.begin();
+        for_each_piece(instruction.getValueOperand()->getType(), 0,
+                       [&](std::uint64_t offset, NumberType type, unsigned count) {
+                           Numbers piece(next, next + count);
+                           next += count;
+                           if (is_odd(type)) piece = repack(piece, {((type.bits * count) + 7) / 8, byte});
+                           store(start.plus(static_cast<std::int64_t>(offset)), piece,
+                                 {commonAlignment(instruction.getAlign(), offset).value(), instruction.isVolatile()});
+                       });
+    }
+
+    ir::Terminator terminator(const Instruction& instruction, ir::BlockId id, ir::SiteId site) {
+        using Kind = ir::Terminator::Kind;
+        ir::Terminator result{.site = site};
+        if (isa<ReturnInst>(instruction)) {
+            const SourceIndex::Entry* statement = m_index.find(instruction.getDebugLoc());
+            result.kind = statement && statement->is_return ? Kind::Return : Kind::End;
+            return result;
+        }
+        if (isa<UnreachableInst>(instruction)) {
+            result.kind = Kind::Unreachable;
+            return result;
+        }
+        const auto* branch = dyn_cast<BranchInst>(&instruction);
+        if (!branch) throw Unsupported(std::string("ki-emu does not support '") + instruction.getOpcodeName() + "'");
+        result.kind = Kind::Jump;
+        if (branch->isConditional()) {
+            result.kind = branch->hasMetadata(case_marker) ? Kind::Case : Kind::Branch;
+            result.condition = m_values.numbers(*branch->getCondition())[0].id;
+            result.decides_barrier = m_order.decides_barrier[id];
+            result.rejoin = m_order.rejoin[id];
+        }
+        for (const BasicBlock* target : successors(branch)) {
+            ir::Edge& edge = result.edges.emplace_back(m_order.ids.at(target));
+            for (const PHINode& phi : target->phis())
+                for (const Number argument :
+                     m_values.passed_to(phi, *phi.getIncomingValueForBlock(branch->getParent())))
+                    edge.arguments.push_back(argument.id);
+        }
+        return result;
+    }
+
+    Function& m_function;
+    const DataLayout& m_layout;
+    const SourceIndex& m_index;
+    ir::Kernel& m_kernel;
+    BlockOrder m_order;
+    Builder m_builder;
+    Sites m_sites;
+    Objects m_objects;
+    Values m_values;
+};
+
+} // namespace
+
+void lower(Function& function, const SourceIndex& index, ir::Kernel& kernel) {
+    Lowering(function, index, kernel).run();
+}
+
+} // namespace ki::frontend

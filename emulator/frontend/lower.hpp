@@ -1,0 +1,13 @@
+// LLVM IR to bytecode.
+#pragma once
+
+#include "frontend/source_index.hpp"
+
+#include <llvm/IR/Function.h>
+
+namespace ki::frontend {
+
+/// Adds the code of `function`, which has been through frontend/passes, to a kernel that has only its signature.
+void lower(llvm::Function& function, const SourceIndex& index, ir::Kernel& kernel);
+
+} // namespace ki::frontend

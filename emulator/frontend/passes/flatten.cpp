@@ -1,0 +1,68 @@
+#include "frontend/passes/passes.hpp"
+#include "ir/error.hpp"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <map>
+
+namespace ki::frontend {
+namespace {
+
+using namespace llvm;
+
+constexpr std::uint64_t max_instructions = 4'000'000;
+
+Function* defined_callee(const Instruction& instruction) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    Function* callee = call ? call->getCalledFunction() : nullptr;
+    return callee && !callee->isDeclaration() ? callee : nullptr;
+}
+
+/// Zero in `sizes` marks a function that is being measured.
+std::uint64_t inlined_size(const Function& function, std::map<const Function*, std::uint64_t>& sizes) {
+    const auto [entry, is_new] = sizes.try_emplace(&function, 0);
+    if (!is_new && entry->second == 0)
+        throw Unsupported("'" + demangle(function.getName()) + "' is recursive, which kernels may not be");
+    if (!is_new) return entry->second;
+    std::uint64_t size = 0;
+    for (const Instruction& instruction : instructions(function)) {
+        const Function* callee = defined_callee(instruction);
+        size += 1 + (callee ? inlined_size(*callee, sizes) : 0);
+        if (size > max_instructions)
+            throw Unsupported("with its calls inlined it passes the limit of " + std::to_string(max_instructions) +
+                              " instructions");
+    }
+    return entry->second = size;
+}
+
+} // namespace
+
+Function& flatten(Function& kernel) {
+    std::map<const Function*, std::uint64_t> sizes;
+    inlined_size(kernel, sizes);
+
+    ValueToValueMapTy mapping;
+    Function& copy = *CloneFunction(&kernel, mapping);
+    for (;;) {
+        std::vector<CallBase*> calls;
+        for (Instruction& instruction : instructions(copy))
+            if (defined_callee(instruction)) calls.push_back(cast<CallBase>(&instruction));
+        if (calls.empty()) break;
+        // Inlining moves all that follows a call in its block, so long blocks are cut up first, from the end.
+        for (CallBase* call : reverse(calls)) call->getParent()->splitBasicBlock(call->getNextNode());
+        for (CallBase* call : calls) {
+            InlineFunctionInfo info;
+            const InlineResult result = InlineFunction(*call, info, false, nullptr, false);
+            if (!result.isSuccess())
+                throw Unsupported(std::string("a call cannot be inlined: ") + result.getFailureReason());
+        }
+    }
+    EliminateUnreachableBlocks(copy);
+    return copy;
+}
+
+} // namespace ki::frontend

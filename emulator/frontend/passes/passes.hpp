@@ -1,0 +1,37 @@
+// The few changes that are made to Clang's output, in the order in which they run. None of them adds, drops, merges or
+// moves a barrier or an access to shared memory: the verdict is about the source, not about an optimiser's output.
+#pragma once
+
+#include "frontend/source_index.hpp"
+
+#include <llvm/IR/Function.h>
+
+namespace ki::frontend {
+
+/// Clang writes `v.x = 1` by loading and storing all of `v`. Makes that a store of the named components alone.
+void narrow_component_stores(llvm::Function& function);
+
+/// A copy of a kernel with every call inlined. Throws Unsupported for recursion, and past the limit of size.
+llvm::Function& flatten(llvm::Function& kernel);
+
+/// Turns each barrier into a call of `barrier_marker` with its flags and the iteration of every loop around it.
+/// The call's metadata of kind `loops_marker` lists the positions of those loops, and their headers carry it too.
+void mark_barriers(llvm::Function& function);
+inline constexpr const char* barrier_marker = "ki.barrier";
+inline constexpr const char* loops_marker = "ki.loops";
+
+/// Places each branch at its condition, gives each return statement its own exit, turns switches into branches that
+/// carry `case_marker`, and makes the control flow reducible.
+void normalize_branches(llvm::Function& function, const SourceIndex& index);
+inline constexpr const char* case_marker = "ki.case";
+
+/// Moves into registers each private variable whose accesses are all provably within it. What such a variable holds
+/// before its first store is loaded from the global `unwritten_marker`. A struct argument is read from the argument
+/// itself, which is constant.
+void promote_variables(llvm::Function& function);
+inline constexpr const char* unwritten_marker = "ki.unwritten";
+
+/// Turns memcpy, memmove and memset into loads and stores.
+void expand_block_operations(llvm::Function& function);
+
+} // namespace ki::frontend

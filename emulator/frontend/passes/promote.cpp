@@ -1,0 +1,140 @@
+// SROA takes an access outside a variable to be undefined behaviour, and deletes it. So each round first hides from
+// it all variables that are not proven safe; folding constants afterwards may prove more of them.
+#include "frontend/passes/passes.hpp"
+#include "frontend/passes/run_pass.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace ki::frontend {
+namespace {
+
+using namespace llvm;
+
+/// Larger variables stay in memory: SROA would gain little, and is slow on them.
+constexpr std::uint64_t max_promoted_size = 4096;
+constexpr int max_rounds = 32;
+constexpr const char* tried_marker = "ki.tried";
+
+class SafetyProof {
+public:
+    SafetyProof(const DataLayout& layout, std::uint64_t size) : m_layout(layout), m_size(size) {}
+
+    /// Whether every use of `pointer` is a plain, aligned access at a constant offset within the variable.
+    bool holds_for(const Value& pointer, std::uint64_t offset) const {
+        return all_of(pointer.uses(), [&](const Use& use) { return holds_for(use, offset); });
+    }
+
+private:
+    bool fits(std::uint64_t offset, std::uint64_t size, Align alignment) const {
+        return offset <= m_size && size <= m_size - offset && isAligned(alignment, offset);
+    }
+
+    bool holds_for(const Use& use, std::uint64_t offset) const {
+        const User* user = use.getUser();
+        if (const auto* load = dyn_cast<LoadInst>(user))
+            return load->isSimple() && fits(offset, m_layout.getTypeStoreSize(load->getType()), load->getAlign());
+        if (const auto* store = dyn_cast<StoreInst>(user))
+            return store->isSimple() && use.getOperandNo() == StoreInst::getPointerOperandIndex() &&
+                   fits(offset, m_layout.getTypeStoreSize(store->getValueOperand()->getType()), store->getAlign());
+        if (const auto* block = dyn_cast<MemIntrinsic>(user)) {
+            const auto* length = dyn_cast<ConstantInt>(block->getLength());
+            return length && !block->isVolatile() && fits(offset, length->getZExtValue(), Align());
+        }
+        if (const auto* element = dyn_cast<GetElementPtrInst>(user)) {
+            APInt step(64, 0);
+            return element->accumulateConstantOffset(m_layout, step) && holds_for(*user, offset + step.getZExtValue());
+        }
+        return isa<AddrSpaceCastInst, BitCastInst>(user) && holds_for(*user, offset);
+    }
+
+    const DataLayout& m_layout;
+    std::uint64_t m_size;
+};
+
+void copy_struct_arguments(Function& function) {
+    IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
+    for (Argument& argument : function.args()) {
+        if (!argument.hasByValAttr()) continue;
+        AllocaInst* copy = builder.CreateAlloca(argument.getParamByValType(), nullptr, argument.getName() + ".copy");
+        copy->setAlignment(argument.getParamAlign().valueOrOne());
+        argument.replaceAllUsesWith(copy);
+        builder.CreateMemCpy(copy, copy->getAlign(), &argument, copy->getAlign(),
+                             function.getDataLayout().getTypeAllocSize(argument.getParamByValType()));
+    }
+}
+
+/// Returns whether there was anything to promote.
+bool promote_safe_variables(Function& function) {
+    Module& module = *function.getParent();
+    IRBuilder<> builder(function.getContext());
+    Constant* unwritten = module.getOrInsertGlobal(unwritten_marker, builder.getInt8Ty());
+    const FunctionCallee hide = module.getOrInsertFunction("ki.hide", FunctionType::get(builder.getVoidTy(), true));
+
+    std::vector<Instruction*> hidden;
+    bool found = false;
+    for (Instruction& instruction : make_early_inc_range(function.getEntryBlock())) {
+        auto* variable = dyn_cast<AllocaInst>(&instruction);
+        if (!variable) continue;
+        const std::uint64_t size = variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getFixed(0));
+        builder.SetInsertPoint(variable->getParent(), std::next(variable->getIterator()));
+        if (size == 0 || size > max_promoted_size || variable->hasMetadata(tried_marker) ||
+            !SafetyProof(module.getDataLayout(), size).holds_for(*variable, 0)) {
+            hidden.push_back(builder.CreateCall(hide, {variable}));
+            continue;
+        }
+        found = true;
+        if (Type* type = variable->getAllocatedType(); type->isSingleValueType())
+            builder.CreateStore(builder.CreateLoad(type, unwritten), variable)->setAlignment(variable->getAlign());
+        else builder.CreateMemCpy(variable, Align(), unwritten, Align(), size);
+    }
+    if (found) run_pass(SROAPass(SROAOptions::PreserveCFG), function);
+
+    SmallPtrSet<Value*, 16> untried;
+    for (Instruction* call : hidden) {
+        untried.insert(call->getOperand(0));
+        call->eraseFromParent();
+    }
+    // What SROA leaves of a variable, such as its padding, stays in memory.
+    for (Instruction& instruction : make_early_inc_range(function.getEntryBlock())) {
+        if (isa<AllocaInst>(instruction) && !untried.contains(&instruction))
+            instruction.setMetadata(tried_marker, MDNode::get(function.getContext(), {}));
+        if (auto* copy = dyn_cast<MemCpyInst>(&instruction);
+            copy && getUnderlyingObject(copy->getSource()) == unwritten)
+            copy->eraseFromParent();
+    }
+    return found;
+}
+
+void fold_constants(Function& function) {
+    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
+        for (Instruction& instruction : make_early_inc_range(*block)) {
+            // Folding a float cast would give LLVM's idea of an overflow, not the engines'.
+            if (isa<LoadInst, CallBase, GetElementPtrInst, FPToSIInst, FPToUIInst>(instruction)) continue;
+            Constant* value = ConstantFoldInstruction(&instruction, function.getDataLayout());
+            if (!value || isa<UndefValue, ConstantExpr>(value) || value->containsUndefOrPoisonElement()) continue;
+            instruction.replaceAllUsesWith(value);
+            instruction.eraseFromParent();
+        }
+        ConstantFoldTerminator(block);
+    }
+    EliminateUnreachableBlocks(function);
+}
+
+} // namespace
+
+void promote_variables(Function& function) {
+    for (Instruction& instruction : instructions(function)) instruction.dropPoisonGeneratingFlags();
+    copy_struct_arguments(function);
+    for (int round = 0; round < max_rounds && promote_safe_variables(function); ++round) fold_constants(function);
+}
+
+} // namespace ki::frontend

@@ -1,0 +1,135 @@
+#include "frontend/source_index.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/Expr.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/Path.h>
+
+namespace ki::frontend {
+namespace {
+
+std::string normalized(llvm::StringRef path) {
+    llvm::SmallString<256> result(path);
+    llvm::sys::path::remove_dots(result);
+    return result.str().str();
+}
+
+const clang::Expr* condition_of(const clang::Stmt& statement) {
+    if (const auto* loop = llvm::dyn_cast<clang::ForStmt>(&statement)) return loop->getCond();
+    if (const auto* loop = llvm::dyn_cast<clang::WhileStmt>(&statement)) return loop->getCond();
+    if (const auto* loop = llvm::dyn_cast<clang::DoStmt>(&statement)) return loop->getCond();
+    if (const auto* choice = llvm::dyn_cast<clang::SwitchStmt>(&statement)) return choice->getCond();
+    return nullptr;
+}
+
+} // namespace
+
+class SourceIndex::Visitor {
+public:
+    Visitor(SourceIndex& index, clang::ASTContext& context)
+        : m_index(index), m_context(context), m_sources(context.getSourceManager()) {
+        file_number(m_sources.getMainFileID());
+    }
+
+    void visit_scope(const clang::DeclContext& scope) {
+        for (const clang::Decl* declaration : scope.decls())
+            if (!m_sources.isInSystemHeader(declaration->getLocation())) visit(*declaration);
+    }
+
+private:
+    void visit(const clang::Decl& declaration) {
+        if (declaration.getLocation().isInvalid()) return;
+        if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) add_variable(*variable);
+        if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
+            for (const clang::ParmVarDecl* parameter : function->parameters()) add_variable(*parameter);
+            if (function->doesThisDeclarationHaveABody()) visit(function->getBody());
+        }
+    }
+
+    void visit(const clang::Stmt* statement) {
+        if (statement == nullptr) return;
+        if (const auto* expression = llvm::dyn_cast<clang::Expr>(statement)) {
+            // A store is placed at its operator, and is about the left side.
+            const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(expression->IgnoreParenImpCasts());
+            const clang::Expr* shown = binary != nullptr && binary->isAssignmentOp() ? binary->getLHS() : expression;
+            add_point(expression->getExprLoc(), shown->getSourceRange());
+        } else if (llvm::isa<clang::ReturnStmt>(statement)) {
+            add_point(statement->getBeginLoc(), statement->getSourceRange(), true);
+        } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
+            for (const clang::Decl* declaration : declarations->decls()) visit(*declaration);
+        } else if (llvm::isa<clang::CompoundStmt>(statement)) {
+            add_point(statement->getEndLoc(), statement->getEndLoc());
+        } else {
+            const clang::Expr* condition = condition_of(*statement);
+            add_point(statement->getBeginLoc(), condition ? condition->getSourceRange() : statement->getBeginLoc());
+        }
+        for (const clang::Stmt* child : statement->children()) visit(child);
+    }
+
+    std::uint32_t file_number(clang::FileID file) {
+        const auto [entry, is_new] = m_numbers.try_emplace(file, m_index.m_files.size());
+        if (is_new)
+            m_index.m_files.push_back({normalized(m_sources.getBufferName(m_sources.getLocForStartOfFile(file))),
+                                       m_sources.getBufferData(file).str()});
+        return entry->second;
+    }
+
+    Entry entry_for(clang::SourceRange range) {
+        const clang::CharSourceRange expanded = m_sources.getExpansionRange(range);
+        const auto [file, begin] = m_sources.getDecomposedLoc(expanded.getBegin());
+        const auto [last_file, last] = m_sources.getDecomposedLoc(expanded.getEnd());
+        const unsigned end =
+            last + clang::Lexer::MeasureTokenLength(expanded.getEnd(), m_sources, m_context.getLangOpts());
+        const llvm::StringRef text = m_sources.getBufferData(file).slice(begin, last_file == file ? end : begin + 1);
+        const auto length = std::max<std::size_t>(1, std::min(text.find_first_of("\r\n"), text.size()));
+        return {file_number(file), m_sources.getLineNumber(file, begin), m_sources.getColumnNumber(file, begin),
+                static_cast<std::uint32_t>(length)};
+    }
+
+    void add_point(clang::SourceLocation point, clang::SourceRange range, bool is_return = false) {
+        const clang::PresumedLoc presumed = m_sources.getPresumedLoc(point);
+        if (presumed.isInvalid() || range.isInvalid()) return;
+        const auto [entry, is_new] = m_index.m_points.try_emplace(
+            {normalized(presumed.getFilename()), presumed.getLine(), presumed.getColumn()});
+        if (is_new) entry->second = entry_for(range);
+        entry->second.is_return |= is_return;
+    }
+
+    void add_variable(const clang::VarDecl& variable) {
+        const clang::PresumedLoc presumed = m_sources.getPresumedLoc(variable.getLocation());
+        if (presumed.isInvalid()) return;
+        m_index.m_variables.try_emplace(
+            {normalized(presumed.getFilename()), presumed.getLine(), variable.getNameAsString()},
+            entry_for(variable.getLocation()));
+        add_point(variable.getLocation(), variable.getLocation());
+    }
+
+    SourceIndex& m_index;
+    const clang::ASTContext& m_context;
+    const clang::SourceManager& m_sources;
+    std::map<clang::FileID, std::uint32_t> m_numbers;
+};
+
+void SourceIndex::add(clang::ASTContext& context) {
+    Visitor(*this, context).visit_scope(*context.getTranslationUnitDecl());
+}
+
+const SourceIndex::Entry* SourceIndex::find(const llvm::DILocation* location) const {
+    if (location == nullptr) return nullptr;
+    const std::string file = normalized(location->getFilename());
+    auto found = m_points.find({file, location->getLine(), location->getColumn()});
+    if (found == m_points.end()) found = m_points.lower_bound({file, location->getLine(), 0});
+    if (found == m_points.end() || get<0>(found->first) != file || get<1>(found->first) != location->getLine())
+        return nullptr;
+    return &found->second;
+}
+
+const SourceIndex::Entry* SourceIndex::find_variable(llvm::StringRef file, unsigned line, llvm::StringRef name) const {
+    const auto found = m_variables.find({normalized(file), line, name.str()});
+    return found == m_variables.end() ? nullptr : &found->second;
+}
+
+} // namespace ki::frontend

@@ -1,0 +1,50 @@
+// Debug information gives a point in the source; reports underline the whole expression. This maps one to the other.
+#pragma once
+
+#include "ir/program.hpp"
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace clang {
+class ASTContext;
+}
+namespace llvm {
+class DILocation;
+class StringRef;
+} // namespace llvm
+
+namespace ki::frontend {
+
+class SourceIndex {
+public:
+    struct Entry {
+        std::uint32_t file = 0;
+        std::uint32_t line = 0;
+        std::uint32_t column = 0;
+        std::uint32_t length = 1;
+        bool is_return = false;
+    };
+
+    /// Indexes all code outside system headers.
+    void add(clang::ASTContext& context);
+
+    /// The outermost expression at a point, or failing that the first on its line; null if the line has none.
+    const Entry* find(const llvm::DILocation* location) const;
+    const Entry* find_variable(llvm::StringRef file, unsigned line, llvm::StringRef name) const;
+
+    /// The main file is first.
+    const std::vector<ir::SourceFile>& files() const { return m_files; }
+
+private:
+    class Visitor;
+
+    std::vector<ir::SourceFile> m_files;
+    /// The keys are as debug information has them, that is, after #line.
+    std::map<std::tuple<std::string, unsigned, unsigned>, Entry> m_points;
+    std::map<std::tuple<std::string, unsigned, std::string>, Entry> m_variables;
+};
+
+} // namespace ki::frontend

@@ -1,0 +1,38 @@
+// What the runtime and ki-compile say to each other, and what the cache stores.
+#pragma once
+
+#include "ir/program.hpp"
+
+#include <string>
+#include <vector>
+
+namespace ki::ir {
+
+struct CompileRequest {
+    std::string path; ///< Names the source in messages, and is where quoted includes are looked up from.
+    std::string source;
+    std::string standard; ///< Empty for the default.
+    std::vector<std::string> defines;
+    std::vector<std::string> include_paths;
+
+    bool operator==(const CompileRequest&) const = default;
+};
+
+/// A path that the compiler looked at. One that it did not find counts too: a new file there could hide an include.
+struct Dependency {
+    enum class State : std::uint8_t { Absent, Read };
+    std::string path;
+    State state = State::Absent;
+    std::string contents;
+};
+
+struct Compilation {
+    enum class Status : std::uint8_t { Compiled, Invalid, Unsupported };
+    CompileRequest request;
+    Status status = Status::Invalid;
+    std::string diagnostics; ///< The compiler's errors and warnings, as text.
+    std::vector<Dependency> dependencies;
+    Program program;
+};
+
+} // namespace ki::ir

@@ -1,0 +1,225 @@
+// The bytecode. This header is its specification, and ir/verify.hpp enforces it.
+//
+// A kernel describes one work-item, with every call inlined and every vector split into scalars. It is in SSA form,
+// with block parameters in place of phi nodes. Its blocks are ordered so that an engine which always runs the
+// earliest block that any item waits at keeps a group in lock step:
+//
+//  1. Every edge goes forward, except that the last block of a loop jumps to the loop's first.
+//  2. A loop's blocks are consecutive, loops nest, and a loop is entered at its first block only.
+//  3. A value defined in a loop leaves it only as the argument of an edge.
+#pragma once
+
+#include "ir/opcode.hpp"
+#include "ir/signature.hpp"
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace ki::ir {
+
+using ValueId = std::uint32_t;
+using BlockId = std::uint32_t;
+using ObjectId = std::uint32_t;
+using SiteId = std::uint32_t;
+
+/// No value, block, object or site.
+inline constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
+
+inline constexpr std::uint32_t max_group_size = 1024;
+inline constexpr std::uint32_t max_components = 16;
+inline constexpr std::uint32_t max_index_terms = 2;
+inline constexpr std::uint32_t max_objects = 1U << 20U;
+
+// ---- Source positions
+
+struct SourceFile {
+    std::string path;
+    std::string text;
+};
+
+/// Counts lines as Clang does: LF, CRLF and a lone CR each end one.
+std::vector<std::string_view> lines_of(std::string_view text);
+
+/// A stretch of one source line, as reached through one chain of calls. Lines and byte columns count from 1.
+struct Site {
+    std::uint32_t file = 0;
+    std::uint32_t line = 0;
+    std::uint32_t column = 0;
+    std::uint32_t length = 1;
+    std::string function;
+    SiteId caller = none; ///< The call of `function`; always an earlier site.
+};
+
+// ---- Memory
+
+/// An array, a variable that lives in memory, or what a pointer parameter points to.
+struct Object {
+    std::string name;
+    Space space = Space::Private;
+    std::uint64_t size = 0; ///< Unused if there is a parameter: the launch gives the size.
+    std::uint32_t element_size = 1; ///< The unit in which reports count.
+    std::uint32_t parameter = none; ///< A by-value parameter appears as a constant object.
+    std::string contents; ///< Of a constant object; zeros follow.
+    SiteId declaration = none;
+};
+
+/// Each object lies in the middle of a window of addresses of its own, so a pointer that strays from its object
+/// still names it. No host address falls into a window.
+inline constexpr unsigned window_bits = 40;
+inline constexpr std::uint64_t first_window = std::uint64_t{1} << 61U;
+
+constexpr std::uint64_t address_of(ObjectId object) {
+    return first_window + (std::uint64_t{object} << window_bits) + (std::uint64_t{1} << (window_bits - 1));
+}
+
+enum class AtomicOp : std::uint8_t { Add, Sub, And, Or, Xor, MinS, MinU, MaxS, MaxU, Exchange, CompareExchange };
+inline constexpr std::array<std::string_view, 11> atomic_names{
+    "add", "sub", "and", "or", "xor", "min_s", "min_u", "max_s", "max_u", "exchange", "compare_exchange"};
+
+struct IndexTerm {
+    std::int64_t scale = 1;
+    bool is_signed = true; ///< How an I32 index is widened.
+};
+
+/// Where a Load, Store or Atomic goes: `displacement` plus each index times its scale, modulo 2^64. That is an offset
+/// into `object`, or an address if the object is not known before the run.
+struct Access {
+    ObjectId object = none;
+    std::int64_t displacement = 0;
+    std::vector<IndexTerm> terms;
+    std::uint8_t component_size = 4; ///< 1, 2, 4 or 8 bytes.
+    std::uint8_t components = 1;
+    std::uint8_t alignment = 1;
+    bool is_volatile = false;
+    AtomicOp atomic = AtomicOp::Add;
+
+    std::uint32_t size() const { return std::uint32_t{component_size} * components; }
+};
+
+// ---- Instructions
+
+enum class Query : std::uint8_t {
+    GlobalId,
+    LocalId,
+    GroupId,
+    GlobalSize,
+    LocalSize,
+    EnqueuedLocalSize,
+    NumGroups,
+    GlobalOffset,
+    WorkDim,
+};
+inline constexpr std::array<std::string_view, 9> query_names{"global_id",   "local_id",      "group_id",
+                                                             "global_size", "local_size",    "enqueued_local_size",
+                                                             "num_groups",  "global_offset", "work_dim"};
+
+constexpr std::uint32_t query_detail(Query query, unsigned dimension) {
+    return (static_cast<std::uint32_t>(query) * 3) + dimension;
+}
+constexpr Query query_of(std::uint32_t detail) { return static_cast<Query>(detail / 3); }
+constexpr unsigned dimension_of(std::uint32_t detail) { return detail % 3; }
+
+/// Bits of the flags of a Barrier or Fence, as in OpenCL C.
+inline constexpr std::uint32_t local_fence = 1;
+inline constexpr std::uint32_t global_fence = 2;
+
+/// Items meet at a barrier only if they agree on the instruction (which implies the calls that led to it), on its
+/// flags, and on the iteration of each loop around it.
+struct Barrier {
+    std::vector<SiteId> loops; ///< Outermost first.
+};
+
+struct Print {
+    std::string format;
+    std::vector<std::uint8_t> components; ///< How many operands make up each argument.
+};
+
+/// | op      | operands                                   | results                      | detail indexes  |
+/// |---------|--------------------------------------------|------------------------------|-----------------|
+/// | pure    | see the opcode table                       | one                          |                 |
+/// | Query   |                                            | an I64                       | query_detail()  |
+/// | Load    | indices                                    | per component; none: unused  | accesses        |
+/// | Store   | indices, a value per component             |                              | accesses        |
+/// | Atomic  | indices, a value, (the expected value)     | the old value; none: unused  | accesses        |
+/// | Fence   | flags (I32)                                |                              |                 |
+/// | Barrier | flags (I32), an iteration (I32) per loop   |                              | barriers        |
+/// | Print   | the components of the arguments            |                              | prints          |
+struct Instruction {
+    Op op = Op::Add;
+    Type type = Type::I32;
+    std::vector<ValueId> results;
+    std::vector<ValueId> operands;
+    std::uint32_t detail = 0;
+    SiteId site = none;
+};
+
+struct Edge {
+    BlockId target = 0;
+    std::vector<ValueId> arguments;
+};
+
+struct Terminator {
+    /// End is the kernel's closing brace, Return a return statement. A Case is a Branch that came from a switch.
+    enum class Kind : std::uint8_t { End, Return, Unreachable, Jump, Branch, Case };
+    Kind kind = Kind::End;
+    ValueId condition = none;
+    std::vector<Edge> edges; ///< For true, then for false.
+    SiteId site = none;
+    /// Whether the outcome can change which barrier an item comes to next.
+    bool decides_barrier = false;
+    /// If it cannot: the first block that both outcomes lead to, or none if that is the kernel's end.
+    BlockId rejoin = none;
+
+    bool is_conditional() const { return kind == Kind::Branch || kind == Kind::Case; }
+};
+
+struct Block {
+    std::vector<ValueId> parameters;
+    std::vector<Instruction> instructions;
+    Terminator terminator;
+};
+
+/// A value that is the same for a whole launch, and set before it.
+struct Preset {
+    /// Unwritten stands for a variable that nothing was stored to; it reads as zero.
+    enum class Kind : std::uint8_t { Constant, Argument, Unwritten };
+    Kind kind = Kind::Constant;
+    ValueId value = none;
+    std::uint64_t bits = 0;
+    /// An Argument is `size` bytes at `offset` of a by-value parameter, or a pointer parameter's address.
+    std::uint32_t parameter = 0;
+    std::uint32_t offset = 0;
+    std::uint8_t size = 0;
+};
+
+struct Kernel {
+    std::string name;
+    std::vector<Parameter> parameters;
+    std::array<std::uint32_t, 3> required_group_size{}; ///< Zeros if there is no requirement.
+    /// Why the kernel cannot run, if so. It then has no code.
+    std::string refusal;
+
+    std::vector<Type> value_types;
+    std::vector<Preset> presets;
+    std::vector<Block> blocks;
+    std::vector<Object> objects;
+    std::vector<Access> accesses;
+    std::vector<Barrier> barriers;
+    std::vector<Print> prints;
+    std::vector<Site> sites;
+};
+
+struct Program {
+    std::vector<SourceFile> files;
+    std::vector<Kernel> kernels;
+};
+
+/// "kernel void sum(global int *out, int n)"
+std::string signature(const Kernel& kernel);
+
+constexpr bool is_access(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+
+} // namespace ki::ir

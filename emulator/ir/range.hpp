@@ -1,0 +1,51 @@
+// The shape of a launch, in OpenCL's terms. Linear ids count with the first dimension fastest.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace ki::ir {
+
+using Index = std::array<std::uint64_t, 3>;
+
+constexpr std::uint64_t volume(const Index& size) { return size[0] * size[1] * size[2]; }
+
+constexpr Index unravel(std::uint64_t linear, const Index& size) {
+    if (linear < size[0]) return {linear, 0, 0};
+    return {linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]};
+}
+
+struct Range {
+    unsigned dimensions = 1;
+    Index global_size{1, 1, 1};
+    Index group_size{1, 1, 1}; ///< A remainder makes the last group of a dimension smaller.
+    Index offset{};
+
+    constexpr Index groups() const {
+        Index count{};
+        for (unsigned d = 0; d < 3; ++d)
+            count[d] = (global_size[d] / group_size[d]) + (global_size[d] % group_size[d] != 0 ? 1 : 0);
+        return count;
+    }
+};
+
+/// One group of a range.
+struct Group {
+    Index id{};
+    Index size{};
+    Index first{}; ///< The global id of its first item.
+
+    Group() = default;
+    constexpr Group(const Range& range, const Index& group_id) : id(group_id) {
+        for (unsigned d = 0; d < 3; ++d) {
+            const std::uint64_t before = id[d] * range.group_size[d];
+            size[d] = std::min(range.group_size[d], range.global_size[d] - before);
+            first[d] = range.offset[d] + before;
+        }
+    }
+
+    constexpr std::uint32_t items() const { return static_cast<std::uint32_t>(volume(size)); }
+};
+
+} // namespace ki::ir

@@ -1,0 +1,141 @@
+#include "ir/serialize.hpp"
+
+#include "ir/error.hpp"
+#include "ir/verify.hpp"
+
+#include <concepts>
+#include <tuple>
+#include <type_traits>
+
+namespace ki::ir {
+namespace {
+
+constexpr std::string_view magic = "KIBC";
+
+template <class T, class Record>
+concept Is = std::same_as<std::remove_const_t<T>, Record>;
+
+// Each record's fields, stated once for reading and writing.
+auto fields(Is<Scalar> auto& x) { return std::tie(x.kind, x.size); }
+auto fields(Is<Field> auto& x) { return std::tie(x.scalar, x.offset, x.count); }
+auto fields(Is<Layout> auto& x) { return std::tie(x.size, x.fields); }
+auto fields(Is<Parameter> auto& x) { return std::tie(x.name, x.declaration, x.space, x.layout); }
+auto fields(Is<SourceFile> auto& x) { return std::tie(x.path, x.text); }
+auto fields(Is<Site> auto& x) { return std::tie(x.file, x.line, x.column, x.length, x.function, x.caller); }
+auto fields(Is<Object> auto& x) {
+    return std::tie(x.name, x.space, x.size, x.element_size, x.parameter, x.contents, x.declaration);
+}
+auto fields(Is<IndexTerm> auto& x) { return std::tie(x.scale, x.is_signed); }
+auto fields(Is<Access> auto& x) {
+    return std::tie(x.object, x.displacement, x.terms, x.component_size, x.components, x.alignment, x.is_volatile,
+                    x.atomic);
+}
+auto fields(Is<Barrier> auto& x) { return std::tie(x.loops); }
+auto fields(Is<Print> auto& x) { return std::tie(x.format, x.components); }
+auto fields(Is<Instruction> auto& x) { return std::tie(x.op, x.type, x.results, x.operands, x.detail, x.site); }
+auto fields(Is<Edge> auto& x) { return std::tie(x.target, x.arguments); }
+auto fields(Is<Terminator> auto& x) {
+    return std::tie(x.kind, x.condition, x.edges, x.site, x.decides_barrier, x.rejoin);
+}
+auto fields(Is<Block> auto& x) { return std::tie(x.parameters, x.instructions, x.terminator); }
+auto fields(Is<Preset> auto& x) { return std::tie(x.kind, x.value, x.bits, x.parameter, x.offset, x.size); }
+auto fields(Is<Kernel> auto& x) {
+    return std::tie(x.name, x.parameters, x.required_group_size[0], x.required_group_size[1], x.required_group_size[2],
+                    x.refusal, x.value_types, x.presets, x.blocks, x.objects, x.accesses, x.barriers, x.prints,
+                    x.sites);
+}
+auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels); }
+auto fields(Is<CompileRequest> auto& x) { return std::tie(x.path, x.source, x.standard, x.defines, x.include_paths); }
+auto fields(Is<Dependency> auto& x) { return std::tie(x.path, x.state, x.contents); }
+auto fields(Is<Compilation> auto& x) { return std::tie(x.request, x.status, x.diagnostics, x.dependencies, x.program); }
+
+template <class T>
+concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
+
+struct Writer {
+    std::string bytes{magic};
+
+    template <class T> void put(const T& value) {
+        if constexpr (Number<T>) {
+            auto rest = static_cast<std::uint64_t>(value);
+            for (; rest >= 0x80; rest >>= 7U) bytes += static_cast<char>(rest | 0x80U);
+            bytes += static_cast<char>(rest);
+        } else if constexpr (std::same_as<T, std::string>) {
+            put(value.size());
+            bytes += value;
+        } else if constexpr (requires { value.begin(); }) {
+            put(value.size());
+            for (const auto& element : value) put(element);
+        } else {
+            std::apply([this](const auto&... field) { (this->put(field), ...); }, fields(value));
+        }
+    }
+};
+
+struct Reader {
+    std::string_view rest;
+
+    std::string_view take(std::uint64_t count) {
+        if (count > rest.size()) throw BadInput("the bytecode is cut short");
+        const std::string_view taken = rest.substr(0, count);
+        rest.remove_prefix(count);
+        return taken;
+    }
+
+    std::uint64_t number() {
+        std::uint64_t value = 0;
+        for (unsigned shift = 0; shift < 64; shift += 7) {
+            const auto byte = static_cast<unsigned char>(take(1)[0]);
+            value |= std::uint64_t{byte & 0x7fU} << shift;
+            if (byte < 0x80) return value;
+        }
+        throw BadInput("the bytecode holds a malformed number");
+    }
+
+    template <class T> void get(T& value) {
+        if constexpr (Number<T>) {
+            value = static_cast<T>(number());
+        } else if constexpr (std::same_as<T, std::string>) {
+            value = take(number());
+        } else if constexpr (requires { value.begin(); }) {
+            // The count is not trusted with an allocation: the bytes run out first.
+            for (std::uint64_t count = number(); count > 0; --count) get(value.emplace_back());
+        } else {
+            std::apply([this](auto&... field) { (this->get(field), ...); }, fields(value));
+        }
+    }
+};
+
+template <class Record> std::string write(const Record& record) {
+    Writer writer;
+    writer.put(format_version);
+    writer.put(record);
+    return std::move(writer.bytes);
+}
+
+template <class Record> Record read(std::string_view bytes) {
+    if (!bytes.starts_with(magic)) throw BadInput("this is not ki-emu bytecode");
+    Reader reader{bytes.substr(magic.size())};
+    if (const std::uint64_t version = reader.number(); version != format_version)
+        throw BadInput("the bytecode has format version " + std::to_string(version) + ", and this ki-emu reads " +
+                       std::to_string(format_version));
+    Record record;
+    reader.get(record);
+    if (!reader.rest.empty()) throw BadInput("stray bytes follow the bytecode");
+    return record;
+}
+
+} // namespace
+
+std::string serialize(const CompileRequest& request) { return write(request); }
+std::string serialize(const Compilation& compilation) { return write(compilation); }
+
+CompileRequest read_request(std::string_view bytes) { return read<CompileRequest>(bytes); }
+
+Compilation read_compilation(std::string_view bytes) {
+    auto compilation = read<Compilation>(bytes);
+    verify(compilation.program);
+    return compilation;
+}
+
+} // namespace ki::ir

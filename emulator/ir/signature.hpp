@@ -1,0 +1,50 @@
+// What a host needs to know to pass arguments to a kernel.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ki::ir {
+
+enum class Space : std::uint8_t { Private, Global, Constant, Local };
+inline constexpr std::array<std::string_view, 4> space_names{"private", "global", "constant", "local"};
+constexpr std::string_view name(Space space) { return space_names[static_cast<std::size_t>(space)]; }
+
+/// A scalar type of the source language.
+struct Scalar {
+    enum class Kind : std::uint8_t { Signed, Unsigned, Float };
+    Kind kind = Kind::Unsigned;
+    std::uint8_t size = 1;
+
+    bool operator==(const Scalar&) const = default;
+};
+
+/// The type's name in OpenCL C.
+std::string name(Scalar scalar);
+
+/// `count` scalars that follow each other without a gap.
+struct Field {
+    Scalar scalar;
+    std::uint32_t offset = 0;
+    std::uint32_t count = 1;
+};
+
+/// A type as the scalars in it, in the order of an initialiser list. A union is its first member.
+struct Layout {
+    std::uint32_t size = 1;
+    std::vector<Field> fields;
+};
+
+struct Parameter {
+    std::string name;
+    std::string declaration; ///< As a user would write it: "global const float *x".
+    Space space = Space::Private; ///< What a pointer points to; Private for an argument passed by value.
+    Layout layout; ///< Of the value, or of one element behind a pointer.
+
+    bool is_pointer() const { return space != Space::Private; }
+};
+
+} // namespace ki::ir

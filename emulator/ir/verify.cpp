@@ -1,0 +1,265 @@
+#include "ir/verify.hpp"
+
+#include "ir/error.hpp"
+#include "ir/loops.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+namespace ki::ir {
+namespace {
+
+template <class Enum> bool at_most(Enum value, Enum last) { return value <= last; }
+
+bool is_scalar_size(unsigned size) { return std::has_single_bit(size) && size <= 8; }
+
+class Verifier {
+public:
+    Verifier(const Program& program, const Kernel& kernel)
+        : m_program(program), m_kernel(kernel), m_home(kernel.value_types.size(), none) {}
+
+    void run() {
+        for (const Parameter& parameter : m_kernel.parameters) check(parameter);
+        if (!m_kernel.refusal.empty()) return;
+        for (const Type type : m_kernel.value_types) require(at_most(type, Type::F64), "unknown type");
+        for (SiteId site = 0; site < m_kernel.sites.size(); ++site) {
+            const Site& entry = m_kernel.sites[site];
+            require(entry.file < m_program.files.size(), "site in an unknown file");
+            require(entry.caller == none || entry.caller < site, "caller is not an earlier site");
+        }
+        require(m_kernel.objects.size() <= max_objects, "too many objects");
+        for (const Object& object : m_kernel.objects) check(object);
+        for (const Access& access : m_kernel.accesses) check(access);
+        for (const Preset& preset : m_kernel.presets) check(preset);
+
+        require(!m_kernel.blocks.empty() && m_kernel.blocks[0].parameters.empty(), "no proper entry block");
+        for (m_block = 0; m_block < m_kernel.blocks.size(); ++m_block) check_shape(m_kernel.blocks[m_block].terminator);
+        const Loops loops(m_kernel);
+        m_loops = &loops;
+        check_flow();
+        for (m_block = 0; m_block < m_kernel.blocks.size(); ++m_block) check(m_kernel.blocks[m_block]);
+    }
+
+private:
+    void require(bool holds, const char* breach) const {
+        if (holds) return;
+        const std::string where = m_block < m_kernel.blocks.size() ? ", block " + std::to_string(m_block) : "";
+        throw BadInput("invalid bytecode in kernel " + m_kernel.name + where + ": " + breach);
+    }
+
+    void check_site(SiteId site) const { require(site == none || site < m_kernel.sites.size(), "unknown site"); }
+
+    void check(const Parameter& parameter) const {
+        require(at_most(parameter.space, Space::Local) && parameter.layout.size > 0, "malformed parameter");
+        for (const Field& field : parameter.layout.fields) {
+            require(at_most(field.scalar.kind, Scalar::Kind::Float) && is_scalar_size(field.scalar.size),
+                    "unknown scalar type");
+            require(field.offset + (std::uint64_t{field.count} * field.scalar.size) <= parameter.layout.size,
+                    "field outside its type");
+        }
+    }
+
+    void check(const Object& object) const {
+        require(at_most(object.space, Space::Local) && object.element_size > 0, "malformed object");
+        check_site(object.declaration);
+        if (object.parameter == none) {
+            require(object.space != Space::Global, "global object without a parameter");
+            require(object.contents.size() <= object.size, "contents larger than their object");
+            return;
+        }
+        require(object.parameter < m_kernel.parameters.size(), "object of an unknown parameter");
+        const Parameter& parameter = m_kernel.parameters[object.parameter];
+        require(object.space == (parameter.is_pointer() ? parameter.space : Space::Constant),
+                "object and parameter differ in address space");
+    }
+
+    void check(const Access& access) const {
+        require(access.object == none || access.object < m_kernel.objects.size(), "access to an unknown object");
+        require(access.terms.size() <= max_index_terms, "too many indices");
+        require(is_scalar_size(access.component_size) && access.components >= 1 && access.components <= max_components,
+                "access of an impossible size");
+        require(std::has_single_bit(access.alignment), "alignment is not a power of two");
+        require(at_most(access.atomic, AtomicOp::CompareExchange), "unknown atomic operation");
+    }
+
+    void check(const Preset& preset) {
+        require(at_most(preset.kind, Preset::Kind::Unwritten), "unknown kind of preset");
+        define(preset.value, 0);
+        const Type type = m_kernel.value_types[preset.value];
+        require(is_wide(type) || preset.bits >> (type == Type::Bool ? 1U : 32U) == 0, "constant wider than its type");
+        if (preset.kind != Preset::Kind::Argument) return;
+        require(preset.parameter < m_kernel.parameters.size(), "argument of an unknown parameter");
+        const Parameter& parameter = m_kernel.parameters[preset.parameter];
+        const std::uint64_t available = parameter.is_pointer() ? 8 : parameter.layout.size;
+        require(type != Type::Bool && preset.size <= size_of(type) &&
+                    std::uint64_t{preset.offset} + preset.size <= available,
+                "argument outside its parameter");
+    }
+
+    void check_shape(const Terminator& terminator) const {
+        require(at_most(terminator.kind, Terminator::Kind::Case), "unknown terminator");
+        const bool jumps = terminator.kind == Terminator::Kind::Jump;
+        require(terminator.edges.size() == (terminator.is_conditional() ? 2 : std::size_t{jumps}),
+                "wrong number of edges");
+        require(terminator.is_conditional() == (terminator.condition != none), "condition does not fit the terminator");
+        for (const Edge& edge : terminator.edges) {
+            require(edge.target > 0 && edge.target < m_kernel.blocks.size(), "edge to an unknown block");
+            require(jumps || edge.target > m_block, "a branch goes backward");
+        }
+        if (terminator.is_conditional())
+            require(terminator.edges[0].target != terminator.edges[1].target, "a branch has one target");
+        require(terminator.rejoin == none || terminator.rejoin < m_kernel.blocks.size(), "unknown rejoin block");
+        check_site(terminator.site);
+    }
+
+    /// Checks the rules of block order, and numbers the dominator tree so that a subtree is a range.
+    void check_flow() {
+        const auto count = static_cast<BlockId>(m_kernel.blocks.size());
+        std::vector<BlockId> dominator(count, none);
+        dominator[0] = 0;
+        for (m_block = 0; m_block < count; ++m_block) {
+            require(dominator[m_block] != none, "block is never reached");
+            for (const Edge& edge : m_kernel.blocks[m_block].terminator.edges) {
+                if (edge.target <= m_block) {
+                    require(m_loops->latch(edge.target) == m_block, "loop with two backward edges");
+                    require(m_loops->around(m_block) == edge.target &&
+                                m_loops->contains(m_loops->parent(edge.target), m_block),
+                            "loops overlap");
+                    continue;
+                }
+                const BlockId entered = m_loops->outermost_apart(edge.target, m_block);
+                require(entered == none || entered == edge.target, "edge into the middle of a loop");
+                BlockId& common = dominator[edge.target];
+                for (BlockId other = m_block; common != other;) {
+                    if (common == none) common = other;
+                    else if (common > other) common = dominator[common];
+                    else other = dominator[other];
+                }
+            }
+        }
+        m_subtree_size.assign(count, 1);
+        for (BlockId block = count - 1; block > 0; --block) m_subtree_size[dominator[block]] += m_subtree_size[block];
+        m_preorder.assign(count, 0);
+        std::vector<std::uint32_t> next_child(count, 1);
+        for (BlockId block = 1; block < count; ++block) {
+            m_preorder[block] = m_preorder[dominator[block]] + next_child[dominator[block]];
+            next_child[dominator[block]] += m_subtree_size[block];
+        }
+    }
+
+    void define(ValueId value, BlockId block) {
+        require(value < m_home.size() && m_home[value] == none, "value is unknown or defined twice");
+        m_home[value] = block;
+    }
+
+    Type use(ValueId value) const {
+        require(value < m_home.size() && m_home[value] != none, "value is used before it is defined");
+        const BlockId home = m_home[value];
+        require(m_preorder[m_block] - m_preorder[home] < m_subtree_size[home], "value is not defined on every path");
+        require(m_loops->contains(m_loops->around(home), m_block), "value is used outside its loop");
+        return m_kernel.value_types[value];
+    }
+
+    void use_all(std::span<const ValueId> values, Type type) const {
+        for (const ValueId value : values) require(use(value) == type, "operand of the wrong type");
+    }
+
+    void check(const Block& block) {
+        for (const ValueId parameter : block.parameters) define(parameter, m_block);
+        for (const Instruction& instruction : block.instructions) check(instruction);
+        if (block.terminator.is_conditional()) use_all({&block.terminator.condition, 1}, Type::Bool);
+        for (const Edge& edge : block.terminator.edges) {
+            const std::vector<ValueId>& parameters = m_kernel.blocks[edge.target].parameters;
+            require(edge.arguments.size() == parameters.size(), "wrong number of arguments");
+            for (std::size_t i = 0; i < parameters.size(); ++i)
+                require(parameters[i] < m_home.size() && use(edge.arguments[i]) == m_kernel.value_types[parameters[i]],
+                        "argument of the wrong type");
+        }
+    }
+
+    void expect_counts(const Instruction& instruction, std::size_t operands, std::size_t results) const {
+        require(instruction.operands.size() == operands && instruction.results.size() == results,
+                "wrong number of operands or results");
+    }
+
+    void check(const Instruction& instruction) {
+        require(static_cast<std::size_t>(instruction.op) < op_count && at_most(instruction.type, Type::F64),
+                "unknown opcode");
+        check_site(instruction.site);
+        if (is_pure(instruction.op)) check_pure(instruction);
+        else if (is_access(instruction.op)) check_access(instruction);
+        else check_effect(instruction);
+        for (const ValueId result : instruction.results) {
+            if (result == none && is_access(instruction.op)) continue;
+            define(result, m_block);
+            require(m_kernel.value_types[result] == result_type(instruction.op, instruction.type),
+                    "result of the wrong type");
+        }
+    }
+
+    void check_pure(const Instruction& instruction) const {
+        require(accepts(instruction.op, instruction.type), "opcode does not exist for this type");
+        expect_counts(instruction, arity(instruction.op), 1);
+        for (std::size_t i = 0; i < instruction.operands.size(); ++i)
+            use_all({&instruction.operands[i], 1}, operand_type(instruction.op, instruction.type, i));
+    }
+
+    void check_access(const Instruction& instruction) const {
+        require(instruction.detail < m_kernel.accesses.size(), "unknown access");
+        const Access& access = m_kernel.accesses[instruction.detail];
+        const std::size_t indices = access.terms.size();
+        require(instruction.type != Type::Bool && (access.component_size == size_of(instruction.type) ||
+                                                   (instruction.type == Type::I32 && access.component_size < 4)),
+                "type does not fit the size of the access");
+        if (instruction.op == Op::Load) expect_counts(instruction, indices, access.components);
+        if (instruction.op == Op::Store) expect_counts(instruction, indices + access.components, 0);
+        if (instruction.op == Op::Atomic) {
+            expect_counts(instruction, indices + (access.atomic == AtomicOp::CompareExchange ? 2 : 1), 1);
+            require(is_integer(instruction.type) && access.size() == size_of(instruction.type) &&
+                        access.components == 1 && access.alignment == access.size(),
+                    "atomic on something other than an aligned integer");
+        }
+        const std::span operands(instruction.operands);
+        for (const ValueId index : operands.first(indices)) require(is_integer(use(index)), "index is no integer");
+        use_all(operands.subspan(indices), instruction.type);
+    }
+
+    void check_effect(const Instruction& instruction) const {
+        if (instruction.op == Op::Query) {
+            expect_counts(instruction, 0, 1);
+            require(instruction.type == Type::I64 && instruction.detail / 3 < query_names.size(), "unknown query");
+        } else if (instruction.op == Op::Print) {
+            require(instruction.detail < m_kernel.prints.size(), "unknown print");
+            std::size_t operands = 0;
+            for (const unsigned components : m_kernel.prints[instruction.detail].components) operands += components;
+            expect_counts(instruction, operands, 0);
+            for (const ValueId operand : instruction.operands) require(use(operand) != Type::Bool, "bool is printed");
+        } else {
+            std::size_t loops = 0;
+            if (instruction.op == Op::Barrier) {
+                require(instruction.detail < m_kernel.barriers.size(), "unknown barrier");
+                for (const SiteId loop : m_kernel.barriers[instruction.detail].loops) check_site(loop);
+                loops = m_kernel.barriers[instruction.detail].loops.size();
+            }
+            expect_counts(instruction, 1 + loops, 0);
+            use_all(instruction.operands, Type::I32);
+        }
+    }
+
+    const Program& m_program;
+    const Kernel& m_kernel;
+    const Loops* m_loops = nullptr;
+    BlockId m_block = none;
+    std::vector<BlockId> m_home;
+    std::vector<std::uint32_t> m_preorder;
+    std::vector<std::uint32_t> m_subtree_size;
+};
+
+} // namespace
+
+void verify(const Program& program) {
+    for (const Kernel& kernel : program.kernels) Verifier(program, kernel).run();
+}
+
+} // namespace ki::ir

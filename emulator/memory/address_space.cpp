@@ -1,0 +1,166 @@
+#include "memory/address_space.hpp"
+
+#include "ops/atomic.hpp"
+
+#include <bit>
+#include <cstring>
+
+namespace ki::memory {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "a narrow value is taken to be the first bytes of a wide one");
+
+std::uint64_t rounded_up(std::uint64_t size, std::uint64_t unit) { return (size + unit - 1) / unit * unit; }
+
+/// For each object, the size of a granule that keeps its aligned components whole.
+std::vector<std::uint32_t> granules(const ir::Kernel& kernel) {
+    std::vector<std::uint32_t> sizes(kernel.objects.size(), 4);
+    for (const ir::Access& access : kernel.accesses) {
+        if (access.component_size < 8) continue;
+        if (access.object == ir::none) return std::vector<std::uint32_t>(sizes.size(), 8);
+        sizes[access.object] = 8;
+    }
+    return sizes;
+}
+
+/// The common case, which is one move.
+bool is_whole_word(std::uint64_t offset, unsigned size) { return size == 4 && offset % 4 == 0; }
+
+std::uint64_t read(const Region& region, std::uint64_t offset, std::uint32_t item, unsigned size) {
+    if (is_whole_word(offset, size)) {
+        std::uint32_t word = 0;
+        std::memcpy(&word, region.data + region.position(offset, item), sizeof word);
+        return word;
+    }
+    if (size == 8 && offset % 4 == 0) return read(region, offset, item, 4) | (read(region, offset + 4, item, 4) << 32U);
+    std::uint64_t value = 0;
+    for (unsigned i = 0; i < size; ++i)
+        value |= std::to_integer<std::uint64_t>(region.data[region.position(offset + i, item)]) << (8 * i);
+    return value;
+}
+
+void write(const Region& region, std::uint64_t offset, std::uint32_t item, unsigned size, std::uint64_t value) {
+    if (is_whole_word(offset, size)) {
+        std::memcpy(region.data + region.position(offset, item), &value, size);
+    } else if (size == 8 && offset % 4 == 0) {
+        write(region, offset, item, 4, value);
+        write(region, offset + 4, item, 4, value >> 32U);
+    } else {
+        for (unsigned i = 0; i < size; ++i)
+            region.data[region.position(offset + i, item)] = static_cast<std::byte>(value >> (8 * i));
+    }
+}
+
+} // namespace
+
+AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bindings, std::uint32_t items,
+                           PrivateLayout layout, report::Log& log)
+    : m_kernel(kernel), m_log(log) {
+    const std::vector<std::uint32_t> granule = granules(kernel);
+    std::vector<std::uint64_t> starts;
+    std::uint64_t total = 0;
+    for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
+        const Binding& binding = bindings[id];
+        Region& region =
+            m_regions.emplace_back(Region{binding.data, binding.size, binding.address, kernel.objects[id].space});
+        starts.push_back(total);
+        if (region.space == ir::Space::Local) total += rounded_up(region.size, Bytes::alignment);
+        if (region.space != ir::Space::Private) continue;
+        const std::uint64_t size = rounded_up(region.size, 8);
+        total += rounded_up(size * items, Bytes::alignment);
+        region.item_stride = static_cast<std::uint32_t>(size);
+        if (layout == PrivateLayout::Interleaved) {
+            region.item_stride = granule[id];
+            region.granule_stride = granule[id] * items;
+            region.granule_shift = static_cast<unsigned>(std::countr_zero(granule[id]));
+        }
+    }
+    m_storage = Bytes(total);
+    for (ir::ObjectId id = 0; id < bindings.size(); ++id)
+        if (m_regions[id].space == ir::Space::Local || m_regions[id].space == ir::Space::Private)
+            m_regions[id].data = m_storage.data() + starts[id];
+}
+
+void AddressSpace::clear() {
+    if (!std::exchange(m_is_clear, false) && m_storage.size() != 0) std::memset(m_storage.data(), 0, m_storage.size());
+}
+
+ir::ObjectId AddressSpace::object_at(std::uint64_t address) const {
+    const std::uint64_t window = (address - ir::first_window) >> ir::window_bits;
+    const bool is_bound =
+        window < m_regions.size() && m_regions[window].address == ir::address_of(static_cast<ir::ObjectId>(window));
+    return is_bound ? static_cast<ir::ObjectId>(window) : ir::none;
+}
+
+const Region* AddressSpace::check(const ir::Instruction& instruction, std::uint32_t item, std::uint64_t& sum) {
+    const ir::Access& access = m_kernel.accesses[instruction.detail];
+    const ir::ObjectId object = access.object == ir::none ? object_at(sum) : access.object;
+    if (object != ir::none) {
+        const Region& region = m_regions[object];
+        if (access.object == ir::none) sum -= region.address;
+        if (region.holds(sum, access.size()) && (sum & (access.alignment - 1U)) == 0 && region.allows(instruction.op))
+            return &region;
+    }
+    report_fault(instruction, item, object, sum);
+    return nullptr;
+}
+
+void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_t item, ir::ObjectId object,
+                                std::uint64_t offset) {
+    using Fault = report::BadAccess::Fault;
+    using Kind = report::Cause::Kind;
+    const ir::Access& access = m_kernel.accesses[instruction.detail];
+    std::pair fault{Fault::NoObject, Kind::OutOfBounds};
+    if (object != ir::none) {
+        if (!m_regions[object].holds(offset, access.size())) fault = {Fault::OutOfBounds, Kind::OutOfBounds};
+        else if (!m_regions[object].allows(instruction.op)) fault = {Fault::ReadOnly, Kind::ReadOnly};
+        else fault = {Fault::Misaligned, Kind::Misaligned};
+    }
+    m_log.note({instruction.site, fault.second, object}, item, [&] {
+        return report::BadAccess{fault.first,
+                                 instruction.op,
+                                 instruction.site,
+                                 access.size(),
+                                 access.alignment,
+                                 object,
+                                 object == ir::none ? 0 : m_regions[object].size,
+                                 static_cast<std::int64_t>(offset)};
+    });
+}
+
+void AddressSpace::perform(const ir::Instruction& instruction, std::uint32_t item, std::uint64_t sum,
+                           Components& values) {
+    const ir::Access& access = m_kernel.accesses[instruction.detail];
+    const Region* region = check(instruction, item, sum);
+    if (region == nullptr) {
+        values.fill(0);
+    } else if (instruction.op == ir::Op::Atomic) {
+        const auto apply = [&]<class T>(T operand) -> std::uint64_t {
+            return ops::atomic_apply(access.atomic, *reinterpret_cast<T*>(region->data + region->position(sum, item)),
+                                     operand, static_cast<T>(values[1]), region->space == ir::Space::Global);
+        };
+        values[0] = instruction.type == ir::Type::I64 ? apply(values[0]) : apply(static_cast<std::uint32_t>(values[0]));
+    } else {
+        for (unsigned i = 0; i < access.components; ++i, sum += access.component_size) {
+            if (instruction.op == ir::Op::Load) values[i] = read(*region, sum, item, access.component_size);
+            else write(*region, sum, item, access.component_size, values[i]);
+        }
+    }
+}
+
+std::string AddressSpace::read_string(std::uint32_t item, std::uint64_t address) const {
+    const ir::ObjectId object = object_at(address);
+    if (object == ir::none) return address == 0 ? "(null)" : "(invalid)";
+    const Region& region = m_regions[object];
+    std::string text;
+    for (std::uint64_t offset = address - region.address; offset < region.size && text.size() < report::max_output_size;
+         ++offset) {
+        const auto character = static_cast<char>(region.data[region.position(offset, item)]);
+        if (character == '\0') break;
+        text += character;
+    }
+    return text;
+}
+
+} // namespace ki::memory

@@ -1,0 +1,43 @@
+// What each atomic operation means.
+#pragma once
+
+#include "ir/program.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <type_traits>
+
+namespace ki::ops {
+
+/// The value that replaces `old`.
+template <class T> T atomic_update(ir::AtomicOp op, T old, T value, T expected) {
+    using Signed = std::make_signed_t<T>;
+    switch (op) {
+    case ir::AtomicOp::Add: return old + value;
+    case ir::AtomicOp::Sub: return old - value;
+    case ir::AtomicOp::And: return old & value;
+    case ir::AtomicOp::Or: return old | value;
+    case ir::AtomicOp::Xor: return old ^ value;
+    case ir::AtomicOp::MinS: return static_cast<T>(std::min(static_cast<Signed>(old), static_cast<Signed>(value)));
+    case ir::AtomicOp::MinU: return std::min(old, value);
+    case ir::AtomicOp::MaxS: return static_cast<T>(std::max(static_cast<Signed>(old), static_cast<Signed>(value)));
+    case ir::AtomicOp::MaxU: return std::max(old, value);
+    case ir::AtomicOp::Exchange: return value;
+    case ir::AtomicOp::CompareExchange: return old == expected ? value : old;
+    }
+    return old;
+}
+
+/// Returns the old value. Only memory that other threads can reach pays for a lock.
+template <class T> T atomic_apply(ir::AtomicOp op, T& cell, T value, T expected, bool is_contended) {
+    if (!is_contended) return std::exchange(cell, atomic_update(op, cell, value, expected));
+    const std::atomic_ref shared(cell);
+    if (op == ir::AtomicOp::Add) return shared.fetch_add(value);
+    T old = shared.load();
+    for (;;) {
+        const T next = atomic_update(op, old, value, expected);
+        if (next == old || shared.compare_exchange_weak(old, next)) return old;
+    }
+}
+
+} // namespace ki::ops

@@ -1,0 +1,33 @@
+// A finding in words, ready for any renderer.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ki::report {
+
+struct Label {
+    std::string file;
+    std::uint32_t line = 0;
+    std::uint32_t column = 0; ///< In bytes, as is the length.
+    std::uint32_t length = 1;
+    std::string source_line;
+    std::string text;
+};
+
+/// Such as {"help", "guard the access"}. The text may have several lines.
+struct Note {
+    std::string topic;
+    std::string text;
+};
+
+struct Diagnostic {
+    std::string kind;
+    std::string message;
+    std::uint64_t count = 1;
+    std::vector<Label> labels; ///< The first is the place of the fault.
+    std::vector<Note> notes;
+};
+
+} // namespace ki::report

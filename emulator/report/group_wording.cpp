@@ -1,0 +1,170 @@
+// The wording of reports that say where each item of a group is.
+#include "report/phrases.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace ki::report {
+namespace {
+
+using State = Party::State;
+
+constexpr std::size_t max_parties = 6;
+constexpr std::size_t map_width = 64;
+
+/// How a party differs from the first.
+enum class Difference : std::uint8_t { Absent, OtherBarrier, OtherCall, OtherIteration, OtherFlags };
+
+Difference difference(const ir::Kernel& kernel, const Party& first, const Party& other) {
+    if (other.state != State::Waiting) return Difference::Absent;
+    if (other.barrier == first.barrier)
+        return other.iterations == first.iterations ? Difference::OtherFlags : Difference::OtherIteration;
+    if (first.site == ir::none || other.site == ir::none) return Difference::OtherBarrier;
+    const ir::Site& a = kernel.sites[first.site];
+    const ir::Site& b = kernel.sites[other.site];
+    const bool same_place = a.file == b.file && a.line == b.line && a.column == b.column && a.caller != b.caller;
+    return same_place ? Difference::OtherCall : Difference::OtherBarrier;
+}
+
+std::string flags_text(std::uint32_t flags) {
+    std::vector<std::string> names;
+    if ((flags & ir::local_fence) != 0) names.emplace_back("CLK_LOCAL_MEM_FENCE");
+    if ((flags & ir::global_fence) != 0) names.emplace_back("CLK_GLOBAL_MEM_FENCE");
+    flags &= ~(ir::local_fence | ir::global_fence);
+    if (flags != 0 || names.empty()) names.push_back(std::to_string(flags));
+    return fmt::format("{}", fmt::join(names, " | "));
+}
+
+std::string iteration_text(const Party& party) {
+    if (party.iterations.size() == 1) return fmt::format(" in iteration {}", party.iterations[0]);
+    return party.iterations.empty() ? "" : fmt::format(" in iterations ({})", fmt::join(party.iterations, ","));
+}
+
+std::string activity(const Draft& draft, const Party& party, bool shows_flags) {
+    switch (party.state) {
+    case State::Waiting:
+        return draft.name(party.items, "wait") + " here" + iteration_text(party) +
+               (shows_flags ? " with " + flags_text(party.flags) : "");
+    case State::Returned: return draft.name(party.items) + " left the kernel";
+    case State::Ended: return draft.name(party.items) + " ran to the end of the kernel";
+    case State::Running: break;
+    }
+    return draft.name(party.items) + (party.items.size() == 1 ? " is" : " are") + " still in this loop";
+}
+
+void label_parties(Draft& draft, const std::vector<Party>& parties) {
+    const bool shows_flags = std::ranges::any_of(parties, [&](const Party& party) {
+        return party.barrier == parties[0].barrier && party.flags != parties[0].flags;
+    });
+    const std::size_t shown = std::min(parties.size(), max_parties);
+    for (std::size_t i = 0; i < shown; ++i) draft.label(parties[i].site, activity(draft, parties[i], shows_flags));
+    for (std::size_t i = 0; i < shown; ++i) draft.label_calls(parties[i].site, parties[i].items);
+}
+
+/// One character per item, in rows as the group has them.
+void draw_map(Draft& draft, const std::vector<Party>& parties) {
+    std::string marks(draft.group().items(), '?');
+    std::vector<std::string> legend;
+    const auto explain = [&](const std::string& entry) {
+        if (std::ranges::find(legend, entry) == legend.end()) legend.push_back(entry);
+    };
+    const auto waiting = std::ranges::count(parties, State::Waiting, &Party::state);
+    for (std::size_t i = 0; i < parties.size(); ++i) {
+        const Party& party = parties[i];
+        char mark = party.state == State::Running ? '~' : '.';
+        if (party.state != State::Waiting) {
+            explain(party.state == State::Running ? "~ running" : ". left");
+        } else if (i >= max_parties) {
+            mark = '*';
+            explain("* waiting elsewhere");
+        } else {
+            mark = static_cast<char>('B' + i);
+            const std::uint32_t line = party.site == ir::none ? 0 : draft.kernel().sites[party.site].line;
+            explain(waiting == 1 ? "B at the barrier"
+                                 : fmt::format("{} on line {}{}", mark, line, iteration_text(party)));
+        }
+        for (const std::uint32_t item : party.items) marks[item] = mark;
+    }
+    const std::size_t row = draft.group().size[0] >= 4 || marks.size() <= 16 ? draft.group().size[0] : map_width;
+    const std::size_t width = row < marks.size() && row <= map_width && marks.size() / row <= 32 ? row : map_width;
+    std::string text = fmt::format("{}   ({})", marks.substr(0, width), fmt::join(legend, ", "));
+    for (std::size_t first = width; first < marks.size(); first += width) text += "\n" + marks.substr(first, width);
+    draft.note("items", text);
+}
+
+void label_parting(Draft& draft, const Parting& parting, const Items& stayed) {
+    const std::string first = draft.name(parting.outcome ? parting.items : stayed);
+    const std::string second = draft.name(parting.outcome ? stayed : parting.items);
+    draft.label(parting.site, parting.is_switch
+                                  ? fmt::format("they part here: one case for {}, another for {}", first, second)
+                                  : fmt::format("they part here: true for {}, false for {}", first, second));
+}
+
+struct Explanation {
+    const char* singular;
+    const char* plural;
+    const char* help;
+};
+
+constexpr std::array explanations{
+    Explanation{"that the other one never reaches", "that the other {} never reach",
+                "guard the work before and after the barrier, and let every item reach it"},
+    Explanation{"while the other one waits at a different one", "while the other {} wait at a different one",
+                "all items must reach the same barrier: move it out of the branch"},
+    Explanation{"that the other one reaches through a different call",
+                "that the other {} reach through a different call",
+                "all items must come by the same call: choose the arguments in the branch, and call once after it"},
+    Explanation{"that the other one reaches in a different loop iteration",
+                "that the other {} reach in a different loop iteration",
+                "give every item the same number of iterations, and guard the work inside the loop"},
+    Explanation{"to which the other one passes different flags", "to which the other {} pass different flags",
+                "pass the same flags in every item"},
+};
+
+} // namespace
+
+Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t count) {
+    const Party& first = divergence.parties[0];
+    label_parties(draft, divergence.parties);
+    for (const Parting& parting : divergence.partings) label_parting(draft, parting, first.items);
+    draw_map(draft, divergence.parties);
+
+    const Difference kind = difference(draft.kernel(), first, divergence.parties[1]);
+    const bool is_mixed =
+        std::any_of(divergence.parties.begin() + 1, divergence.parties.end(),
+                    [&](const Party& party) { return difference(draft.kernel(), first, party) != kind; });
+    const bool is_in_loop = kind == Difference::Absent && !first.iterations.empty() && first.iterations.back() > 1;
+    const Explanation& explanation = explanations.at(static_cast<std::size_t>(kind));
+    const std::size_t others = draft.group().items() - first.items.size();
+    std::string ending = fmt::format(fmt::runtime(others == 1 ? explanation.singular : explanation.plural), others);
+    if (is_mixed) ending = fmt::format("while the other {} are elsewhere", others);
+    else if (is_in_loop) ending += " again";
+
+    if (count > 1) draft.note("count", fmt::format("{} groups; this is the first", count));
+    draft.note("help",
+               is_in_loop ? explanations[static_cast<std::size_t>(Difference::OtherIteration)].help : explanation.help);
+    return draft.finish(fmt::format("{} of {} work-items in {} wait{} at a barrier {}", first.items.size(),
+                                    draft.group().items(), draft.group_name(), first.items.size() == 1 ? "s" : "",
+                                    ending));
+}
+
+Diagnostic describe(const Subject& subject, const Interruption& interruption, std::string kind,
+                    std::string_view reason) {
+    Draft draft(subject, interruption.group, std::move(kind), 1);
+    std::vector<Party> running_first = interruption.parties;
+    std::ranges::stable_partition(running_first, [](const Party& party) { return party.state == State::Running; });
+    label_parties(draft, running_first);
+    draw_map(draft, interruption.parties);
+    const Party& first = running_first[0];
+    std::string message =
+        fmt::format("{} with {} of {} in a loop", reason, draft.name(first.items), draft.group_name());
+    if (first.site != ir::none) {
+        const ir::Site& site = subject.kernel.sites[first.site];
+        message += fmt::format(" at {}:{}", subject.program.files[site.file].path, site.line);
+    }
+    return draft.finish(message);
+}
+
+} // namespace ki::report

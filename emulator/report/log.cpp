@@ -1,0 +1,59 @@
+#include "report/log.hpp"
+
+#include <algorithm>
+
+namespace ki::report {
+
+void Log::print(std::uint32_t item, std::string text) {
+    if (text.empty()) return;
+    m_pending_size += text.size();
+    // An item that prints in a long loop keeps one entry.
+    if (!m_pending.empty() && m_pending.back().first == item) m_pending.back().second += text;
+    else m_pending.emplace_back(item, std::move(text));
+}
+
+void Log::append_pending() {
+    std::ranges::stable_sort(m_pending, {}, [](const auto& entry) { return entry.first; });
+    if (m_stretches.empty() || m_group > m_last_printing_group + 1) m_stretches.push_back({m_group, m_output.size()});
+    m_last_printing_group = m_group;
+    for (const auto& [item, text] : m_pending) m_output += text;
+    m_stretches.back().size += std::exchange(m_pending_size, 0);
+    m_pending.clear();
+}
+
+void Log::merge(Log other) {
+    for (auto& [cause, theirs] : other.m_findings) {
+        Finding& ours = m_findings[cause];
+        const std::uint64_t count = ours.count + theirs.count;
+        if (ours.count == 0 || theirs.group < ours.group) ours = std::move(theirs);
+        ours.count = count;
+    }
+    if (other.m_interruption && (!m_interruption || other.m_interruption->group < m_interruption->group))
+        m_interruption = std::move(other.m_interruption);
+    for (const Stretch& stretch : other.m_stretches)
+        m_stretches.push_back({stretch.first_group, m_output.size() + stretch.begin, stretch.size});
+    m_output += other.m_output;
+}
+
+std::vector<Finding> Log::findings() const {
+    std::vector<Finding> findings;
+    findings.reserve(m_findings.size());
+    for (const auto& [cause, finding] : m_findings) findings.push_back(finding);
+    return findings;
+}
+
+std::string Log::output() const {
+    std::vector<Stretch> stretches = m_stretches;
+    std::ranges::sort(stretches, {}, &Stretch::first_group);
+    std::string text;
+    for (const Stretch& stretch : stretches) {
+        text.append(m_output, stretch.begin, stretch.size);
+        if (text.size() > max_output_size) {
+            text.resize(max_output_size);
+            return text + "\n[ki-emu: the output is cut off at " + std::to_string(max_output_size >> 20U) + " MiB]\n";
+        }
+    }
+    return text;
+}
+
+} // namespace ki::report

@@ -1,0 +1,73 @@
+// Collects what one thread's groups find and print. Merged logs do not depend on how groups were spread over threads.
+#pragma once
+
+#include "report/finding.hpp"
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace ki::report {
+
+/// Occurrences with equal causes are counted, not repeated.
+struct Cause {
+    enum class Kind : std::uint8_t { OutOfBounds, Misaligned, ReadOnly, Unreachable, Divergence };
+    ir::SiteId site = ir::none;
+    Kind kind = Kind::OutOfBounds;
+    std::uint32_t other = ir::none; ///< An object, or a second site.
+
+    auto operator<=>(const Cause&) const = default;
+};
+
+/// Printing beyond this is dropped, and the output ends with a line that says so.
+inline constexpr std::size_t max_output_size = std::size_t{16} << 20U;
+
+class Log {
+public:
+    /// Groups come in ascending order.
+    void begin_group(std::uint64_t group) { m_group = group; }
+
+    /// `describe` is called only if this occurrence is the one to show.
+    template <class Describe> void note(Cause cause, std::uint32_t item, const Describe& describe) {
+        Finding& finding = m_findings[cause];
+        if (finding.count++ == 0 || (finding.group == m_group && item < finding.item))
+            finding = {describe(), m_group, item, finding.count};
+    }
+
+    void note_interruption(std::vector<Party> parties) { m_interruption = {m_group, std::move(parties)}; }
+
+    bool is_output_full() const { return m_output.size() + m_pending_size > max_output_size; }
+    void print(std::uint32_t item, std::string text);
+    /// Called at each barrier and at the end of a group. Between two calls, output is ordered by item.
+    void flush_prints() {
+        if (!m_pending.empty()) append_pending();
+    }
+
+    void merge(Log other);
+
+    std::vector<Finding> findings() const;
+    const std::optional<Interruption>& interruption() const { return m_interruption; }
+    std::string output() const;
+
+private:
+    /// The output of consecutive groups.
+    struct Stretch {
+        std::uint64_t first_group = 0;
+        std::size_t begin = 0;
+        std::size_t size = 0;
+    };
+
+    void append_pending();
+
+    std::uint64_t m_group = 0;
+    std::map<Cause, Finding> m_findings;
+    std::optional<Interruption> m_interruption;
+    std::vector<std::pair<std::uint32_t, std::string>> m_pending;
+    std::size_t m_pending_size = 0;
+    std::string m_output;
+    std::vector<Stretch> m_stretches;
+    std::uint64_t m_last_printing_group = 0;
+};
+
+} // namespace ki::report

@@ -1,0 +1,129 @@
+#include "report/phrases.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace ki::report {
+namespace {
+
+constexpr std::size_t max_runs = 6;
+
+std::string span_text(std::uint64_t first, std::uint64_t last) {
+    return first == last ? std::to_string(first) : fmt::format("{}-{}", first, last);
+}
+
+std::string list_text(const Items& items) {
+    const auto is_irregular = [&](std::uint32_t a, std::uint32_t b) { return b - a != items[1] - items[0]; };
+    if (items.size() > 4 && items[1] - items[0] > 1 && std::ranges::adjacent_find(items, is_irregular) == items.end())
+        return fmt::format("{}, {}, ..., {}", items[0], items[1], items.back());
+    std::vector<std::string> runs;
+    for (std::size_t first = 0, last = 0; first < items.size(); first = ++last) {
+        if (runs.size() == max_runs) return fmt::format("{} and {} more", fmt::join(runs, ", "), items.size() - first);
+        while (last + 1 < items.size() && items[last + 1] == items[last] + 1) ++last;
+        runs.push_back(span_text(items[first], items[last]));
+    }
+    return fmt::format("{}", fmt::join(runs, ", "));
+}
+
+/// Items of a group with several dimensions, as few boxes.
+std::string boxes_text(const Items& items, const ir::Index& size) {
+    struct Box {
+        ir::Index low;
+        ir::Index high;
+    };
+    std::vector<Box> boxes;
+    for (const std::uint32_t item : items) boxes.push_back({ir::unravel(item, size), ir::unravel(item, size)});
+    for (unsigned along = 0; along < 3; ++along) {
+        std::vector<Box> joined;
+        for (const Box& box : boxes) {
+            const auto before = std::ranges::find_if(joined, [&](Box other) {
+                const bool touches = other.high[along] + 1 == box.low[along];
+                other.low[along] = box.low[along];
+                other.high[along] = box.high[along];
+                return touches && other.low == box.low && other.high == box.high;
+            });
+            if (before == joined.end()) joined.push_back(box);
+            else before->high[along] = box.high[along];
+        }
+        boxes = std::move(joined);
+    }
+    std::vector<std::string> texts;
+    std::size_t unnamed = items.size();
+    for (const Box& box : boxes) {
+        if (texts.size() == max_runs) return fmt::format("{} and {} more", fmt::join(texts, ", "), unnamed);
+        std::vector<std::string> sides;
+        for (unsigned d = 0; d < (size[2] > 1 ? 3U : 2U); ++d) sides.push_back(span_text(box.low[d], box.high[d]));
+        texts.push_back(fmt::format("({})", fmt::join(sides, ",")));
+        unnamed -=
+            ir::volume({box.high[0] - box.low[0] + 1, box.high[1] - box.low[1] + 1, box.high[2] - box.low[2] + 1});
+    }
+    return fmt::format("{}", fmt::join(texts, ", "));
+}
+
+std::string line_of(std::string_view text, std::uint32_t line) {
+    const std::vector<std::string_view> lines = ir::lines_of(text);
+    return std::string(line - 1 < lines.size() ? lines[line - 1] : "");
+}
+
+} // namespace
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Label label_at(const Subject& subject, ir::SiteId site, std::string text) {
+    const ir::Site& place = subject.kernel.sites[site];
+    const ir::SourceFile& file = subject.program.files[place.file];
+    return {file.path, place.line, place.column, place.length, line_of(file.text, place.line), std::move(text)};
+}
+
+std::string coordinates(const ir::Index& index) { return fmt::format("({})", fmt::join(index, ",")); }
+
+Draft::Draft(const Subject& subject, std::uint64_t group, std::string kind, std::uint64_t count)
+    : m_subject(subject), m_group(subject.range, ir::unravel(group, subject.range.groups())),
+      m_diagnostic{.kind = std::move(kind), .count = count} {}
+
+std::string Draft::name(const Items& items) const {
+    const bool is_line = m_group.items() == m_group.size[0];
+    return (items.size() == 1 ? "item " : "items ") + (is_line ? list_text(items) : boxes_text(items, m_group.size));
+}
+
+std::string Draft::name(const Items& items, std::string_view verb) const {
+    const std::string_view singular = verb.ends_with("ch") || verb.ends_with('s') ? "es" : "s";
+    return fmt::format("{} {}{}", name(items), verb, items.size() == 1 ? singular : "");
+}
+
+std::string Draft::full_name(std::uint32_t item) const {
+    const ir::Index local = ir::unravel(item, m_group.size);
+    const ir::Index global{m_group.first[0] + local[0], m_group.first[1] + local[1], m_group.first[2] + local[2]};
+    return fmt::format("global id {}, local id {} in {} of kernel {}", coordinates(global), coordinates(local),
+                       group_name(), kernel().name);
+}
+
+void Draft::label(ir::SiteId site, const std::string& text) {
+    if (site == ir::none) return;
+    Label label = label_at(m_subject, site, text);
+    const auto place = [](const Label& any) { return std::tie(any.file, any.line, any.column, any.length); };
+    const auto same = std::ranges::find(m_diagnostic.labels, place(label), place);
+    if (same == m_diagnostic.labels.end()) m_diagnostic.labels.push_back(std::move(label));
+    else if (same->text.find(text) == std::string::npos) same->text += "; " + text;
+}
+
+void Draft::label_calls(ir::SiteId id, const Items& items) {
+    for (; id != ir::none; id = kernel().sites[id].caller)
+        label(kernel().sites[id].caller, fmt::format("{} called {} here", name(items), kernel().sites[id].function));
+}
+
+void Draft::note(std::string topic, std::string text) {
+    m_diagnostic.notes.push_back({std::move(topic), std::move(text)});
+}
+
+Diagnostic Draft::finish(std::string message) {
+    m_diagnostic.message = std::move(message);
+    return std::move(m_diagnostic);
+}
+
+} // namespace ki::report

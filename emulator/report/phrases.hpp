@@ -1,0 +1,40 @@
+// The parts that the wordings of all findings share.
+#pragma once
+
+#include "report/wording.hpp"
+
+namespace ki::report {
+
+/// "(1,0,0)"
+std::string coordinates(const ir::Index& index);
+
+/// Writes a diagnostic about one group.
+class Draft {
+public:
+    Draft(const Subject& subject, std::uint64_t group, std::string kind, std::uint64_t count);
+
+    const ir::Kernel& kernel() const { return m_subject.kernel; }
+    const ir::Group& group() const { return m_group; }
+    std::string group_name() const { return "group " + coordinates(m_group.id); }
+    /// "item 3", "items 0-4, 7", "items 1, 3, ..., 63", or in a group of several dimensions "items (0-3,2-3)".
+    std::string name(const Items& items) const;
+    /// The same with a verb in the present tense: "item 3 waits", "items 0-4 wait".
+    std::string name(const Items& items, std::string_view verb) const;
+    std::string full_name(std::uint32_t item) const;
+
+    /// Labels at one place are joined. Nothing happens if there is no site.
+    void label(ir::SiteId site, const std::string& text);
+    /// Labels each call that led to `site`.
+    void label_calls(ir::SiteId site, const Items& items);
+    void note(std::string topic, std::string text);
+    Diagnostic finish(std::string message);
+
+private:
+    const Subject& m_subject;
+    ir::Group m_group;
+    Diagnostic m_diagnostic;
+};
+
+Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t count);
+
+} // namespace ki::report

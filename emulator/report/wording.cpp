@@ -1,0 +1,95 @@
+// The wording of findings about one item. Those about a whole group are in group_wording.cpp.
+#include "report/phrases.hpp"
+
+#include <fmt/format.h>
+
+namespace ki::report {
+namespace {
+
+using Fault = BadAccess::Fault;
+
+const char* kind_of(Fault fault) {
+    if (fault == Fault::Misaligned) return "misaligned-access";
+    return fault == Fault::ReadOnly ? "read-only-write" : "out-of-bounds";
+}
+
+const char* action_of(ir::Op op) {
+    if (op == ir::Op::Atomic) return "atomic update";
+    return op == ir::Op::Load ? "read" : "write";
+}
+
+std::string object_name(const ir::Object& object) {
+    const bool is_buffer = object.parameter != ir::none;
+    return fmt::format("{} {} '{}'", name(object.space), is_buffer ? "buffer" : "variable", object.name);
+}
+
+std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
+    return (value / divisor) - (value % divisor < 0 ? 1 : 0);
+}
+
+std::string out_of_bounds(Draft& draft, const BadAccess& access, const ir::Object& object) {
+    const std::int64_t index = floor_divide(access.offset, object.element_size);
+    const std::uint64_t elements = access.object_size / object.element_size;
+    const bool starts_inside = access.offset >= 0 && static_cast<std::uint64_t>(access.offset) < access.object_size;
+    draft.label(access.site, starts_inside ? fmt::format("starts at index {} and runs past the end", index)
+                                           : fmt::format("index {} is {}", index,
+                                                         access.offset < 0 ? "before the start" : "past the end"));
+    draft.note("bytes", fmt::format("{} at offset {}, of {}", access.size, access.offset, access.object_size));
+    return fmt::format("at index {} of {}, which has {}", index, object_name(object), counted(elements, "element"));
+}
+
+std::string stray(Draft& draft, const BadAccess& access) {
+    const auto address = static_cast<std::uint64_t>(access.offset);
+    constexpr std::uint64_t near_null = 1U << 16U;
+    draft.label(access.site, address < near_null ? "the pointer is null" : "the pointer leads to no object");
+    return fmt::format("at address {:#x}, which is in no buffer or variable", address);
+}
+
+Diagnostic describe(Draft draft, std::uint32_t item, const BadAccess& access, std::uint64_t count) {
+    std::string place;
+    const char* help = "check the index against the size, or make the object larger";
+    if (access.fault == Fault::NoObject) {
+        place = stray(draft, access);
+        help = "derive the pointer from a buffer or variable, and set it before use";
+    } else if (const ir::Object& object = draft.kernel().objects[access.object]; access.fault == Fault::OutOfBounds) {
+        place = out_of_bounds(draft, access, object);
+    } else if (access.fault == Fault::Misaligned) {
+        draft.label(access.site, fmt::format("offset {} is not a multiple of {}", access.offset, access.alignment));
+        place = fmt::format("at byte {} of {} is not aligned to {}", access.offset, object_name(object),
+                            counted(access.alignment, "byte"));
+        help = "align the offset, or use vloadN and vstoreN, which need only the alignment of one component";
+    } else {
+        draft.label(access.site, "this memory is read-only");
+        place = "to " + object_name(object);
+        help = "write to a global buffer, or to a private copy";
+    }
+    draft.label_calls(access.site, {item});
+    if (access.object != ir::none) {
+        const ir::Object& object = draft.kernel().objects[access.object];
+        draft.label(object.declaration, fmt::format("'{}' has {}", object.name, counted(access.object_size, "byte")));
+    }
+    draft.note("item", draft.full_name(item));
+    if (count > 1) draft.note("count", fmt::format("{} accesses; this is the first", count));
+    draft.note("help", help);
+    return draft.finish(fmt::format("{} of {} {}", action_of(access.op), counted(access.size, "byte"), place));
+}
+
+Diagnostic describe(Draft draft, std::uint32_t item, const Unreachable& unreachable) {
+    draft.label(unreachable.site, draft.name({item}, "get") + " here");
+    draft.label_calls(unreachable.site, {item});
+    draft.note("item", draft.full_name(item));
+    return draft.finish("a work-item reaches code that is marked unreachable");
+}
+
+} // namespace
+
+Diagnostic describe(const Subject& subject, const Finding& finding) {
+    const auto draft = [&](const char* kind) { return Draft(subject, finding.group, kind, finding.count); };
+    if (const auto* access = std::get_if<BadAccess>(&finding.detail))
+        return describe(draft(kind_of(access->fault)), finding.item, *access, finding.count);
+    if (const auto* unreachable = std::get_if<Unreachable>(&finding.detail))
+        return describe(draft("unreachable-code"), finding.item, *unreachable);
+    return describe(draft("barrier-divergence"), std::get<Divergence>(finding.detail), finding.count);
+}
+
+} // namespace ki::report

@@ -1,0 +1,36 @@
+// Compilations on disk, named by a hash of their request.
+//
+// An entry is a serialised ir::Compilation and its CRC-32. It holds the request and every included file in full, and
+// is used only if those still match, so neither a collision nor an edit can give a stale kernel. Entries are replaced
+// atomically; one that is damaged, or cannot be written, only costs a compilation.
+#pragma once
+
+#include "ir/compilation.hpp"
+
+#include <filesystem>
+#include <optional>
+
+namespace ki::runtime {
+
+class Cache {
+public:
+    /// `compiler` identifies the compiler's build. Beyond `capacity` bytes, the oldest entries go.
+    Cache(std::filesystem::path folder, std::string compiler, std::uintmax_t capacity = std::uintmax_t{256} << 20U)
+        : m_folder(std::move(folder)), m_compiler(std::move(compiler)), m_capacity(capacity) {}
+
+    /// $KI_EMU_CACHE_DIR, or ki-emu in the user's cache folder; empty if the user has none.
+    static std::filesystem::path default_folder();
+
+    std::optional<ir::Compilation> find(const ir::CompileRequest& request) const;
+    void store(const ir::Compilation& compilation) const;
+
+private:
+    std::filesystem::path path_for(const ir::CompileRequest& request) const;
+    void trim() const;
+
+    std::filesystem::path m_folder;
+    std::string m_compiler;
+    std::uintmax_t m_capacity;
+};
+
+} // namespace ki::runtime

@@ -1,0 +1,77 @@
+#include "runtime/files.hpp"
+
+#include "ir/error.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+
+namespace ki::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const char* action, const fs::path& path, int error) {
+    throw BadInput(fmt::format("cannot {} '{}': {}", action, path.string(), std::generic_category().message(error)));
+}
+
+void write_directly(const fs::path& path, const fs::path& name, const std::function<void(std::FILE*)>& write) {
+    const File file(std::fopen(path.c_str(), "wbe"));
+    if (!file) fail("write", name, errno);
+    write(file.get());
+    if (std::fflush(file.get()) != 0 || std::ferror(file.get()) != 0) fail("write", name, errno);
+}
+
+} // namespace
+
+File open_for_reading(const fs::path& path) {
+    File file(std::fopen(path.c_str(), "rbe"));
+    if (!file) fail("read", path, errno);
+    if (fs::is_directory(path)) fail("read", path, EISDIR);
+    return file;
+}
+
+std::string read_rest(std::FILE* file, const fs::path& name, std::size_t limit) {
+    std::string bytes;
+    std::array<char, 16384> chunk{};
+    while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file)) {
+        if (count > limit - bytes.size())
+            throw Unsupported(fmt::format("'{}' is larger than the limit of {} MiB", name.string(), limit >> 20U));
+        bytes.append(chunk.data(), count);
+    }
+    if (std::ferror(file) != 0) fail("read", name, errno);
+    return bytes;
+}
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+    return read_rest(open_for_reading(path).get(), path, limit);
+}
+
+void write_file(const fs::path& path, const std::function<void(std::FILE*)>& write) {
+    std::error_code ignored;
+    const fs::file_status status = fs::status(path, ignored);
+    if (fs::exists(status) && !fs::is_regular_file(status)) {
+        write_directly(path, path, write);
+        return;
+    }
+    static std::atomic<unsigned> serial;
+    const fs::path target = fs::exists(status) ? fs::canonical(path) : path;
+    const fs::path temporary = target.parent_path() / fmt::format(".ki-emu-{}-{}.tmp", getpid(), serial++);
+    try {
+        write_directly(temporary, path, write);
+        if (fs::exists(status)) fs::permissions(temporary, status.permissions(), ignored);
+        if (std::rename(temporary.c_str(), target.c_str()) != 0) fail("write", path, errno);
+    } catch (...) {
+        fs::remove(temporary, ignored);
+        throw;
+    }
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+    write_file(path, [&](std::FILE* file) { std::fwrite(bytes.data(), 1, bytes.size(), file); });
+}
+
+} // namespace ki::runtime

@@ -1,0 +1,27 @@
+// Reading and writing whole files. Failures are BadInput, and name the file and the reason.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace ki::runtime {
+
+struct FileCloser {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, FileCloser>;
+
+File open_for_reading(const std::filesystem::path& path);
+
+/// Throws Unsupported for a file of more than `limit` bytes.
+std::string read_file(const std::filesystem::path& path, std::size_t limit);
+std::string read_rest(std::FILE* file, const std::filesystem::path& name, std::size_t limit);
+
+/// Readers see the old file or the new one, never a part. A device or pipe is written directly.
+void write_file(const std::filesystem::path& path, const std::function<void(std::FILE*)>& write);
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+} // namespace ki::runtime

@@ -1,0 +1,119 @@
+#include "runtime/kernel.hpp"
+
+#include "fiber/engine.hpp"
+#include "ir/error.hpp"
+#include "runtime/device.hpp"
+#include "simd/engine.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstring>
+
+namespace ki::runtime {
+namespace {
+
+void check_arguments(const ir::Kernel& kernel, const ir::Range& range, std::span<const Argument> arguments) {
+    if (arguments.size() != kernel.parameters.size())
+        throw BadInput(fmt::format("kernel {} takes {} arguments, not {}", kernel.name, kernel.parameters.size(),
+                                   arguments.size()));
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const ir::Parameter& parameter = kernel.parameters[i];
+        if (!parameter.is_pointer() && arguments[i].size != parameter.layout.size)
+            throw BadInput(fmt::format("'{}' has {} bytes, not {}", parameter.declaration, parameter.layout.size,
+                                       arguments[i].size));
+        if (arguments[i].size > max_buffer_size)
+            throw Unsupported(
+                fmt::format("'{}' is larger than the limit of {} GiB", parameter.name, max_buffer_size >> 30U));
+    }
+    const auto& required = kernel.required_group_size;
+    if (required[0] != 0 && !std::ranges::equal(required, range.group_size))
+        throw BadInput(fmt::format("kernel {} requires the group size {}, not {}", kernel.name,
+                                   fmt::join(required, ","), fmt::join(range.group_size, ",")));
+}
+
+void check_size(const engine::Launch& launch, ir::Space space, std::uint64_t limit, const char* owner) {
+    std::uint64_t total = 0;
+    std::size_t largest = 0;
+    std::uint64_t largest_size = 0;
+    for (std::size_t id = 0; id < launch.bindings.size(); ++id) {
+        if (launch.kernel.objects[id].space != space) continue;
+        const std::uint64_t size = launch.bindings[id].size;
+        if (__builtin_add_overflow(total, size, &total)) total = UINT64_MAX;
+        if (size > largest_size) std::tie(largest, largest_size) = std::pair(id, size);
+    }
+    if (total > limit)
+        throw Unsupported(fmt::format(
+            "kernel {} needs {} bytes of {} memory per {}, and the limit is {}; '{}' takes {}", launch.kernel.name,
+            total, name(space), owner, limit, launch.kernel.objects[largest].name, largest_size));
+}
+
+/// `constants` receives the memory of the kernel's own constants.
+void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vector<memory::Bytes>& constants) {
+    const ir::Kernel& kernel = launch.kernel;
+    std::vector<std::uint64_t> addresses(arguments.size());
+    for (ir::ObjectId id = 0; id < kernel.objects.size(); ++id) {
+        const ir::Object& object = kernel.objects[id];
+        memory::Binding binding{nullptr, object.size, ir::address_of(id)};
+        if (object.parameter != ir::none) {
+            binding.data = arguments[object.parameter].data;
+            binding.size = arguments[object.parameter].size;
+            if (object.space != ir::Space::Local && binding.data == nullptr) binding = {};
+            addresses[object.parameter] = binding.address;
+        } else if (object.space == ir::Space::Constant) {
+            binding.data = constants.emplace_back(object.size).data();
+            std::memcpy(binding.data, object.contents.data(), object.contents.size());
+        }
+        launch.bindings.push_back(binding);
+    }
+    for (const ir::Preset& preset : kernel.presets) {
+        std::uint64_t& bits = launch.presets.emplace_back(preset.bits);
+        if (preset.kind != ir::Preset::Kind::Argument) continue;
+        if (kernel.parameters[preset.parameter].is_pointer()) bits = addresses[preset.parameter];
+        else std::memcpy(&bits, arguments[preset.parameter].data + preset.offset, preset.size);
+    }
+}
+
+} // namespace
+
+Kernel::Kernel(const ir::Kernel& code, Settings settings) : m_code(code), m_settings(std::move(settings)) {
+    if (!code.refusal.empty()) throw Unsupported("cannot run kernel " + code.name + ": " + code.refusal);
+    const simd::Isa& isa = simd::choose_isa(m_settings.isa);
+    m_engine = m_settings.engine == EngineKind::Fiber ? fiber::make_engine(code) : simd::make_engine(code, isa);
+}
+
+Kernel::~Kernel() = default;
+
+Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> arguments, Control& control) const {
+    check_range(range);
+    check_arguments(m_code, range, arguments);
+    engine::Launch launch{.kernel = m_code, .range = range, .stop = control.stop};
+    std::vector<memory::Bytes> constants;
+    bind(launch, arguments, constants);
+    check_size(launch, ir::Space::Local, max_local_size, "group");
+    check_size(launch, ir::Space::Private, max_private_size, "work-item");
+
+    const std::uint64_t groups = ir::volume(range.groups());
+    const unsigned wanted = m_settings.threads == 0 ? default_threads() : m_settings.threads;
+    const auto threads =
+        static_cast<unsigned>(std::clamp<std::uint64_t>(groups, 1, std::min(wanted, m_engine->max_workers(launch))));
+    // Groups are handed out in ascending order, so a group that waits for an earlier one is never what holds it up.
+    const std::uint64_t batch = std::clamp<std::uint64_t>(groups / (32 * std::uint64_t{threads}), 1, 1024);
+    std::atomic<std::uint64_t> next = 0;
+    std::vector<report::Log> logs(threads);
+    control.groups_done = 0;
+    run_on_threads(threads, [&](unsigned thread) {
+        std::unique_ptr<engine::Worker> worker;
+        for (std::uint64_t first = 0; !control.stop && (first = next.fetch_add(batch)) < groups;) {
+            if (!worker) worker = m_engine->make_worker(launch);
+            control.groups_done += worker->run(first, std::min(first + batch, groups));
+        }
+        if (worker) logs[thread] = worker->take_log();
+    });
+
+    for (unsigned thread = 1; thread < threads; ++thread) logs[0].merge(std::move(logs[thread]));
+    return {logs[0].findings(), logs[0].output(), control.groups_done == groups && !logs[0].interruption(),
+            logs[0].interruption()};
+}
+
+} // namespace ki::runtime

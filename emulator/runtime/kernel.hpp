@@ -1,0 +1,66 @@
+// Launches a compiled kernel.
+#pragma once
+
+#include "ir/program.hpp"
+#include "ir/range.hpp"
+#include "report/finding.hpp"
+
+#include <atomic>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace ki::engine {
+class Engine;
+}
+
+namespace ki::runtime {
+
+enum class EngineKind : std::uint8_t { Simd, Fiber };
+inline constexpr std::array<std::string_view, 2> engine_names{"simd", "fiber"};
+constexpr std::string_view name(EngineKind engine) { return engine_names[static_cast<std::size_t>(engine)]; }
+
+struct Settings {
+    EngineKind engine = EngineKind::Simd;
+    std::string isa; ///< See simd::choose_isa().
+    unsigned threads = 0; ///< Zero for all.
+};
+
+/// A value's bytes, a buffer, or the size of a local buffer. A buffer with null data is a null pointer; any other is
+/// aligned to 8 bytes at least.
+struct Argument {
+    std::byte* data = nullptr;
+    std::uint64_t size = 0;
+};
+
+/// Lets other threads, and signal handlers, follow and stop a launch.
+struct Control {
+    alignas(64) std::atomic<bool> stop = false;
+    alignas(64) std::atomic<std::uint64_t> groups_done = 0;
+};
+
+struct Outcome {
+    std::vector<report::Finding> findings;
+    std::string output;
+    bool is_complete = true;
+    std::optional<report::Interruption> interruption; ///< Only if items were stopped in a loop.
+};
+
+class Kernel {
+public:
+    /// `code` must outlive this. Throws Unsupported if the kernel cannot run.
+    Kernel(const ir::Kernel& code, Settings settings);
+    Kernel(const Kernel&) = delete;
+    Kernel& operator=(const Kernel&) = delete;
+    ~Kernel();
+
+    Outcome launch(const ir::Range& range, std::span<const Argument> arguments, Control& control) const;
+
+private:
+    const ir::Kernel& m_code;
+    Settings m_settings;
+    std::unique_ptr<engine::Engine> m_engine;
+};
+
+} // namespace ki::runtime

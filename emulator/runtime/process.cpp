@@ -1,0 +1,83 @@
+#include "runtime/process.hpp"
+
+#include "ir/error.hpp"
+#include "runtime/files.hpp"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <future>
+
+namespace ki::runtime {
+namespace {
+
+/// Files in memory, unlike pipes, cannot fill up and block either side.
+File memory_file() {
+    File file(fdopen(memfd_create("ki-emu", MFD_CLOEXEC), "w+b"));
+    if (!file) throw std::system_error(errno, std::generic_category(), "cannot create a file in memory");
+    return file;
+}
+
+std::string contents(const File& file) {
+    std::fseek(file.get(), 0, SEEK_SET);
+    return read_rest(file.get(), "a program's output", std::string::npos);
+}
+
+std::vector<char*> pointers(std::vector<std::string>& strings) {
+    std::vector<char*> result;
+    result.reserve(strings.size() + 1);
+    for (std::string& text : strings) result.push_back(text.data());
+    result.push_back(nullptr);
+    return result;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& settings) {
+    std::vector<std::string> result = settings;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view text = *entry;
+        const std::string_view name = text.substr(0, text.find('=') + 1);
+        if (std::none_of(settings.begin(), settings.end(),
+                         [&](const std::string& own) { return own.starts_with(name); }))
+            result.emplace_back(text);
+    }
+    return result;
+}
+
+} // namespace
+
+ProcessResult run(const Process& process) {
+    const std::array streams{memory_file(), memory_file(), memory_file()};
+    std::fwrite(process.input.data(), 1, process.input.size(), streams[0].get());
+    std::fseek(streams[0].get(), 0, SEEK_SET);
+
+    std::vector<std::string> command = process.command;
+    std::vector<std::string> environment = environment_with(process.environment);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int descriptor = 0; descriptor < 3; ++descriptor)
+        posix_spawn_file_actions_adddup2(&actions, fileno(streams.at(descriptor).get()), descriptor);
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, command.at(0).c_str(), &actions, nullptr, pointers(command).data(),
+                                   pointers(environment).data());
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) throw Unsupported("cannot start '" + command[0] + "': " + std::generic_category().message(error));
+
+    // The child is reaped only at the end, so its id cannot have gone to another process when we kill it.
+    const std::future<void> ended = std::async(std::launch::async, [child] {
+        siginfo_t info{};
+        while (waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) {}
+    });
+    while (ended.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+        if (process.stop != nullptr && *process.stop) kill(child, SIGKILL);
+    int status = 0;
+    waitpid(child, &status, 0);
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+            contents(streams[1]), contents(streams[2])};
+}
+
+} // namespace ki::runtime

@@ -1,0 +1,104 @@
+#include "simd/addressing.hpp"
+
+namespace ki::simd {
+namespace {
+
+/// Offsets have 31 bits, so that they can be gathered by.
+constexpr std::uint64_t max_offset = INT32_MAX;
+
+ir::Type index_type(const AccessPlan& plan, std::size_t term) {
+    return plan.is_index_wide[term] ? ir::Type::I64 : ir::Type::I32;
+}
+
+std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
+    if ((divisor & (divisor - 1)) == 0) return value >> std::countr_zero(static_cast<std::uint64_t>(divisor));
+    return (value / divisor) - (value % divisor < 0 ? 1 : 0);
+}
+
+/// The usual access has one index that differs between lanes, which is tested as it is.
+bool offsets_from_index(const Step& step, Machine& machine, std::size_t varying, std::int64_t fixed,
+                        std::int64_t last) {
+    const AccessPlan& plan = *step.access;
+    const ir::IndexTerm& term = plan.access.terms[varying];
+    const bool is_wide = plan.is_index_wide[varying];
+    std::int64_t low = -floor_divide(fixed, term.scale);
+    std::int64_t high = floor_divide(last - fixed, term.scale);
+    if (!is_wide) {
+        low = std::max<std::int64_t>(low, term.is_signed ? INT32_MIN : 0);
+        high = std::min<std::int64_t>(high, term.is_signed ? std::int64_t{INT32_MAX} : std::int64_t{UINT32_MAX});
+    }
+    if (low > high) return false;
+    const IndexWindow window{static_cast<std::uint64_t>(low), static_cast<std::uint32_t>(high - low), 0,
+                             static_cast<std::uint32_t>(term.scale),
+                             static_cast<std::uint32_t>(fixed + (low * term.scale))};
+    return machine.kernels().width[is_wide].offsets(machine.scratch().offsets.data(),
+                                                    machine.shaper().lanes(machine[step.operands[varying]], is_wide),
+                                                    window, machine.active_lanes());
+}
+
+bool offsets_from_sums(const Step& step, Machine& machine, std::uint64_t fixed, std::int64_t last) {
+    const AccessPlan& plan = *step.access;
+    const WidthKernels* width = machine.kernels().width;
+    std::uint64_t* sums = machine.scratch().values.data();
+    width[1].fill(sums, fixed, machine.extent().begin, machine.extent().end);
+    for (std::size_t i = 0; i < plan.access.terms.size(); ++i) {
+        Register& index = machine[step.operands[i]];
+        if (index.shape == Uniform) continue;
+        const ir::IndexTerm& term = plan.access.terms[i];
+        width[plan.is_index_wide[i]].accumulate(sums, machine.shaper().lanes(index, plan.is_index_wide[i]),
+                                                term.is_signed, static_cast<std::uint64_t>(term.scale),
+                                                machine.active_lanes());
+    }
+    const IndexWindow window{0, static_cast<std::uint32_t>(last), plan.access.alignment - 1U, 1, 0};
+    return width[1].offsets(machine.scratch().offsets.data(), sums, window, machine.active_lanes());
+}
+
+std::uint32_t first_active_lane(const Machine& machine) {
+    const std::uint32_t word = machine.extent().begin / word_lanes;
+    return (word * word_lanes) + static_cast<std::uint32_t>(std::countr_zero(machine.active()[word]));
+}
+
+} // namespace
+
+std::uint64_t lane_sum(const Step& step, Machine& machine, std::uint32_t lane) {
+    const AccessPlan& plan = *step.access;
+    auto sum = static_cast<std::uint64_t>(plan.access.displacement);
+    for (std::size_t i = 0; i < plan.access.terms.size(); ++i)
+        sum += memory::scaled_index(machine.shaper().lane(machine[step.operands[i]], plan.is_index_wide[i], lane),
+                                    index_type(plan, i), plan.access.terms[i]);
+    return sum;
+}
+
+const memory::Region* find_offsets(const Step& step, Machine& machine, ir::Op op) {
+    const AccessPlan& plan = *step.access;
+    const ir::Access& access = plan.access;
+    std::uint64_t origin = 0;
+    const memory::Region* region =
+        find_region(access, machine.memory(),
+                    access.object == ir::none ? lane_sum(step, machine, first_active_lane(machine)) : 0, origin);
+    if (region == nullptr || !region->allows(op) || region->size < access.size() ||
+        (region->is_interleaved() && access.alignment < access.component_size))
+        return nullptr;
+    const auto last = static_cast<std::int64_t>(std::min(region->size - access.size(), max_offset));
+
+    std::uint64_t fixed = static_cast<std::uint64_t>(access.displacement) - origin;
+    std::size_t varying = 0;
+    unsigned varying_count = 0;
+    for (std::size_t i = 0; i < access.terms.size(); ++i) {
+        const Register& index = machine[step.operands[i]];
+        if (index.shape == Uniform) {
+            fixed += memory::scaled_index(index.base, index_type(plan, i), access.terms[i]);
+        } else {
+            varying = i;
+            ++varying_count;
+        }
+    }
+    const auto scale = static_cast<std::uint64_t>(varying_count == 1 ? access.terms[varying].scale : 0);
+    const bool is_simple = scale - 1 < max_offset && ((fixed | scale) & (access.alignment - 1U)) == 0 &&
+                           fixed + (std::uint64_t{1} << 62U) < std::uint64_t{1} << 63U;
+    const bool is_valid = is_simple ? offsets_from_index(step, machine, varying, static_cast<std::int64_t>(fixed), last)
+                                    : offsets_from_sums(step, machine, fixed, last);
+    return is_valid ? region : nullptr;
+}
+
+} // namespace ki::simd

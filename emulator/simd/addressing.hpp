@@ -1,0 +1,71 @@
+// Proves a whole access to be in bounds and aligned, in one of two forms. Whatever fails both, faults included, goes
+// lane by lane through memory::AddressSpace, which is the reference for these.
+#pragma once
+
+#include "simd/affine.hpp"
+#include "simd/machine.hpp"
+
+namespace ki::simd {
+
+/// An access whose offsets are affine over the box of the active lanes.
+struct Grid {
+    const memory::Region* region = nullptr;
+    std::int64_t corner = 0; ///< The offset for the box's first lane.
+    std::array<std::int64_t, 3> steps{};
+    bool is_uniform = true;
+};
+
+/// Moves a sum from an address to an offset, if the access has no object of its own.
+inline const memory::Region* find_region(const ir::Access& access, const memory::AddressSpace& memory,
+                                         std::uint64_t sum, std::uint64_t& origin) {
+    origin = 0;
+    if (access.object != ir::none) return &memory.region(access.object);
+    const ir::ObjectId object = memory.object_at(sum);
+    if (object == ir::none) return nullptr;
+    origin = memory.region(object).address;
+    return &memory.region(object);
+}
+
+inline bool find_grid(const Step& step, Machine& machine, ir::Op op, Grid& grid) {
+    const AccessPlan& plan = *step.access;
+    const ir::Access& access = plan.access;
+    auto corner = static_cast<std::uint64_t>(access.displacement);
+    std::int64_t below = 0;
+    std::int64_t above = 0;
+    for (std::size_t i = 0; i < access.terms.size(); ++i) {
+        const Register& index = machine[step.operands[i]];
+        const ir::IndexTerm& term = access.terms[i];
+        if (index.shape == Uniform) {
+            corner += memory::scaled_index(index.base, plan.is_index_wide[i] ? ir::Type::I64 : ir::Type::I32, term);
+            continue;
+        }
+        Interval interval{};
+        // Larger steps or scales could overflow below.
+        if (index.shape == Varying || static_cast<std::uint64_t>(term.scale) > 1U << 20U ||
+            !(plan.is_index_wide[i] ? find_interval<true>(index, true, machine.extent(), interval)
+                                    : find_interval<false>(index, term.is_signed, machine.extent(), interval)) ||
+            interval.high - interval.low > std::int64_t{1} << 40U)
+            return false;
+        corner += static_cast<std::uint64_t>(interval.corner) * static_cast<std::uint64_t>(term.scale);
+        below += (interval.corner - interval.low) * term.scale;
+        above += (interval.high - interval.corner) * term.scale;
+        for (unsigned d = 0; d < 3; ++d) grid.steps[d] += index.steps[d] * term.scale;
+    }
+    std::uint64_t origin = 0;
+    grid.region = find_region(access, machine.memory(), corner, origin);
+    corner -= origin;
+    grid.corner = static_cast<std::int64_t>(corner);
+    grid.is_uniform = below == 0 && above == 0;
+    const auto bits = static_cast<std::uint64_t>(grid.corner | grid.steps[0] | grid.steps[1] | grid.steps[2]);
+    return grid.region != nullptr && grid.region->allows(op) && (bits & (access.alignment - 1U)) == 0 &&
+           grid.region->holds(corner - static_cast<std::uint64_t>(below),
+                              static_cast<std::uint64_t>(below + above) + access.size());
+}
+
+/// Fills the scratch offsets for the active blocks, all valid. Returns the region, or null if it cannot.
+const memory::Region* find_offsets(const Step& step, Machine& machine, ir::Op op);
+
+/// The sum that ir::Access describes, for one lane.
+std::uint64_t lane_sum(const Step& step, Machine& machine, std::uint32_t lane);
+
+} // namespace ki::simd

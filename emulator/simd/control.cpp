@@ -1,0 +1,189 @@
+// Control flow in lock step. What happens when that breaks down is in strands.cpp.
+#include "ops/query.hpp"
+#include "simd/machine.hpp"
+
+#include <algorithm>
+
+namespace ki::simd {
+namespace {
+
+/// The oldest are dropped; a report may then name no branch.
+constexpr std::size_t max_splits = 4096;
+
+template <const Step* (Machine::*member)(const Step*)> const Step* call(const Step* step, Machine& machine) {
+    return (machine.*member)(step);
+}
+
+const Step* fence(const Step* step, Machine& /*machine*/) {
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    return step + 1;
+}
+
+} // namespace
+
+Step::Run effect_handler(ir::Op op) {
+    if (op == ir::Op::Query) return call<&Machine::query>;
+    if (op == ir::Op::Print) return call<&Machine::print>;
+    return op == ir::Op::Barrier ? call<&Machine::barrier> : fence;
+}
+
+Step::Run terminator_handler(const ControlPlan& control) {
+    if (control.terminator->is_conditional()) return call<&Machine::branch>;
+    if (control.terminator->edges.empty()) return call<&Machine::exit>;
+    return control.back.cost != 0 ? call<&Machine::jump_back> : call<&Machine::jump>;
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the scratch space is written before it is read.
+Machine::Machine(const Plan& plan, const engine::Launch& launch, std::uint32_t capacity)
+    : Worker(launch, capacity, memory::PrivateLayout::Interleaved), m_plan(plan), m_capacity(capacity),
+      m_shaper(plan.kernels, m_geometry), m_file(plan.slots.classes, capacity), m_registers(m_file.data()) {
+    for (std::size_t slot = 0; slot < launch.presets.size(); ++slot)
+        m_registers[slot].set_uniform(launch.presets[slot]);
+}
+
+void Machine::run_group() {
+    m_geometry.resize(m_group.size);
+    activate_everyone();
+    m_turn = engine::turn_length;
+    m_turns_since_divergence = 0;
+    m_exits.clear();
+    m_splits.clear();
+    for (const Step* step = m_plan.steps.data(); step != nullptr;) step = step->run(step, *this);
+}
+
+void Machine::activate(const Mask& lanes) {
+    m_active = lanes;
+    m_geometry.measure(lanes, m_extent);
+}
+
+void Machine::activate_everyone() {
+    m_active = m_geometry.everyone();
+    m_extent = m_geometry.whole();
+}
+
+const Step* Machine::query(const Step* step) {
+    const unsigned dimension = ir::dimension_of(step->instruction->detail);
+    const ops::Answer answer = ops::answer(ir::query_of(step->instruction->detail), dimension, m_launch.range, m_group);
+    const bool varies = answer.adds_local_id && m_group.size[dimension] > 1;
+    m_registers[step->result].set_affine(
+        answer.base, {varies && dimension == 0, varies && dimension == 1, varies && dimension == 2});
+    return step + 1;
+}
+
+const Step* Machine::print(const Step* step) {
+    std::vector<ops::PrintedValue> values;
+    m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
+        values.clear();
+        for (const ir::ValueId operand : step->instruction->operands) {
+            const ir::Type type = m_launch.kernel.value_types[operand];
+            values.push_back(
+                {type, m_shaper.lane(m_registers[m_plan.slots.of_value[operand]], ir::is_wide(type), lane)});
+        }
+        Worker::print(*step->instruction, lane, values);
+    });
+    return step + 1;
+}
+
+const Step* Machine::barrier(const Step* step) {
+    if (!m_extent.is_everyone) return wait(step);
+    for (const ir::ValueId operand : step->instruction->operands)
+        if (m_registers[m_plan.slots.of_value[operand]].shape != Uniform) return wait(step);
+    m_splits.clear();
+    m_log.flush_prints();
+    return step + 1;
+}
+
+/// For the active lanes, where no others wait at the target.
+inline void Machine::pass_arguments(const EdgePlan& edge) {
+    for (const MovePlan& move : edge.moves) {
+        Register& to = m_registers[move.to];
+        Register& from = m_registers[move.from];
+        if (from.shape == Varying && move.last_use) {
+            std::swap(to.storage, from.storage);
+            to.set_varying();
+            from.shape = Uniform;
+        } else {
+            m_shaper.copy(to, from, move.kind, m_extent);
+        }
+    }
+}
+
+inline const Step* Machine::follow(const EdgePlan& edge) {
+    if (m_parked.empty() || edge.target < m_parked.back().step) {
+        pass_arguments(edge);
+        return edge.target;
+    }
+    park(edge, m_active);
+    return next_strand();
+}
+
+/// `lanes` are some of the active ones.
+void Machine::park(const EdgePlan& edge, const Mask& lanes) {
+    auto place = m_parked.end();
+    while (place != m_parked.begin() && place[-1].step < edge.target) --place;
+    if (place == m_parked.begin() || place[-1].step != edge.target) {
+        pass_arguments(edge);
+        m_parked.insert(place, {edge.target, lanes});
+        return;
+    }
+    for (const MovePlan& move : edge.moves)
+        m_shaper.merge(m_registers[move.to], m_registers[move.from], move.kind, lanes, m_extent);
+    for (std::uint32_t word = 0; word < m_geometry.words(); ++word) place[-1].lanes[word] |= lanes[word];
+}
+
+const Step* Machine::jump(const Step* step) { return follow(step->control->edges[0]); }
+
+const Step* Machine::jump_back(const Step* step) {
+    const ControlPlan& control = *step->control;
+    pass_arguments(control.edges[0]);
+    m_turn -= control.back.cost;
+    return m_turn <= 0 || m_launch.stop.load(std::memory_order_relaxed) ? end_turn(control) : control.edges[0].target;
+}
+
+const Step* Machine::branch(const Step* step) {
+    const Register& condition = m_registers[step->operands[0]];
+    if (condition.shape != Uniform) return split(*step->control, static_cast<const std::uint64_t*>(condition.lanes));
+    // A real branch, since an edge chosen by arithmetic would make the next steps wait for the condition.
+    if (condition.base != 0) return follow(step->control->edges[0]);
+    return follow(step->control->edges[1]);
+}
+
+const Step* Machine::split(const ControlPlan& control, const std::uint64_t* truths) {
+    std::array<Mask, 2>& lanes = m_split.lanes;
+    std::array<std::uint64_t, 2> any{};
+    for (std::uint32_t word = 0; word < m_geometry.words(); ++word) {
+        any[0] |= lanes[0][word] = m_active[word] & truths[word];
+        any[1] |= lanes[1][word] = m_active[word] & ~truths[word];
+    }
+    if (any[1] == 0) return follow(control.edges[0]);
+    if (any[0] == 0) return follow(control.edges[1]);
+
+    if (sync::can_part(*control.terminator)) {
+        if (m_splits.size() == max_splits) m_splits.erase(m_splits.begin(), m_splits.begin() + (max_splits / 2));
+        m_split.branch = control.terminator;
+        m_splits.push_back(m_split);
+    }
+    const std::size_t earlier = control.edges[0].target < control.edges[1].target ? 0 : 1;
+    park(control.edges[1 - earlier], lanes[1 - earlier]);
+    activate(lanes[earlier]);
+    return follow(control.edges[earlier]);
+}
+
+const Step* Machine::exit(const Step* step) {
+    const ir::Terminator& terminator = *step->control->terminator;
+    if (terminator.kind == ir::Terminator::Kind::Unreachable)
+        m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { check_exit(terminator, lane); });
+    if (m_extent.is_everyone) return nullptr;
+    m_exits.push_back({&terminator, m_active});
+    return next_strand();
+}
+
+const Step* Machine::next_strand() {
+    if (m_parked.empty()) return next_shelved();
+    const Step* step = m_parked.back().step;
+    activate(m_parked.back().lanes);
+    m_parked.pop_back();
+    return step;
+}
+
+} // namespace ki::simd

@@ -1,0 +1,27 @@
+#include "simd/engine.hpp"
+
+#include "simd/machine.hpp"
+
+namespace ki::simd {
+namespace {
+
+class SimdEngine final : public engine::Engine {
+public:
+    SimdEngine(const ir::Kernel& kernel, const Isa& isa) : m_plan(kernel, *isa.kernels) {}
+
+    std::unique_ptr<engine::Worker> make_worker(const engine::Launch& launch) const override {
+        return std::make_unique<Machine>(m_plan, launch,
+                                         whole_blocks(static_cast<std::uint32_t>(ir::volume(launch.range.group_size))));
+    }
+
+private:
+    Plan m_plan;
+};
+
+} // namespace
+
+std::unique_ptr<engine::Engine> make_engine(const ir::Kernel& kernel, const Isa& isa) {
+    return std::make_unique<SimdEngine>(kernel, isa);
+}
+
+} // namespace ki::simd

@@ -1,0 +1,12 @@
+// The fast engine: each instruction runs once for a whole group, over the lanes of a mask.
+#pragma once
+
+#include "engine/engine.hpp"
+#include "simd/isa.hpp"
+
+namespace ki::simd {
+
+/// The kernel must outlive the engine.
+std::unique_ptr<engine::Engine> make_engine(const ir::Kernel& kernel, const Isa& isa);
+
+} // namespace ki::simd

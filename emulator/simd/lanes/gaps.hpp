@@ -1,0 +1,101 @@
+// What xsimd lacks: truth values as bits, gathers by byte offset, and SLEEF's functions on batches.
+#pragma once
+
+#include "simd/lanes/kernels.hpp"
+
+#include <xsimd/xsimd.hpp>
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+#ifdef __AVX2__
+#include <sleef.h>
+#endif
+
+namespace ki::simd::KI_ISA {
+
+#if defined(__AVX512F__)
+using Arch = xsimd::avx512bw;
+#elif defined(__AVX2__)
+using Arch = xsimd::fma3<xsimd::avx2>;
+#else
+using Arch = xsimd::default_arch;
+#endif
+
+template <class T> using Batch = xsimd::batch<T, Arch>;
+template <class T> using Truths = xsimd::batch_bool<T, Arch>;
+
+template <class T> std::uint64_t to_bits(const Truths<T>& truths) {
+#if defined(__AVX512F__)
+    return truths.data;
+#elif defined(__AVX2__)
+    if constexpr (sizeof(T) == 4)
+        return static_cast<unsigned>(_mm256_movemask_ps(reinterpret_cast<__m256>(truths.data)));
+    else return static_cast<unsigned>(_mm256_movemask_pd(reinterpret_cast<__m256d>(truths.data)));
+#else
+    const auto lanes =
+        std::bit_cast<std::array<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>, Batch<T>::size>>(
+            truths.data);
+    std::uint64_t bits = 0;
+    for (unsigned i = 0; i < lanes.size(); ++i) bits |= std::uint64_t{lanes[i] & 1U} << i;
+    return bits;
+#endif
+}
+
+/// Lane i takes bit `first + i`.
+template <class T> Truths<T> from_bits(std::uint32_t bits, unsigned first) {
+    using Register = typename Truths<T>::register_type;
+#if defined(__AVX512F__)
+    return Truths<T>(static_cast<Register>(bits >> first));
+#else
+    using Lane = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    std::array<Lane, Batch<T>::size> singles{};
+    for (unsigned i = 0; i < singles.size(); ++i) singles[i] = Lane{1} << (first + i);
+    const auto wanted = Batch<Lane>::load_unaligned(singles.data());
+    return Truths<T>(reinterpret_cast<Register>(((Batch<Lane>(bits) & wanted) == wanted).data));
+#endif
+}
+
+/// Fills one block of lanes. Offsets are below 2^31.
+template <class Stored, class Lane>
+void gather_block(Lane* lanes, const std::byte* base, const std::uint32_t* offsets) {
+#if defined(__AVX512F__)
+    if constexpr (sizeof(Stored) == 4) {
+        _mm512_storeu_si512(
+            lanes, _mm512_mask_i32gather_epi32(_mm512_setzero_si512(), 0xffff, _mm512_loadu_si512(offsets), base, 1));
+        return;
+    }
+#endif
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < block_lanes; ++i) {
+        Stored value;
+        std::memcpy(&value, base + offsets[i], sizeof value);
+        lanes[i] = value;
+    }
+}
+
+template <ir::Op> struct BatchMath;
+
+#if defined(__AVX512F__)
+#define KI_SLEEF_F32(function, ulp) Sleef_finz_##function##f16_##ulp##avx512f
+#define KI_SLEEF_F64(function, ulp) Sleef_finz_##function##d8_##ulp##avx512f
+#elif defined(__AVX2__)
+#define KI_SLEEF_F32(function, ulp) Sleef_finz_##function##f8_##ulp##avx2
+#define KI_SLEEF_F64(function, ulp) Sleef_finz_##function##d4_##ulp##avx2
+#endif
+
+#ifdef KI_SLEEF_F32
+#define KI_MATH(name, function, ulp, ...)                                                                              \
+    template <> struct BatchMath<ir::Op::name> {                                                                       \
+        template <class T, class... Rest> static Batch<T> apply(const Batch<T>& x, const Rest&... rest) {              \
+            if constexpr (sizeof(T) == 4) return KI_SLEEF_F32(function, ulp)(x.data, rest.data...);                    \
+            else return KI_SLEEF_F64(function, ulp)(x.data, rest.data...);                                             \
+        }                                                                                                              \
+    };
+#include "ir/opcodes.def"
+#endif
+
+template <ir::Op op> inline constexpr bool has_batch_math = requires { sizeof(BatchMath<op>); };
+
+} // namespace ki::simd::KI_ISA

@@ -1,0 +1,108 @@
+// The state of one group on the SIMD engine.
+//
+// Lanes that branch apart are parked at the block that they go to, and the earliest block always runs next; with the
+// block order of ir/program.hpp, they rejoin as early as they can. Two things break that order: a barrier that only
+// some lanes reach, and a loop whose turn is over. Such lanes are shelved with a copy of their registers.
+#pragma once
+
+#include "engine/engine.hpp"
+#include "simd/plan.hpp"
+#include "simd/registers.hpp"
+
+#include <deque>
+#include <optional>
+
+namespace ki::simd {
+
+class Machine final : public engine::Worker {
+public:
+    Machine(const Plan& plan, const engine::Launch& launch, std::uint32_t capacity);
+
+    // ---- For the handlers of instructions
+
+    Register& operator[](ir::SlotId slot) { return m_registers[slot]; }
+    const Kernels& kernels() const { return m_plan.kernels; }
+    const Geometry& geometry() const { return m_geometry; }
+    const Shaper& shaper() const { return m_shaper; }
+    memory::AddressSpace& memory() { return m_memory; }
+    const Mask& active() const { return m_active; }
+    const Extent& extent() const { return m_extent; }
+    LaneSet active_lanes() const { return {m_active.data(), m_extent.begin, m_extent.end}; }
+
+    /// Room for one value per lane, valid within one step.
+    struct alignas(64) Scratch {
+        std::array<std::uint64_t, ir::max_group_size> values;
+        std::array<std::uint64_t, ir::max_group_size> more_values;
+        std::array<std::uint32_t, ir::max_group_size> offsets;
+        std::array<std::uint32_t, ir::max_group_size> positions;
+    };
+    Scratch& scratch() { return m_scratch; }
+
+    // ---- The steps that need more than that
+
+    const Step* query(const Step* step);
+    const Step* print(const Step* step);
+    const Step* barrier(const Step* step);
+    const Step* jump(const Step* step);
+    const Step* jump_back(const Step* step);
+    const Step* branch(const Step* step);
+    const Step* exit(const Step* step);
+
+private:
+    struct Strand {
+        const Step* step;
+        Mask lanes;
+    };
+
+    struct Exit {
+        const ir::Terminator* terminator;
+        Mask lanes;
+    };
+
+    struct Split {
+        const ir::Terminator* branch;
+        std::array<Mask, 2> lanes; ///< By edge.
+    };
+
+    void run_group() override;
+
+    void activate(const Mask& lanes);
+    void activate_everyone();
+    void pass_arguments(const EdgePlan& edge);
+    const Step* follow(const EdgePlan& edge);
+    void park(const EdgePlan& edge, const Mask& lanes);
+    const Step* split(const ControlPlan& control, const std::uint64_t* truths);
+    const Step* next_strand();
+
+    const Step* wait(const Step* step);
+    const Step* end_turn(const ControlPlan& control);
+    void shelve();
+    void restore(const Mask& lanes);
+    void report_exits();
+    const Step* next_shelved();
+    std::optional<sync::Decision> find_parting(std::uint32_t a, std::uint32_t b) const;
+
+    const Plan& m_plan;
+    std::uint32_t m_capacity;
+    Geometry m_geometry;
+    Shaper m_shaper;
+    RegisterFile m_file;
+    Register* m_registers;
+    Mask m_active{};
+    Extent m_extent;
+    std::int32_t m_turn = 0;
+    unsigned m_turns_since_divergence = 0;
+
+    std::vector<Strand> m_parked; ///< The earliest is last.
+    std::vector<Exit> m_exits; ///< Not yet told to the rendezvous, which mostly never needs to know.
+    Split m_split{};
+    std::vector<Split> m_splits; ///< Since the group last met.
+
+    std::optional<RegisterFile> m_shelf;
+    std::deque<Strand> m_yielded;
+    const Step* m_after_barrier = nullptr;
+
+    Scratch m_scratch;
+};
+
+} // namespace ki::simd

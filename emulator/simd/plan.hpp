@@ -1,0 +1,79 @@
+// A kernel as the SIMD engine steps through it. Each step does one instruction for all active lanes of a group.
+#pragma once
+
+#include "engine/turns.hpp"
+#include "ir/slots.hpp"
+#include "simd/lanes/kernels.hpp"
+
+#include <deque>
+
+namespace ki::simd {
+
+class Machine;
+struct Step;
+
+struct AccessPlan {
+    const ir::Instruction* instruction = nullptr;
+    ir::Access access;
+    const MemoryKernels* kernels = nullptr;
+    std::array<bool, ir::max_index_terms> is_index_wide{};
+    /// Results that are unused have no slot.
+    std::vector<ir::SlotId> results;
+    std::vector<ir::SlotId> values;
+    /// Whether a load's results are all used before anything can change their memory, and so need no copy.
+    bool may_stay_in_place = false;
+};
+
+struct MovePlan {
+    ir::SlotId to = 0;
+    ir::SlotId from = 0;
+    ir::SlotClass kind = ir::SlotClass::Narrow;
+    bool last_use = false;
+};
+
+struct EdgePlan {
+    const Step* target = nullptr; ///< Steps lie in the order of their blocks.
+    std::vector<MovePlan> moves;
+};
+
+struct ControlPlan {
+    const ir::Terminator* terminator = nullptr;
+    std::array<EdgePlan, 2> edges;
+    engine::BackEdge back;
+};
+
+struct Step {
+    /// Returns the next step, or null when the group is done.
+    using Run = const Step* (*)(const Step*, Machine&);
+
+    Run run = nullptr;
+    ir::SlotId result = 0;
+    std::array<ir::SlotId, ir::max_arity> operands{}; ///< Of an access, the indices; of a branch, the condition.
+    union {
+        const PureVariants* variants = nullptr;
+        const AccessPlan* access;
+        const ControlPlan* control;
+        const ir::Instruction* instruction;
+    };
+};
+
+struct Plan {
+    Plan(const ir::Kernel& kernel, const Kernels& kernels);
+    Plan(const Plan&) = delete;
+    Plan& operator=(const Plan&) = delete;
+    ~Plan() = default;
+
+    const Kernels& kernels;
+    ir::Slots slots;
+    std::vector<Step> steps;
+    std::deque<AccessPlan> accesses;
+    std::deque<ControlPlan> controls;
+};
+
+// The handlers, from pure.cpp, access.cpp and control.cpp.
+Step::Run pure_handler(ir::Op op, ir::Type type);
+Step::Run access_handler(ir::Op op);
+Step::Run effect_handler(ir::Op op);
+Step::Run terminator_handler(const ControlPlan& control);
+
+} // namespace ki::simd

@@ -1,0 +1,72 @@
+// Pure instructions: once for the group if the operands' shapes allow, otherwise over the lanes.
+#include "simd/affine.hpp"
+#include "simd/machine.hpp"
+
+namespace ki::simd {
+namespace {
+
+using ir::Op;
+using ir::Type;
+
+/// Bit i of `wide` is set if operand i is 64 bits wide.
+template <std::size_t arity, unsigned wide>
+[[gnu::noinline]] const Step* over_lanes(const Step* step, Machine& machine) {
+    std::array<const void*, ir::max_arity> operands{};
+    unsigned uniform = 0;
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < arity; ++i) {
+        Register& operand = machine[step->operands[i]];
+        if (operand.shape == Uniform) {
+            uniform |= 1U << i;
+            operands[i] = &operand.base;
+        } else {
+            operands[i] = machine.shaper().lanes(operand, ((wide >> i) & 1U) != 0);
+        }
+    }
+    step->variants->by_uniform_operands[uniform](machine[step->result].set_varying(), operands[0], operands[1],
+                                                 operands[2], machine.extent().begin, machine.extent().end);
+    return step + 1;
+}
+
+template <Op op, Type type> constexpr unsigned wide_operands() {
+    unsigned wide = 0;
+    for (std::size_t i = 0; i < ir::arity(op); ++i) wide |= (ir::is_wide(ir::operand_type(op, type, i)) ? 1U : 0U) << i;
+    return wide;
+}
+
+template <Op op, Type type> [[gnu::noinline]] const Step* on_affine(const Step* step, Machine& machine) {
+    const Register& a = machine[step->operands[0]];
+    const Register& b = machine[step->operands[ir::arity(op) - 1]];
+    if (affine::apply<op, type>(machine[step->result], a, b, machine.extent())) return step + 1;
+    return over_lanes<ir::arity(op), wide_operands<op, type>()>(step, machine);
+}
+
+template <Op op, Type type> const Step* pure(const Step* step, Machine& machine) {
+    constexpr std::size_t arity = ir::arity(op);
+    const Register& a = machine[step->operands[0]];
+    const Register& b = machine[step->operands[arity > 1 ? 1 : 0]];
+    const Register& c = machine[step->operands[arity - 1]];
+    const unsigned shapes = a.shape | b.shape | c.shape;
+    if (shapes == Uniform) {
+        machine[step->result].set_uniform(ops::evaluate<op, type>(a.base, b.base, c.base));
+        return step + 1;
+    }
+    if constexpr (op == Op::Select) {
+        if (a.shape == Uniform) {
+            machine.shaper().copy(machine[step->result], a.base != 0 ? b : c,
+                                  ir::is_wide(type) ? ir::SlotClass::Wide : ir::SlotClass::Narrow, machine.extent());
+            return step + 1;
+        }
+    } else if constexpr (ir::is_integer(type)) {
+        if (shapes == Affine) return on_affine<op, type>(step, machine);
+    }
+    return over_lanes<arity, wide_operands<op, type>()>(step, machine);
+}
+
+constexpr auto handlers = ir::PureTable<Step::Run>::build([]<Op op, Type type> { return &pure<op, type>; });
+
+} // namespace
+
+Step::Run pure_handler(Op op, Type type) { return handlers.at(op, type); }
+
+} // namespace ki::simd

@@ -1,0 +1,89 @@
+// Lanes that fall out of lock step: at a barrier that not all reach together, or at the end of a turn.
+#include "simd/machine.hpp"
+
+namespace ki::simd {
+
+void Machine::shelve() {
+    const std::vector<ir::SlotClass>& classes = m_plan.slots.classes;
+    if (!m_shelf) m_shelf.emplace(classes, m_capacity);
+    const bool is_shelf_empty = m_yielded.empty() && !m_rendezvous.is_anyone_waiting();
+    for (std::size_t slot = m_launch.presets.size(); slot < classes.size(); ++slot) {
+        Register& value = m_registers[slot];
+        // A load that stayed in place has been used up by now.
+        if (value.shape == Varying && value.lanes != value.storage) continue;
+        if (is_shelf_empty) m_shaper.copy(m_shelf->data()[slot], value, classes[slot], m_extent);
+        else m_shaper.merge(m_shelf->data()[slot], value, classes[slot], m_active, m_extent);
+    }
+}
+
+void Machine::restore(const Mask& lanes) {
+    activate(lanes);
+    const std::vector<ir::SlotClass>& classes = m_plan.slots.classes;
+    for (std::size_t slot = m_launch.presets.size(); slot < classes.size(); ++slot)
+        m_shaper.copy(m_registers[slot], m_shelf->data()[slot], classes[slot], m_extent);
+}
+
+const Step* Machine::wait(const Step* step) {
+    shelve();
+    const ir::Instruction& barrier = *step->instruction;
+    std::vector<std::uint32_t> operands(barrier.operands.size());
+    m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
+        for (std::size_t i = 0; i < operands.size(); ++i)
+            operands[i] = static_cast<std::uint32_t>(
+                m_shaper.lane(m_registers[m_plan.slots.of_value[barrier.operands[i]]], false, lane));
+        m_rendezvous.wait(lane, barrier, operands);
+    });
+    m_after_barrier = step + 1;
+    return next_strand();
+}
+
+const Step* Machine::end_turn(const ControlPlan& control) {
+    m_turn = engine::turn_length;
+    report_exits();
+    if (m_rendezvous.has_diverged()) ++m_turns_since_divergence;
+    if (should_abandon(m_turns_since_divergence)) {
+        m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { m_rendezvous.abandon(lane, control.back.loop); });
+        return next_strand();
+    }
+    if (m_parked.empty() && m_yielded.empty()) return control.edges[0].target;
+    shelve();
+    m_yielded.push_back({control.edges[0].target, m_active});
+    return next_strand();
+}
+
+void Machine::report_exits() {
+    for (const Exit& exit : m_exits)
+        m_geometry.for_each_lane(exit.lanes, [&](std::uint32_t lane) { m_rendezvous.leave(lane, *exit.terminator); });
+    m_exits.clear();
+}
+
+const Step* Machine::next_shelved() {
+    if (!m_yielded.empty()) {
+        const Step* step = m_yielded.front().step;
+        restore(m_yielded.front().lanes);
+        m_yielded.pop_front();
+        return step;
+    }
+    if (m_rendezvous.has_met()) {
+        m_rendezvous.open(m_geometry.lanes());
+        m_splits.clear();
+        m_log.flush_prints();
+        restore(m_geometry.everyone());
+        return m_after_barrier;
+    }
+    if (m_rendezvous.is_anyone_waiting() || m_rendezvous.is_abandoned()) {
+        report_exits();
+        m_rendezvous.close(m_log, [this](std::uint32_t a, std::uint32_t b) { return find_parting(a, b); });
+    }
+    return nullptr;
+}
+
+std::optional<sync::Decision> Machine::find_parting(std::uint32_t a, std::uint32_t b) const {
+    for (auto split = m_splits.rbegin(); split != m_splits.rend(); ++split)
+        for (const unsigned edge : {0U, 1U})
+            if (contains(split->lanes[edge], b) && contains(split->lanes[1 - edge], a))
+                return sync::Decision{split->branch, edge == 0};
+    return std::nullopt;
+}
+
+} // namespace ki::simd

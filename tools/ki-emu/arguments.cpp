@@ -1,0 +1,179 @@
+#include "ki-emu/arguments.hpp"
+
+#include "ir/error.hpp"
+#include "ki-emu/npy.hpp"
+#include "ki-emu/scalars.hpp"
+#include "report/wording.hpp"
+#include "runtime/files.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <random>
+
+namespace ki::cli {
+namespace {
+
+constexpr const char* buffer_forms =
+    "zeros:N, iota:N, fill:V:N, random:N, uninit:N, a list such as 1,2,3, @FILE.npy or @FILE.bin";
+
+[[noreturn]] void reject(const ir::Kernel& kernel, const std::string& message) {
+    throw BadInput(message + "\n  " + ir::signature(kernel));
+}
+
+/// Runs `make`, and puts its errors into context.
+template <class Make>
+auto explained(const ir::Kernel& kernel, const Assignment& assignment, std::string_view option, Make make) {
+    constexpr std::size_t max_quoted = 60;
+    const std::string given =
+        fmt::format("{} {}={}{}: ", option, assignment.name, assignment.value.substr(0, max_quoted),
+                    assignment.value.size() > max_quoted ? "..." : "");
+    try {
+        return with_context(given, make);
+    } catch (const BadInput& error) {
+        reject(kernel, error.what());
+    }
+}
+
+template <class Bits> Buffer generated(const ir::Layout& layout, std::string_view count, Bits bits_for) {
+    Buffer buffer(layout, parse_count(count));
+    for (std::uint64_t i = 0, end = buffer.scalars(); i < end; ++i) {
+        const Cell cell = buffer.cell(i);
+        cell.set(bits_for(cell.type, i));
+    }
+    return buffer;
+}
+
+Buffer filled(const ir::Layout& layout, std::string_view values, std::string_view count) {
+    const std::vector<std::string_view> parts = split(values, ',');
+    const Buffer element = generated(
+        layout, "1", [&](ir::Scalar type, std::uint64_t i) { return parse_scalar(type, parts[i % parts.size()]); });
+    if (parts.size() != 1 && parts.size() != element.scalars())
+        throw BadInput(fmt::format("an element has {} values, not {}", element.scalars(), parts.size()));
+    Buffer buffer(layout, parse_count(count));
+    for (std::size_t offset = 0; offset < buffer.bytes().size(); offset += layout.size)
+        std::memcpy(buffer.bytes().data() + offset, element.bytes().data(), layout.size);
+    return buffer;
+}
+
+Buffer listed(const ir::Layout& layout, std::string_view list) {
+    std::vector<std::string_view> parts = split(list, ',');
+    if (parts.size() > 1 && parts.back().empty()) parts.pop_back();
+    const std::uint64_t width = scalars_in(layout);
+    if (width == 0 || parts.size() % width != 0)
+        throw BadInput(fmt::format("an element has {} values, and the list has {}", width, parts.size()));
+    return generated(layout, std::to_string(parts.size() / width),
+                     [&](ir::Scalar type, std::uint64_t i) { return parse_scalar(type, parts[i]); });
+}
+
+Buffer from_file(const ir::Layout& layout, const std::filesystem::path& path) {
+    std::string extension = path.extension();
+    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    if (extension == ".npy" || extension == ".npz") return read_npy(path, layout);
+    if (extension != ".bin") throw BadInput("a file must end in .npy, or in .bin for raw bytes");
+    const runtime::File file = runtime::open_for_reading(path);
+    if (!std::filesystem::is_regular_file(path))
+        throw BadInput(fmt::format("'{}' is not a regular file", path.string()));
+    const std::uintmax_t size = std::filesystem::file_size(path);
+    if (size % layout.size != 0)
+        throw BadInput(
+            fmt::format("the file's {} bytes are no whole number of elements of {} bytes", size, layout.size));
+    Buffer buffer(layout, size / layout.size);
+    if (std::fread(buffer.bytes().data(), 1, size, file.get()) != size)
+        throw BadInput(fmt::format("cannot read all of '{}'", path.string()));
+    return buffer;
+}
+
+Buffer from_form(const ir::Layout& layout, const std::vector<std::string_view>& words, std::seed_seq& seed) {
+    const std::string_view form = words[0];
+    if (form == "fill" && words.size() == 3) return filled(layout, words[1], words[2]);
+    if (words.size() == 2) {
+        if (form == "zeros" || form == "uninit") return {layout, parse_count(words[1])};
+        if (form == "iota") return generated(layout, words[1], scalar_from_count);
+        std::mt19937_64 noise(seed);
+        if (form == "random")
+            return generated(layout, words[1],
+                             [&](ir::Scalar type, std::uint64_t) { return scalar_from_noise(type, noise()); });
+    }
+    throw BadInput(fmt::format("a buffer is one of {}", buffer_forms));
+}
+
+std::uint64_t local_size(const ir::Parameter& parameter, std::string_view spec) {
+    if (!spec.starts_with("local:"))
+        throw BadInput(fmt::format("'{}' is local memory, which takes local:N", parameter.name));
+    std::uint64_t size = 0;
+    if (__builtin_mul_overflow(parse_count(spec.substr(6)), std::uint64_t{parameter.layout.size}, &size))
+        throw BadInput("the size is too large");
+    return size;
+}
+
+std::string example(const ir::Parameter& parameter) {
+    if (!parameter.is_pointer()) return fmt::format("--arg {}=VALUE", parameter.name);
+    return fmt::format("--arg {}={}:N", parameter.name, parameter.space == ir::Space::Local ? "local" : "zeros");
+}
+
+} // namespace
+
+std::size_t find_parameter(const ir::Kernel& kernel, const std::string& name) {
+    for (std::size_t i = 0; i < kernel.parameters.size(); ++i)
+        if (kernel.parameters[i].name == name || std::to_string(i) == name) return i;
+    reject(kernel, fmt::format("kernel {} has no parameter '{}'", kernel.name, name));
+}
+
+std::size_t find_buffer(const ir::Kernel& kernel, const std::string& name, std::string_view option) {
+    const std::size_t index = find_parameter(kernel, name);
+    const ir::Space space = kernel.parameters[index].space;
+    if (space != ir::Space::Global && space != ir::Space::Constant)
+        reject(kernel, fmt::format("{} needs a global or constant buffer, and '{}' is not one", option, name));
+    return index;
+}
+
+Buffer make_contents(const ir::Kernel& kernel, std::size_t index, const Assignment& assignment, std::string_view option,
+                     std::uint64_t seed) {
+    const ir::Parameter& parameter = kernel.parameters[index];
+    const std::string& spec = assignment.value;
+    return explained(kernel, assignment, option, [&] {
+        const std::vector<std::string_view> words = split(spec, ':');
+        const bool is_file = spec.starts_with('@');
+        if (parameter.is_pointer()) {
+            if (is_file) return from_file(parameter.layout, spec.substr(1));
+            const bool is_word = std::isalpha(static_cast<unsigned char>(spec[0])) != 0 && !spec.starts_with("inf") &&
+                                 !spec.starts_with("nan");
+            std::seed_seq sequence{seed, seed >> 32U, std::uint64_t{index}};
+            return words.size() == 1 && !is_word ? listed(parameter.layout, spec)
+                                                 : from_form(parameter.layout, words, sequence);
+        }
+        if (!is_file && words.size() > 1)
+            throw BadInput(fmt::format("'{}' takes a value, not a buffer", parameter.name));
+        Buffer value = is_file ? from_file(parameter.layout, spec.substr(1)) : listed(parameter.layout, spec);
+        if (value.elements() != 1)
+            throw BadInput(fmt::format("'{}' takes {}, not {}", parameter.name,
+                                       report::counted(scalars_in(parameter.layout), "value"), value.scalars()));
+        return value;
+    });
+}
+
+Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& assignments, std::uint64_t seed)
+    : chosen(kernel.parameters.size()) {
+    for (const Assignment& assignment : assignments) chosen[find_parameter(kernel, assignment.name)] = assignment;
+    std::vector<std::string> missing;
+    for (std::size_t i = 0; i < chosen.size(); ++i)
+        if (chosen[i].name.empty()) missing.push_back(example(kernel.parameters[i]));
+    if (!missing.empty())
+        reject(kernel,
+               fmt::format("missing {}: {}", missing.size() == 1 ? "argument" : "arguments", fmt::join(missing, " ")));
+
+    for (std::size_t i = 0; i < chosen.size(); ++i) {
+        if (kernel.parameters[i].space == ir::Space::Local) {
+            buffers.emplace_back();
+            views.push_back({nullptr, explained(kernel, chosen[i], "--arg",
+                                                [&] { return local_size(kernel.parameters[i], chosen[i].value); })});
+        } else {
+            const std::span bytes = buffers.emplace_back(make_contents(kernel, i, chosen[i], "--arg", seed)).bytes();
+            views.push_back({bytes.data(), bytes.size()});
+        }
+    }
+}
+
+} // namespace ki::cli

@@ -1,0 +1,29 @@
+// Builds a kernel's arguments from NAME=SPEC.
+#pragma once
+
+#include "ir/program.hpp"
+#include "ki-emu/buffer.hpp"
+#include "ki-emu/options.hpp"
+#include "runtime/kernel.hpp"
+
+namespace ki::cli {
+
+/// By name or position. Errors of these functions end with the kernel's signature.
+std::size_t find_parameter(const ir::Kernel& kernel, const std::string& name);
+/// The same, for a global or constant buffer. `option` is for the message.
+std::size_t find_buffer(const ir::Kernel& kernel, const std::string& name, std::string_view option);
+
+/// The contents that a SPEC stands for.
+Buffer make_contents(const ir::Kernel& kernel, std::size_t parameter, const Assignment& assignment,
+                     std::string_view option, std::uint64_t seed);
+
+struct Arguments {
+    /// The last assignment to each parameter counts.
+    Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& assignments, std::uint64_t seed);
+
+    std::vector<Assignment> chosen;
+    std::vector<Buffer> buffers; ///< Empty for local memory.
+    std::vector<runtime::Argument> views;
+};
+
+} // namespace ki::cli

@@ -1,0 +1,53 @@
+// An argument's memory on the host, seen as the scalars of its elements.
+#pragma once
+
+#include "ir/signature.hpp"
+#include "memory/bytes.hpp"
+
+#include <cstring>
+#include <optional>
+#include <vector>
+
+namespace ki::cli {
+
+/// One scalar in a buffer.
+struct Cell {
+    ir::Scalar type;
+    std::byte* address = nullptr;
+
+    std::uint64_t get() const {
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, address, type.size);
+        return bits;
+    }
+    void set(std::uint64_t bits) const { std::memcpy(address, &bits, type.size); }
+};
+
+class Buffer {
+public:
+    Buffer() = default;
+    /// Zeroed. Throws Unsupported if the machine has too little memory.
+    Buffer(ir::Layout layout, std::uint64_t elements);
+
+    std::span<std::byte> bytes() const { return m_bytes.span(); }
+    const ir::Layout& layout() const { return m_layout; }
+    std::uint64_t elements() const { return m_bytes.size() / m_layout.size; }
+    std::uint64_t scalars() const { return elements() * m_scalars_per_element; }
+    Cell cell(std::uint64_t index) const;
+    /// `layout` has the same size.
+    void reinterpret(ir::Layout layout);
+
+    /// The dimensions that an .npy file gave it, if one did.
+    std::optional<std::vector<std::uint64_t>> shape;
+
+private:
+    ir::Layout m_layout;
+    std::uint64_t m_scalars_per_element = 0;
+    memory::Bytes m_bytes;
+};
+
+std::uint64_t scalars_in(const ir::Layout& layout);
+/// The type of all scalars in a layout, if they have just one.
+std::optional<ir::Scalar> common_scalar(const ir::Layout& layout);
+
+} // namespace ki::cli

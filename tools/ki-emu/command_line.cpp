@@ -1,0 +1,88 @@
+#include "ki-emu/command_line.hpp"
+
+#include "ir/error.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace ki::cli {
+namespace {
+
+using Scope = OptionRow::Scope;
+
+void add_options(CLI::App& app, Scope scope, std::vector<Given>& given) {
+    for (const OptionRow& row : option_table()) {
+        if (row.scope > scope) continue;
+        const auto note = [&given, &row](const std::string& value) { given.push_back({&row, value}); };
+        const std::string help = row.help == nullptr ? "" : row.help;
+        CLI::Option* option = row.value_name == nullptr ? app.add_flag_callback(
+                                                              row.name, [note] { note(""); }, help)
+                                                        : app.add_option_function<std::string>(row.name, note, help)
+                                                              ->type_name(row.value_name)
+                                                              ->trigger_on_parse();
+        if (help.empty()) option->group("");
+    }
+}
+
+} // namespace
+
+std::vector<Given> parse_options(const std::string& line) {
+    std::vector<Given> given;
+    CLI::App app;
+    app.set_help_flag();
+    add_options(app, Scope::Run, given);
+    try {
+        app.parse(line);
+    } catch (const CLI::ParseError& error) {
+        throw BadInput(error.what());
+    }
+    return given;
+}
+
+Command parse_command(std::vector<std::string> words) {
+    Command command;
+    CLI::App app("Runs GPU kernels on the CPU, and finds divergent barriers and bad accesses.", "ki-emu");
+    app.set_version_flag("--version", "ki-emu " KI_EMU_VERSION);
+    app.require_subcommand(0, 1);
+    app.footer("Exit status: 0 clean, 1 findings, 2 bad input, 3 a limit or something unsupported.");
+    const auto add_command = [&](const char* name, const char* help, Command::Kind kind) {
+        CLI::App* sub = app.add_subcommand(name, help)->callback([&command, kind] { command.kind = kind; });
+        sub->add_flag("-v,--verbose", command.is_verbose, "Log what happens to standard error");
+        return sub;
+    };
+    std::string file;
+    CLI::App* run = add_command("run", "Run a kernel and check it; a '// run: OPTIONS' comment in FILE gives defaults",
+                                Command::Kind::Run);
+    run->add_option("FILE", file, "OpenCL C source")->required();
+    add_options(*run, Scope::Run, command.given);
+    CLI::App* test = add_command("test", "Run annotated kernels as a test suite, on both engines", Command::Kind::Test);
+    test->add_option("PATH", command.paths, "Kernels, or folders of them")->required();
+    add_options(*test, Scope::Execute, command.given);
+    CLI::App* disasm = add_command("disasm", "Show a file's bytecode", Command::Kind::Disasm);
+    disasm->add_option("FILE", file, "OpenCL C source")->required();
+    add_options(*disasm, Scope::Compile, command.given);
+    add_command("info", "Show the device, instruction sets and versions", Command::Kind::Info);
+
+    try {
+        std::reverse(words.begin(), words.end());
+        app.parse(words);
+    } catch (const CLI::Success& request) {
+        std::ostringstream text;
+        app.exit(request, text, text);
+        return {.help = text.str()};
+    } catch (const CLI::ParseError& error) {
+        const std::vector<CLI::App*> chosen = app.get_subcommands();
+        throw BadInput(error.what() +
+                       ("; see 'ki-emu " + (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help'"));
+    }
+    if (command.kind == Command::Kind::Help) throw BadInput("a command is missing\n" + app.help());
+    if (command.kind != Command::Kind::Test) command.paths = {file};
+    return command;
+}
+
+bool asks_for_json(const std::vector<std::string>& words) {
+    for (std::size_t i = 0; i < words.size(); ++i)
+        if (words[i] == "--format=json" || (i > 0 && words[i - 1] == "--format" && words[i] == "json")) return true;
+    return false;
+}
+
+} // namespace ki::cli

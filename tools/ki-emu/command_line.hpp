@@ -1,0 +1,24 @@
+// Takes the command line apart.
+#pragma once
+
+#include "ki-emu/options.hpp"
+
+namespace ki::cli {
+
+struct Command {
+    /// Help stands for --help and --version.
+    enum class Kind : std::uint8_t { Run, Test, Disasm, Info, Help };
+    Kind kind = Kind::Help;
+    std::vector<std::string> paths;
+    std::vector<Given> given;
+    bool is_verbose = false;
+    std::string help;
+};
+
+/// Throws BadInput.
+Command parse_command(std::vector<std::string> words);
+
+/// Whether the words ask for JSON, even if they are otherwise wrong.
+bool asks_for_json(const std::vector<std::string>& words);
+
+} // namespace ki::cli

@@ -1,0 +1,87 @@
+#include "ir/disassemble.hpp"
+#include "ir/serialize.hpp"
+#include "ki-emu/command_line.hpp"
+#include "ki-emu/output.hpp"
+#include "ki-emu/suite.hpp"
+#include "ki-emu/watch.hpp"
+#include "runtime/compiler.hpp"
+#include "runtime/device.hpp"
+#include "simd/isa.hpp"
+
+#include <fmt/ranges.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+namespace {
+
+using namespace ki;
+
+void show_bytecode(const cli::Options& options) {
+    const ir::Compilation compilation = cli::compile(options);
+    const ir::Program& program = compilation.program;
+    fmt::print(stderr, "{}", compilation.diagnostics);
+    if (!options.kernel.empty() || program.kernels.empty()) {
+        fmt::print("{}", ir::disassemble(program, cli::choose_kernel(program, options)));
+        return;
+    }
+    for (const ir::Kernel& kernel : program.kernels)
+        fmt::print("{}{}", &kernel == program.kernels.data() ? "" : "\n", ir::disassemble(program, kernel));
+}
+
+void show_info() {
+    const auto row = [](const char* name, const auto& value) { fmt::print("{:<18}{}\n", name, value); };
+    std::vector<std::string_view> available;
+    for (const simd::Isa& isa : simd::instruction_sets())
+        if (isa.is_available) available.push_back(isa.name);
+    const runtime::Compiler compiler = runtime::Compiler::installed();
+    row("ki-emu", KI_EMU_VERSION);
+    row("language", "OpenCL C 1.0 to 3.0, on Clang " KI_CLANG_VERSION);
+    row("bytecode", fmt::format("version {}", ir::format_version));
+    row("engines", fmt::format("{}", fmt::join(runtime::engine_names, ", ")));
+    row("instruction set", fmt::format("{} (available: {})", available[0], fmt::join(available, ", ")));
+    row("threads", runtime::default_threads());
+    row("group size", fmt::format("up to {}", ir::max_group_size));
+    row("local memory", fmt::format("{} KiB per group", runtime::max_local_size >> 10U));
+    row("private memory", fmt::format("{} KiB per work-item", runtime::max_private_size >> 10U));
+    row("compiler", compiler.program.string());
+    row("cache", compiler.cache_folder.empty() ? "none" : compiler.cache_folder.string());
+}
+
+/// `is_json` follows the options as far as they are understood.
+cli::ExitStatus execute(const cli::Command& command, bool& is_json) {
+    using Kind = cli::Command::Kind;
+    spdlog::set_default_logger(spdlog::stderr_logger_mt("ki-emu"));
+    spdlog::set_level(command.is_verbose ? spdlog::level::debug : spdlog::level::warn);
+    switch (command.kind) {
+    case Kind::Help: fmt::print("{}", command.help); break;
+    case Kind::Info: show_info(); break;
+    case Kind::Disasm: show_bytecode(cli::load_options(command.paths[0], command.given)); break;
+    case Kind::Test: cli::catch_interrupts(); return cli::run_suite(command.paths, command.given);
+    case Kind::Run: {
+        const cli::Options options = cli::load_options(command.paths[0], command.given);
+        is_json = options.format == cli::Format::Json;
+        cli::catch_interrupts();
+        const cli::Result result = cli::run(options);
+        if (is_json) cli::write_json(result);
+        else cli::write_text(result, options.repeat);
+        return result.status;
+    }
+    }
+    return cli::clean;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    bool is_json = cli::asks_for_json(words);
+    cli::Result result;
+    cli::catch_errors(result, [&] { result.status = execute(cli::parse_command(words), is_json); });
+    if (!result.error.empty()) {
+        if (is_json) cli::write_json(result);
+        else cli::write_text(result, 0);
+    }
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return result.status;
+    std::perror("error: cannot write to standard output");
+    return cli::bad_input;
+}

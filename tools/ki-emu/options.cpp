@@ -1,0 +1,224 @@
+#include "ki-emu/options.hpp"
+
+#include "ir/error.hpp"
+#include "ki-emu/scalars.hpp"
+#include "runtime/compiler.hpp"
+#include "runtime/device.hpp"
+#include "runtime/files.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ki::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Scope = OptionRow::Scope;
+using Text = const std::string&;
+using Folder = const fs::path&;
+
+constexpr std::uint64_t max_repeat = 1'000'000;
+
+std::uint64_t parse_between(std::string_view text, std::uint64_t low, std::uint64_t high) {
+    const std::uint64_t count = parse_count(text);
+    if (count < low || count > high) throw BadInput(fmt::format("it must be from {} to {}", low, high));
+    return count;
+}
+
+std::vector<std::uint64_t> parse_sizes(std::string_view text) {
+    std::vector<std::uint64_t> sizes;
+    for (const std::string_view part : split(text, ',')) sizes.push_back(parse_count(part));
+    if (sizes.size() > 3) throw BadInput(fmt::format("a launch has at most 3 dimensions, not {}", sizes.size()));
+    if (std::ranges::count(sizes, 0) != 0) throw BadInput("each size must be at least 1");
+    return sizes;
+}
+
+double parse_amount(std::string_view text) {
+    constexpr ir::Scalar type{ir::Scalar::Kind::Float, 8};
+    const auto value = static_cast<double>(scalar_value(type, parse_scalar(type, text)));
+    if (!std::isfinite(value) || value < 0) throw BadInput("it must be a finite number of 0 or more");
+    return value;
+}
+
+template <class Enum> Enum parse_choice(std::string_view text, std::span<const std::string_view> names) {
+    const auto found = std::ranges::find(names, text);
+    if (found == names.end()) throw BadInput(fmt::format("it must be one of {}", fmt::join(names, ", ")));
+    return static_cast<Enum>(found - names.begin());
+}
+
+Assignment parse_assignment(std::string_view text) {
+    const std::size_t equals = text.find('=');
+    Assignment result{std::string(trim(text.substr(0, equals))),
+                      std::string(equals == text.npos ? "" : trim(text.substr(equals + 1)))};
+    if (result.name.empty() || result.value.empty()) throw BadInput("it must have the form NAME=VALUE");
+    return result;
+}
+
+template <Options::Extent kind> void set_extent(Options& options, Text value, Folder /*folder*/) {
+    options.extent_kind = kind;
+    options.extent = parse_sizes(value);
+}
+
+void add_saved(Options& options, Text value, Folder folder) {
+    Assignment& target = options.saved.emplace_back(parse_assignment(value));
+    target.value = folder / target.value;
+}
+
+void set_checks(Options& /*options*/, Text value, Folder /*folder*/) {
+    for (const std::string_view check : split(value, ',')) {
+        if (check == "races" || check == "uninit") throw Unsupported(fmt::format("ki-emu has no '{}' checker", check));
+        if (check != "basic" && check != "all")
+            throw BadInput(fmt::format("'{}' is no check; use basic or all", check));
+    }
+}
+
+void set_format(Options& options, Text value, Folder /*folder*/) {
+    if (value == "sarif") throw Unsupported("ki-emu does not write SARIF");
+    options.format = parse_choice<Format>(value, std::array<std::string_view, 2>{"text", "json"});
+}
+
+void refuse(Options& /*options*/, Text /*value*/, Folder /*folder*/) {
+    throw Unsupported("ki-emu does not support this option");
+}
+
+// A row without help is not listed.
+constexpr std::array table{
+    OptionRow{"--kernel", "NAME", Scope::Compile, "The kernel, if FILE has several",
+              [](Options& o, Text v, Folder) { o.kernel = v; }},
+    OptionRow{"-D", "NAME[=VALUE]", Scope::Compile, "Define a macro",
+              [](Options& o, Text v, Folder) { o.request.defines.push_back(v); }},
+    OptionRow{"-I", "FOLDER", Scope::Compile, "Look for includes there",
+              [](Options& o, Text v, Folder f) { o.request.include_paths.push_back(f / v); }},
+    OptionRow{"--std", "VERSION", Scope::Compile, "CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0 (the default)",
+              [](Options& o, Text v, Folder) { o.request.standard = v; }},
+    OptionRow{"--no-cache", nullptr, Scope::Compile, "Neither read nor write the bytecode cache",
+              [](Options& o, Text, Folder) { o.use_cache = false; }},
+
+    OptionRow{"--group-size", "X[,Y[,Z]]", Scope::Run, "Work-items per group; chosen for you if left out",
+              [](Options& o, Text v, Folder) { o.group_size = parse_sizes(v); }},
+    OptionRow{"--groups", "X[,Y[,Z]]", Scope::Run, "Number of groups; 1 by default",
+              set_extent<Options::Extent::Groups>},
+    OptionRow{"--global-size", "X[,Y[,Z]]", Scope::Run,
+              "Instead: all work-items; a remainder makes a smaller last group",
+              set_extent<Options::Extent::GlobalSize>},
+    OptionRow{"--ndrange", "X[,Y[,Z]]", Scope::Run, nullptr, refuse},
+    OptionRow{"--padding", "MODE", Scope::Run, nullptr, refuse},
+    OptionRow{"--sub-group-size", "N", Scope::Run, nullptr, refuse},
+    OptionRow{"--arg", "NAME=SPEC", Scope::Run,
+              "One per parameter, by name or position: a value, or zeros:N, iota:N, fill:V:N, random:N, uninit:N, "
+              "1,2,3, @FILE.npy, @FILE.bin, local:N",
+              [](Options& o, Text v, Folder f) { o.arguments.push_back(parse_spec(v, f)); }},
+    OptionRow{"--print", "NAME", Scope::Run, "Show a buffer after the run",
+              [](Options& o, Text v, Folder) { o.printed.push_back(v); }},
+    OptionRow{"--save", "NAME=FILE", Scope::Run, "Store a buffer as .npy, or raw if FILE ends in .bin", add_saved},
+    OptionRow{"--expect", "NAME=SPEC", Scope::Run, "Compare a buffer after the run",
+              [](Options& o, Text v, Folder f) { o.expected.push_back(parse_spec(v, f)); }},
+    OptionRow{"--rtol", "X", Scope::Execute, "Relative tolerance of expected values; 0 by default",
+              [](Options& o, Text v, Folder) { o.rtol = parse_amount(v); }},
+    OptionRow{"--atol", "X", Scope::Execute, "Absolute tolerance of expected values; 0 by default",
+              [](Options& o, Text v, Folder) { o.atol = parse_amount(v); }},
+
+    OptionRow{"--engine", "simd|fiber", Scope::Execute, "The fast engine or the reference",
+              [](Options& o, Text v, Folder) {
+                  o.settings.engine = parse_choice<runtime::EngineKind>(v, runtime::engine_names);
+              }},
+    OptionRow{"--isa", "NAME", Scope::Execute, "The SIMD engine's instruction set; see 'ki-emu info'",
+              [](Options& o, Text v, Folder) { o.settings.isa = v; }},
+    OptionRow{"--check", "basic|all", Scope::Execute, "The checks to run: divergence, bounds and alignment",
+              set_checks},
+    OptionRow{"--threads", "N", Scope::Execute, "Host threads; all by default",
+              [](Options& o, Text v, Folder) {
+                  o.settings.threads = static_cast<unsigned>(parse_between(v, 1, runtime::max_threads));
+              }},
+    OptionRow{"--seed", "N", Scope::Execute, "Seeds random:N; 0 by default",
+              [](Options& o, Text v, Folder) { o.seed = parse_count(v); }},
+    OptionRow{"--timeout", "SECONDS", Scope::Execute, "Stop after this long, and say where the items were",
+              [](Options& o, Text v, Folder) { o.timeout = parse_amount(v); }},
+    OptionRow{"--repeat", "N", Scope::Run, "Launch N times from the same inputs, and report the median time",
+              [](Options& o, Text v, Folder) { o.repeat = parse_between(v, 1, max_repeat); }},
+    OptionRow{"--format", "text|json", Scope::Run, "The form of standard output", set_format},
+};
+
+} // namespace
+
+Assignment parse_spec(std::string_view text, Folder folder) {
+    Assignment assignment = parse_assignment(text);
+    if (assignment.value.starts_with('@')) assignment.value = "@" + (folder / assignment.value.substr(1)).string();
+    return assignment;
+}
+
+void apply_options(Options& options, const std::vector<Given>& given_options, Folder folder) {
+    const Given* extent = nullptr;
+    for (const Given& given : given_options) {
+        const std::string_view name = given.row->name;
+        if (name == "--groups" || name == "--global-size") {
+            if (extent != nullptr && extent->row != given.row)
+                throw BadInput(fmt::format("give {} or {}, not both", extent->row->name, name));
+            extent = &given;
+        }
+        with_context(fmt::format("{} {}: ", name, given.value),
+                     [&] { given.row->apply(options, given.value, folder); });
+    }
+}
+
+std::string read_source(const fs::path& path) {
+    constexpr std::array<std::pair<const char*, const char*>, 6> other_languages{{{".cpp", "C++"},
+                                                                                  {".cu", "CUDA"},
+                                                                                  {".spv", "SPIR-V"},
+                                                                                  {".ll", "LLVM IR"},
+                                                                                  {".bc", "LLVM IR"},
+                                                                                  {".sim", "Oclgrind's launch files"}}};
+    std::string source = runtime::read_file(path, runtime::max_source_size);
+    for (const auto& [extension, language] : other_languages)
+        if (path.extension() == extension)
+            throw Unsupported(fmt::format("'{}': ki-emu does not read {}", path.string(), language));
+    if (source.starts_with("\xef\xbb\xbf")) source.erase(0, 3);
+    if (source.find('\0') != std::string::npos)
+        throw BadInput(
+            fmt::format("'{}' is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do", path.string()));
+    return source;
+}
+
+std::span<const OptionRow> option_table() { return table; }
+
+std::vector<std::string> annotations(std::string_view source, std::string_view key) {
+    std::vector<std::string> texts;
+    for (std::string_view line : ir::lines_of(source)) {
+        line = trim(line);
+        if (!line.starts_with("//")) continue;
+        line = trim(line.substr(2));
+        if (line.starts_with(key) && line.substr(key.size()).starts_with(':'))
+            texts.emplace_back(trim(line.substr(key.size() + 1)));
+    }
+    return texts;
+}
+
+Options load_options(const std::string& path, const std::vector<Given>& given) {
+    Options options{.request = {.path = path, .source = read_source(path)}};
+    for (const std::string& line : annotations(options.request.source, "run"))
+        with_context(fmt::format("in the '// run:' comment of '{}': ", path),
+                     [&] { apply_options(options, parse_options(line), fs::path(path).parent_path()); });
+
+    // The comment's arguments are for the kernel that it names.
+    const auto names_other_kernel = [&](const Given& option) {
+        return option.row->name == std::string_view("--kernel") && !options.kernel.empty() &&
+               option.value != options.kernel;
+    };
+    if (std::ranges::any_of(given, names_other_kernel)) {
+        options.arguments = options.saved = options.expected = {};
+        options.printed.clear();
+    }
+    apply_options(options, given, {});
+    // A macro that is defined again keeps its last value, without a warning.
+    std::vector<std::string>& defines = options.request.defines;
+    const auto macro = [](const std::string& define) { return define.substr(0, define.find('=')); };
+    for (auto define = defines.begin(); define != defines.end();)
+        define =
+            std::ranges::count(define, defines.end(), macro(*define), macro) > 1 ? defines.erase(define) : define + 1;
+    return options;
+}
+
+} // namespace ki::cli

@@ -1,0 +1,83 @@
+// The options of a run. Each is one row of a table, which serves the command line, `// run:` comments and the help.
+#pragma once
+
+#include "ir/compilation.hpp"
+#include "runtime/kernel.hpp"
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ki::cli {
+
+struct Assignment {
+    std::string name;
+    std::string value;
+};
+
+/// NAME=SPEC. A relative path in it starts from `folder`.
+Assignment parse_spec(std::string_view text, const std::filesystem::path& folder);
+
+enum class Format : std::uint8_t { Text, Json };
+
+struct Options {
+    enum class Extent : std::uint8_t { Groups, GlobalSize };
+
+    ir::CompileRequest request;
+    bool use_cache = true;
+    std::string kernel;
+
+    std::vector<std::uint64_t> group_size;
+    Extent extent_kind = Extent::Groups;
+    std::vector<std::uint64_t> extent;
+
+    std::vector<Assignment> arguments;
+    std::vector<std::string> printed;
+    std::vector<Assignment> saved;
+    std::vector<Assignment> expected;
+    double rtol = 0;
+    double atol = 0;
+
+    runtime::Settings settings;
+    std::uint64_t seed = 0;
+    double timeout = 0; ///< Zero for none.
+    std::uint64_t repeat = 1;
+    Format format = Format::Text;
+};
+
+struct OptionRow {
+    /// Which commands take the option; each takes those of the scopes before its own too.
+    enum class Scope : std::uint8_t { Compile, Execute, Run };
+
+    const char* name;
+    const char* value_name; ///< Null for a flag.
+    Scope scope;
+    const char* help;
+    /// Relative paths in the value start from `folder`.
+    void (*apply)(Options& options, const std::string& value, const std::filesystem::path& folder);
+};
+
+std::span<const OptionRow> option_table();
+
+/// An option as the user gave it.
+struct Given {
+    const OptionRow* row = nullptr;
+    std::string value;
+};
+
+/// Parses options of `ki-emu run` from one line of text. Defined in command_line.cpp.
+std::vector<Given> parse_options(const std::string& line);
+
+void apply_options(Options& options, const std::vector<Given>& given_options, const std::filesystem::path& folder);
+
+/// A kernel file's text, without a byte order mark.
+std::string read_source(const std::filesystem::path& path);
+
+/// Reads a kernel file, and applies its `// run:` comments and then `given`.
+Options load_options(const std::string& path, const std::vector<Given>& given);
+
+/// The texts of a source's `// KEY:` comments.
+std::vector<std::string> annotations(std::string_view source, std::string_view key);
+
+} // namespace ki::cli

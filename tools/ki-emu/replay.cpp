@@ -1,0 +1,51 @@
+#include "ki-emu/replay.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace ki::cli {
+namespace {
+
+std::string shell_word(const std::string& word) {
+    const auto is_plain = [](unsigned char character) {
+        return std::isalnum(character) != 0 ||
+               std::string_view("_-+=/.,:@%").find(static_cast<char>(character)) != std::string_view::npos;
+    };
+    if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+    std::string quoted = "'";
+    for (const char character : word) quoted += character == '\'' ? std::string("'\\''") : std::string(1, character);
+    return quoted + "'";
+}
+
+} // namespace
+
+std::string replay_command(const Options& options, const ir::Range& range, const std::vector<Assignment>& arguments) {
+    std::string command = "ki-emu run " + shell_word(options.request.path);
+    const auto add = [&](const char* name, const std::string& value) {
+        if (!value.empty()) command += fmt::format(" {} {}", name, shell_word(value));
+    };
+    const auto sizes = [&](const ir::Index& size) {
+        return fmt::format("{}", fmt::join(size.begin(), size.begin() + range.dimensions, ","));
+    };
+    const auto unless_zero = [](auto number) { return number == 0 ? std::string() : fmt::format("{}", number); };
+
+    add("--kernel", options.kernel);
+    for (const std::string& define : options.request.defines) add("-D", define);
+    for (const std::string& path : options.request.include_paths) add("-I", path);
+    add("--std", options.request.standard);
+    if (options.extent_kind == Options::Extent::Groups) add("--groups", sizes(range.groups()));
+    else add("--global-size", sizes(range.global_size));
+    add("--group-size", sizes(range.group_size));
+    for (const Assignment& argument : arguments) add("--arg", argument.name + "=" + argument.value);
+    for (const Assignment& expected : options.expected) add("--expect", expected.name + "=" + expected.value);
+    add("--rtol", unless_zero(options.rtol));
+    add("--atol", unless_zero(options.atol));
+    add("--seed", unless_zero(options.seed));
+    if (options.settings.engine != runtime::Settings{}.engine)
+        add("--engine", std::string(name(options.settings.engine)));
+    return command;
+}
+
+} // namespace ki::cli

@@ -1,0 +1,41 @@
+// `ki-emu run` without its output: compiles, launches and judges.
+#pragma once
+
+#include "ir/range.hpp"
+#include "ki-emu/buffer.hpp"
+#include "ki-emu/options.hpp"
+#include "report/diagnostic.hpp"
+
+#include <functional>
+
+namespace ki::cli {
+
+enum ExitStatus : std::uint8_t { clean = 0, findings = 1, bad_input = 2, unsupported = 3, interrupted = 130 };
+
+struct Result {
+    ExitStatus status = clean;
+    std::string error;
+    std::string warnings; ///< The compiler's.
+    std::vector<report::Diagnostic> findings;
+    std::optional<report::Diagnostic> stopped_at;
+    std::vector<std::pair<std::string, std::shared_ptr<Buffer>>> printed;
+    std::string output;
+    std::string launch; ///< "kernel sum, 2 groups of 8"
+    double compile_seconds = 0;
+    double run_seconds = 0;
+};
+
+/// Never throws: errors are in the result.
+Result run(const Options& options);
+
+/// Calls `action`, and turns what it throws into the result's error.
+void catch_errors(Result& result, const std::function<void()>& action);
+
+double median(std::vector<double> values);
+
+// The stages, for other commands.
+ir::Compilation compile(const Options& options, const std::atomic<bool>* stop = nullptr);
+const ir::Kernel& choose_kernel(const ir::Program& program, const Options& options);
+ir::Range make_range(const ir::Kernel& kernel, const Options& options);
+
+} // namespace ki::cli

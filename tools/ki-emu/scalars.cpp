@@ -1,0 +1,123 @@
+#include "ki-emu/scalars.hpp"
+
+#include "ir/error.hpp"
+#include "ops/arithmetic.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+namespace ki::cli {
+namespace {
+
+using Kind = ir::Scalar::Kind;
+
+unsigned spare_bits(ir::Scalar type) { return 64 - (8U * type.size); }
+
+std::int64_t signed_value(ir::Scalar type, std::uint64_t bits) {
+    return static_cast<std::int64_t>(bits << spare_bits(type)) >> spare_bits(type);
+}
+
+std::uint64_t float_bits(ir::Scalar type, double value) {
+    if (type.size == 2) return ops::to_half(value);
+    return type.size == 4 ? ops::to_bits(static_cast<float>(value)) : ops::to_bits(value);
+}
+
+[[noreturn]] void reject(ir::Scalar type, std::string_view text, std::errc error) {
+    if (error == std::errc::result_out_of_range)
+        throw BadInput(fmt::format("'{}' does not fit the type {}", text, name(type)));
+    throw BadInput(fmt::format("'{}' is not {} of the type {}", text,
+                               type.kind == Kind::Float ? "a number" : "a whole number", name(type)));
+}
+
+template <class T, class... Form> std::errc read_all(std::string_view text, T& value, Form... form) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, form...);
+    return end == text.data() + text.size() && !text.starts_with('-') ? error : std::errc::invalid_argument;
+}
+
+} // namespace
+
+std::string_view trim(std::string_view text) {
+    constexpr const char* blanks = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+        end = text.find(separator);
+        parts.push_back(trim(text.substr(0, end)));
+    }
+    return parts;
+}
+
+std::uint64_t parse_scalar(ir::Scalar type, std::string_view text) {
+    std::string_view digits = text;
+    const bool is_negative = digits.starts_with('-');
+    if (is_negative || digits.starts_with('+')) digits.remove_prefix(1);
+    const bool is_hex = digits.starts_with("0x") || digits.starts_with("0X");
+    if (is_hex) digits.remove_prefix(2);
+
+    if (type.kind == Kind::Float) {
+        if (!is_hex && digits.ends_with('f') && !digits.ends_with("inf")) digits.remove_suffix(1);
+        double value = 0;
+        if (const std::errc error =
+                read_all(digits, value, is_hex ? std::chars_format::hex : std::chars_format::general);
+            error != std::errc{})
+            reject(type, text, error);
+        const std::uint64_t bits = float_bits(type, is_negative ? -value : value);
+        if (std::isfinite(value) && !std::isfinite(scalar_value(type, bits)))
+            reject(type, text, std::errc::result_out_of_range);
+        return bits;
+    }
+    std::uint64_t magnitude = 0;
+    if (const std::errc error = read_all(digits, magnitude, is_hex ? 16 : 10); error != std::errc{})
+        reject(type, text, error);
+    // A hexadecimal number may spell out the bits of a negative one.
+    const std::uint64_t all_ones = ~std::uint64_t{0} >> spare_bits(type);
+    const std::uint64_t highest = type.kind == Kind::Signed && !is_hex ? all_ones / 2 : all_ones;
+    const std::uint64_t lowest = type.kind == Kind::Signed ? (all_ones / 2) + 1 : 0;
+    if (magnitude > (is_negative ? lowest : highest)) reject(type, text, std::errc::result_out_of_range);
+    return (is_negative ? 0 - magnitude : magnitude) & all_ones;
+}
+
+std::uint64_t parse_count(std::string_view text) {
+    std::uint64_t count = 0;
+    const std::errc error = read_all(text, count);
+    if (error == std::errc::result_out_of_range) throw BadInput(fmt::format("{} is too large", text));
+    if (error != std::errc{}) throw BadInput(fmt::format("'{}' is not a whole number of 0 or more", text));
+    return count;
+}
+
+long double scalar_value(ir::Scalar type, std::uint64_t bits) {
+    if (type.kind == Kind::Unsigned) return static_cast<long double>(bits);
+    if (type.kind == Kind::Signed) return static_cast<long double>(signed_value(type, bits));
+    if (type.size == 2) return ops::from_half(static_cast<std::uint32_t>(bits));
+    return type.size == 4 ? ops::from_bits<float>(bits) : ops::from_bits<double>(bits);
+}
+
+std::string format_scalar(ir::Scalar type, std::uint64_t bits) {
+    if (type.kind == Kind::Unsigned) return std::to_string(bits);
+    if (type.kind == Kind::Signed) return std::to_string(signed_value(type, bits));
+    const auto value = static_cast<double>(scalar_value(type, bits));
+    if (std::isnan(value)) return "nan";
+    if (type.size == 4) return fmt::format("{}", static_cast<float>(value));
+    for (int digits = 1; type.size == 2 && value != std::trunc(value) && digits <= 5; ++digits)
+        if (const double rounded = std::stod(fmt::format("{:.{}g}", value, digits)); ops::to_half(rounded) == bits)
+            return fmt::format("{}", rounded);
+    return fmt::format("{}", value);
+}
+
+std::uint64_t scalar_from_count(ir::Scalar type, std::uint64_t count) {
+    return type.kind == Kind::Float ? float_bits(type, static_cast<double>(count)) : count;
+}
+
+std::uint64_t scalar_from_noise(ir::Scalar type, std::uint64_t noise) {
+    if (type.kind != Kind::Float) return noise;
+    const unsigned precision = type.size == 2 ? 11 : (type.size == 4 ? 24 : 53);
+    return float_bits(type, static_cast<double>(noise >> (64 - precision)) /
+                                static_cast<double>(std::uint64_t{1} << precision));
+}
+
+} // namespace ki::cli

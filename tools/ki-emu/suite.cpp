@@ -1,0 +1,117 @@
+#include "ki-emu/suite.hpp"
+
+#include "ir/error.hpp"
+#include "ki-emu/output.hpp"
+#include "ki-emu/scalars.hpp"
+#include "runtime/files.hpp"
+
+#include <fmt/color.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+namespace ki::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double default_timeout = 60;
+
+std::string kinds_text(const std::set<std::string>& kinds) {
+    return kinds.empty() ? "clean" : fmt::format("{}", fmt::join(kinds, ", "));
+}
+
+bool is_case(const fs::directory_entry& entry) {
+    if (!entry.is_regular_file() || entry.path().extension() != ".cl") return false;
+    const std::string source = read_source(entry.path());
+    return !annotations(source, "run").empty() || !annotations(source, "expect").empty();
+}
+
+} // namespace
+
+Options load_case(const std::string& path, const std::vector<Given>& given) {
+    Options options = load_options(path, given);
+    for (const std::string& line : annotations(options.request.source, "result"))
+        options.expected.push_back(with_context("in a '// result:' comment: ",
+                                                [&] { return parse_spec(line, fs::path(path).parent_path()); }));
+    if (options.timeout == 0) options.timeout = default_timeout;
+    return options;
+}
+
+std::string judge_case(std::string_view source, const Result& result) {
+    if (!result.error.empty()) return result.error;
+    std::set<std::string> expected;
+    for (const std::string& line : annotations(source, "expect"))
+        for (const std::string_view kind : split(line, ','))
+            if (kind != "clean") expected.emplace(kind);
+    std::set<std::string> found;
+    std::set<std::uint32_t> named;
+    for (const report::Diagnostic& finding : result.findings) {
+        found.insert(finding.kind);
+        for (const report::Label& label : finding.labels) named.insert(label.line);
+    }
+    if (found != expected) return fmt::format("expected {}, got {}", kinds_text(expected), kinds_text(found));
+
+    std::set<std::uint32_t> marked;
+    const std::vector<std::string_view> lines = ir::lines_of(source);
+    for (std::uint32_t line = 1; line <= lines.size(); ++line)
+        if (lines[line - 1].find("//~") != std::string_view::npos) marked.insert(line);
+    if (marked.empty() || std::ranges::any_of(marked, [&](std::uint32_t line) { return named.contains(line); }))
+        return "";
+    return fmt::format("no report names a line marked //~ ({})", fmt::join(marked, ", "));
+}
+
+std::vector<std::string> find_cases(const std::vector<std::string>& paths) {
+    std::vector<std::string> cases;
+    for (const std::string& path : paths) {
+        if (!fs::is_directory(path)) {
+            runtime::open_for_reading(path);
+            cases.push_back(path);
+            continue;
+        }
+        std::set<std::string> found;
+        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path))
+            if (is_case(entry)) found.insert(entry.path());
+        if (found.empty())
+            throw BadInput(fmt::format("'{}' holds no kernel with a '// run:' or '// expect:' comment", path));
+        cases.insert(cases.end(), found.begin(), found.end());
+    }
+    return cases;
+}
+
+ExitStatus run_suite(const std::vector<std::string>& paths, const std::vector<Given>& given) {
+    Options chosen;
+    apply_options(chosen, given, {});
+    std::vector engines{runtime::EngineKind::Simd, runtime::EngineKind::Fiber};
+    if (std::ranges::any_of(given,
+                            [](const Given& option) { return option.row->name == std::string_view("--engine"); }))
+        engines = {chosen.settings.engine};
+
+    const bool colour = wants_colour(stdout);
+    std::size_t passed = 0;
+    std::size_t failed = 0;
+    for (const std::string& path : find_cases(paths)) {
+        for (const runtime::EngineKind engine : engines) {
+            Options options;
+            Result result;
+            catch_errors(result, [&] {
+                options = load_case(path, given);
+                options.settings.engine = engine;
+                result = run(options);
+            });
+            if (result.status == interrupted) return interrupted;
+            const std::string problem = judge_case(options.request.source, result);
+            const auto style = colour ? fmt::fg(problem.empty() ? fmt::terminal_color::green : fmt::terminal_color::red)
+                                      : fmt::text_style{};
+            fmt::print("{} {} on {}\n", fmt::format(style, "{}", problem.empty() ? "ok  " : "FAIL"), path,
+                       name(engine));
+            if (!problem.empty()) fmt::print("{}\n{}", problem, reports_text(result, colour));
+            ++(problem.empty() ? passed : failed);
+        }
+    }
+    fmt::print("{} passed, {} failed\n", passed, failed);
+    return failed == 0 ? clean : findings;
+}
+
+} // namespace ki::cli
