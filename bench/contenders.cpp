@@ -1,6 +1,8 @@
 #include "contenders.hpp"
 
 #include "ki-emu/options.hpp"
+#include "ki-emu/scalars.hpp"
+#include "runtime/files.hpp"
 
 #include <filesystem>
 #include <map>
@@ -15,6 +17,9 @@ Contender driver(const std::string& name, const fs::path& path, unsigned threads
     for (const char* variable :
          {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS", "DPCPP_CPU_NUM_CUS"})
         result.environment.push_back(variable + ("=" + std::to_string(threads)));
+    // A driver may bring newer builds of libraries that we link too, such as oneTBB.
+    const fs::path library = path.extension() == ".icd" ? fs::path(cli::trim(runtime::read_file(path, 4096))) : path;
+    if (library.is_absolute()) result.environment.push_back("LD_LIBRARY_PATH=" + library.parent_path().string());
     return result;
 }
 

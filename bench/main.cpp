@@ -2,6 +2,7 @@
 #include "contenders.hpp"
 #include "device.hpp"
 #include "ki-emu/compare.hpp"
+#include "ki-emu/scalars.hpp"
 #include "ki-emu/suite.hpp"
 #include "measure.hpp"
 #include "runtime/device.hpp"
@@ -27,7 +28,8 @@ struct Settings {
     std::vector<std::string> skipped;
     unsigned threads = runtime::default_threads();
     std::string isa = "auto";
-    double seconds = 0.5;
+    double seconds = 0.2;
+    unsigned rounds = 5;
 };
 
 Measurement measure_apart(const Contender& contender, const std::string& path, const Settings& settings) {
@@ -64,7 +66,11 @@ public:
     explicit Table(const Settings& settings)
         : m_settings(settings), m_contenders(find_contenders(settings.drivers, settings.threads)) {
         std::erase_if(m_contenders, [&](const Contender& contender) {
-            return contender.name != "simd" && std::ranges::count(settings.skipped, contender.name) != 0;
+            const auto is_skipped = [&](const std::string& name) {
+                return std::ranges::count(settings.skipped, name) != 0;
+            };
+            return contender.name != "simd" &&
+                   (is_skipped(contender.name) || (contender.device == "opencl" && is_skipped("drivers")));
         });
         m_columns.resize(m_contenders.size());
     }
@@ -109,24 +115,44 @@ private:
         std::fflush(stdout);
     }
 
+    /// The contenders take turns, and each keeps its best round, so that a slow spell of the machine favours none.
+    std::vector<std::optional<Measurement>> best_of_rounds(const std::string& path) {
+        std::vector<std::optional<Measurement>> best(m_contenders.size());
+        for (unsigned round = 0; round < m_settings.rounds; ++round) {
+            for (std::size_t i = 0; i < best.size(); ++i) {
+                if (round > 0 && (!best[i] || best[i]->seconds > m_settings.seconds)) continue;
+                attempt(path, i, [&] {
+                    Measurement next = measure_apart(m_contenders[i], path, m_settings);
+                    if (!best[i] || next.seconds < best[i]->seconds) best[i] = std::move(next);
+                });
+            }
+        }
+        return best;
+    }
+
     std::vector<std::string> measure_row(const std::string& path) {
         const Workload workload(path);
-        std::vector<std::string> cells(m_contenders.size(), "failed");
-        Measurement ours;
-        for (std::size_t i = 0; i < m_contenders.size() && (i == 0 || ours.seconds > 0); ++i) {
-            try {
-                const Measurement theirs = measure_apart(m_contenders[i], path, m_settings);
-                if (i == 0) ours = theirs;
+        const std::vector<std::optional<Measurement>> best = best_of_rounds(path);
+        std::vector<std::string> cells(best.size(), "failed");
+        for (std::size_t i = 0; i < best.size(); ++i) {
+            if (!best[0] || !best[i]) continue;
+            attempt(path, i, [&, &ours = *best[0], &theirs = *best[i]] {
                 check_agreement(workload, ours.results, theirs.results,
                                 m_contenders[i].device == "opencl" ? driver_tolerance : cli::Tolerance{});
                 const double value = i == 0 ? 1000 * ours.seconds : theirs.seconds / ours.seconds;
                 m_columns[i] = {m_columns[i].log_sum + std::log(value), m_columns[i].count + 1, theirs.version};
                 cells[i] = cell(value, i == 0);
-            } catch (const std::exception& error) {
-                m_problems += fmt::format("{} on {}: {}\n", path, m_contenders[i].name, error.what());
-            }
+            });
         }
         return cells;
+    }
+
+    void attempt(const std::string& path, std::size_t contender, const std::function<void()>& action) {
+        try {
+            action();
+        } catch (const std::exception& error) {
+            m_problems += fmt::format("{} on {}: {}\n", path, m_contenders[contender].name, cli::trim(error.what()));
+        }
     }
 
     const Settings& m_settings;
@@ -143,10 +169,15 @@ int run(int argc, char** argv) {
                    "Kernels with a '// run:' comment, or folders of them; bench/workloads by default");
     app.add_option("--driver", settings.drivers, "NAME=PATH of another driver's .icd file or library")
         ->allow_extra_args(false);
-    app.add_option("--skip", settings.skipped, "Leave out these columns")->delimiter(',')->allow_extra_args(false);
+    app.add_option("--skip", settings.skipped, "Leave out these columns, or all 'drivers'")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     app.add_option("--threads", settings.threads, "For every contender")->check(CLI::Range(1U, runtime::max_threads));
     app.add_option("--isa", settings.isa, "The SIMD engine's instruction set");
-    app.add_option("--seconds", settings.seconds, "How long each launch is repeated")->check(CLI::NonNegativeNumber);
+    app.add_option("--seconds", settings.seconds, "How long a launch is repeated in a round")
+        ->check(CLI::NonNegativeNumber);
+    app.add_option("--rounds", settings.rounds, "Of these, the best counts; a launch longer than a round gets one")
+        ->check(CLI::PositiveNumber);
     app.add_option("--measure", device)->group("");
     CLI11_PARSE(app, argc, argv);
 

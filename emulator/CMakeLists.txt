@@ -15,6 +15,8 @@ ki_folder(sync PUBLIC ki_report)
 ki_folder(engine PUBLIC ki_memory ki_sync)
 ki_folder(fiber PUBLIC ki_engine Boost::context)
 ki_folder(simd PUBLIC ki_engine)
+# Its bookkeeping reads small fields just after writing them, and reading two at once stalls the processor.
+target_compile_options(ki_simd PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
 
 function(ki_lane_kernels isa)
     add_library(ki_lanes_${isa} OBJECT simd/lanes/kernels.cpp)

@@ -21,7 +21,11 @@ public:
 
     void run() {
         for (const Parameter& parameter : m_kernel.parameters) check(parameter);
-        if (!m_kernel.refusal.empty()) return;
+        if (!m_kernel.refusal.empty()) {
+            require(m_kernel.blocks.empty() && m_kernel.presets.empty() && m_kernel.objects.empty(),
+                    "refused kernel has code");
+            return;
+        }
         for (const Type type : m_kernel.value_types) require(at_most(type, Type::F64), "unknown type");
         for (SiteId site = 0; site < m_kernel.sites.size(); ++site) {
             const Site& entry = m_kernel.sites[site];

@@ -42,11 +42,11 @@ std::string iteration_text(const Party& party) {
     return party.iterations.empty() ? "" : fmt::format(" in iterations ({})", fmt::join(party.iterations, ","));
 }
 
-std::string activity(const Draft& draft, const Party& party, bool shows_flags) {
+std::string activity(const Draft& draft, const Party& party, bool with_flags) {
     switch (party.state) {
     case State::Waiting:
         return draft.name(party.items, "wait") + " here" + iteration_text(party) +
-               (shows_flags ? " with " + flags_text(party.flags) : "");
+               (with_flags ? " with " + flags_text(party.flags) : "");
     case State::Returned: return draft.name(party.items) + " left the kernel";
     case State::Ended: return draft.name(party.items) + " ran to the end of the kernel";
     case State::Running: break;
@@ -54,12 +54,24 @@ std::string activity(const Draft& draft, const Party& party, bool shows_flags) {
     return draft.name(party.items) + (party.items.size() == 1 ? " is" : " are") + " still in this loop";
 }
 
-void label_parties(Draft& draft, const std::vector<Party>& parties) {
-    const bool shows_flags = std::ranges::any_of(parties, [&](const Party& party) {
+bool shows_flags(const std::vector<Party>& parties) {
+    return std::ranges::any_of(parties, [&](const Party& party) {
         return party.barrier == parties[0].barrier && party.flags != parties[0].flags;
     });
+}
+
+/// " on line 7 via line 14 in iteration 2"
+std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_flags) {
+    std::string text;
+    for (ir::SiteId site = party.site; site != ir::none; site = kernel.sites[site].caller)
+        text += fmt::format(" {} line {}", text.empty() ? "on" : "via", kernel.sites[site].line);
+    return text + iteration_text(party) + (with_flags ? fmt::format(" with flags {}", party.flags) : "");
+}
+
+void label_parties(Draft& draft, const std::vector<Party>& parties) {
     const std::size_t shown = std::min(parties.size(), max_parties);
-    for (std::size_t i = 0; i < shown; ++i) draft.label(parties[i].site, activity(draft, parties[i], shows_flags));
+    for (std::size_t i = 0; i < shown; ++i)
+        draft.label(parties[i].site, activity(draft, parties[i], shows_flags(parties)));
     for (std::size_t i = 0; i < shown; ++i) draft.label_calls(parties[i].site, parties[i].items);
 }
 
@@ -81,9 +93,8 @@ void draw_map(Draft& draft, const std::vector<Party>& parties) {
             explain("* waiting elsewhere");
         } else {
             mark = static_cast<char>('B' + i);
-            const std::uint32_t line = party.site == ir::none ? 0 : draft.kernel().sites[party.site].line;
             explain(waiting == 1 ? "B at the barrier"
-                                 : fmt::format("{} on line {}{}", mark, line, iteration_text(party)));
+                                 : mark + whereabouts(draft.kernel(), party, shows_flags(parties)));
         }
         for (const std::uint32_t item : party.items) marks[item] = mark;
     }
@@ -98,7 +109,7 @@ void label_parting(Draft& draft, const Parting& parting, const Items& stayed) {
     const std::string first = draft.name(parting.outcome ? parting.items : stayed);
     const std::string second = draft.name(parting.outcome ? stayed : parting.items);
     draft.label(parting.site, parting.is_switch
-                                  ? fmt::format("they part here: one case for {}, another for {}", first, second)
+                                  ? fmt::format("they part here: one case for {}, others for {}", first, second)
                                   : fmt::format("they part here: true for {}, false for {}", first, second));
 }
 

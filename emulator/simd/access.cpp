@@ -12,9 +12,7 @@ using memory::Region;
 
 bool is_wide(const AccessPlan& plan) { return plan.access.component_size == 8; }
 
-std::byte* lane_address(void* lanes, const AccessPlan& plan, std::uint32_t lane) {
-    return static_cast<std::byte*>(lanes) + (std::size_t{lane} * (is_wide(plan) ? 8 : 4));
-}
+std::size_t lane_size(const AccessPlan& plan) { return is_wide(plan) ? 8 : 4; }
 
 [[gnu::noinline]] const Step* lane_by_lane(const Step* step, Machine& machine) {
     const AccessPlan& plan = *step->access;
@@ -25,8 +23,8 @@ std::byte* lane_address(void* lanes, const AccessPlan& plan, std::uint32_t lane)
         machine.memory().perform(*plan.instruction, lane, lane_sum(*step, machine, lane), values);
         for (std::size_t i = 0; i < plan.results.size(); ++i)
             if (plan.results[i] != ir::none)
-                std::memcpy(lane_address(machine[plan.results[i]].set_varying(), plan, lane), &values[i],
-                            is_wide(plan) ? 8 : 4);
+                std::memcpy(static_cast<std::byte*>(machine[plan.results[i]].set_varying()) + (lane * lane_size(plan)),
+                            &values[i], lane_size(plan));
     });
     return step + 1;
 }
@@ -38,44 +36,40 @@ bool is_regular(const Grid& grid, const ir::Access& access) {
     return !grid.region->is_interleaved() || (grid.is_uniform && access.alignment >= access.component_size);
 }
 
-/// The memory of one component. Its rows follow each other without a gap if there is just one.
-struct Layout {
-    Rows rows;
-    std::uint32_t planes = 1;
-    std::int64_t plane_step = 0;
-};
-
-inline Layout lay_out(const Grid& grid, std::size_t component_offset, const Extent& extent) {
+/// The memory of one component, for the lanes of the box or, if that has several planes that lie apart, of its first.
+template <unsigned rank = 3> Rows lay_out(const Grid& grid, std::size_t component_offset, const Extent& extent) {
     const Region& region = *grid.region;
     const std::uint64_t offset = static_cast<std::uint64_t>(grid.corner) + component_offset;
     if (region.is_interleaved())
-        return {{region.data + region.position(offset, extent.box_first), region.item_stride, 0, extent.box_lanes, 1}};
+        return {region.data + region.position(offset, extent.box_first), region.item_stride, 0, extent.box_lanes, 1};
+    const auto [x, y, z] = grid.steps;
     const std::int64_t length = extent.reach[0] + 1;
     const std::int64_t height = extent.reach[1] + 1;
-    const auto [x, y, z] = grid.steps;
-    if ((height == 1 || y == x * length) && (extent.reach[2] == 0 || z == x * length * height))
-        return {{region.data + offset, x, 0, extent.box_lanes, 1}};
-    return {{region.data + offset, x, y, static_cast<std::uint32_t>(length), static_cast<std::uint32_t>(height)},
-            static_cast<std::uint32_t>(extent.reach[2] + 1),
-            z};
+    if (rank == 1 ||
+        ((height == 1 || y == x * length) && (rank == 2 || extent.reach[2] == 0 || z == x * length * height)))
+        return {region.data + offset, x, 0, extent.box_lanes, 1};
+    return {region.data + offset, x, y, static_cast<std::uint32_t>(length), static_cast<std::uint32_t>(height)};
 }
 
 /// If the memory can serve as the lanes of the active blocks: where lane 0 would be. Otherwise null.
-inline std::byte* as_lanes(const Layout& layout, const Region& region, const AccessPlan& plan, const Extent& extent) {
-    const std::int64_t size = plan.access.component_size;
-    if (layout.rows.lane_step != size || layout.rows.length != extent.box_lanes) return nullptr;
-    const std::int64_t zero = (layout.rows.start - region.data) - (size * extent.box_first);
+inline std::byte* as_lanes(const Rows& rows, const Region& region, std::int64_t size, const Extent& extent) {
+    if (rows.lane_step != size || rows.length != extent.box_lanes) return nullptr;
+    const std::int64_t zero = (rows.start - region.data) - (size * extent.box_first);
     const bool fits =
         region.is_interleaved() ||
         (zero + (size * extent.begin) >= 0 && static_cast<std::uint64_t>(zero + (size * extent.end)) <= region.size);
     return fits ? region.data + zero : nullptr;
 }
 
-template <class Transfer> void for_each_plane(Layout layout, const Extent& extent, Transfer transfer) {
-    for (std::uint32_t plane = 0, lane = extent.box_first; plane < layout.planes; ++plane) {
-        transfer(lane, layout.rows);
-        lane += layout.rows.length * layout.rows.count;
-        layout.rows.start += layout.plane_step;
+/// Calls `transfer(lanes, rows)` for each plane of the box.
+template <unsigned rank, class Byte, class Transfer>
+void for_each_plane(Byte* lanes, Rows& rows, const Grid& grid, const AccessPlan& plan, const Extent& extent,
+                    Transfer transfer) {
+    const std::uint32_t end = extent.box_first + extent.box_lanes;
+    for (std::uint32_t lane = extent.box_first;; rows.start += grid.steps[2]) {
+        transfer(lanes + (lane * lane_size(plan)), rows);
+        lane += rows.length * rows.count;
+        if (rank < 3 || lane == end) return;
     }
 }
 
@@ -89,50 +83,40 @@ std::uint64_t read_scalar(const std::byte* address, unsigned size) {
     return size == 1 ? read(std::uint8_t{}) : read(std::uint16_t{});
 }
 
-void load_grid(const AccessPlan& plan, const Grid& grid, Machine& machine) {
+template <unsigned rank>
+void load_component(Register& result, std::size_t component_offset, const AccessPlan& plan, const Grid& grid,
+                    const Extent& extent) {
     const unsigned size = plan.access.component_size;
-    for (std::size_t i = 0; i < plan.results.size(); ++i) {
-        if (plan.results[i] == ir::none) continue;
-        Register& result = machine[plan.results[i]];
-        if (grid.is_uniform && !grid.region->is_interleaved()) {
-            result.set_uniform(read_scalar(grid.region->data + grid.corner + (i * size), size));
-            continue;
-        }
-        void* lanes = result.set_varying();
-        const Layout layout = lay_out(grid, i * size, machine.extent());
-        if (const std::byte* in_place =
-                plan.may_stay_in_place ? as_lanes(layout, *grid.region, plan, machine.extent()) : nullptr)
-            result.lanes = in_place;
-        else
-            for_each_plane(layout, machine.extent(), [&](std::uint32_t lane, const Rows& rows) {
-                plan.kernels->load_rows(lane_address(lanes, plan, lane), rows);
-            });
+    if (grid.is_uniform && !grid.region->is_interleaved()) {
+        result.set_uniform(read_scalar(grid.region->data + grid.corner + component_offset, size));
+        return;
     }
+    auto* lanes = static_cast<std::byte*>(result.set_varying());
+    Rows rows = lay_out<rank>(grid, component_offset, extent);
+    const std::byte* in_place = plan.may_stay_in_place ? as_lanes(rows, *grid.region, size, extent) : nullptr;
+    if (in_place != nullptr) result.lanes = in_place;
+    else for_each_plane<rank>(lanes, rows, grid, plan, extent, plan.kernels->load_rows);
 }
 
-/// Returns false, having done nothing, if the active lanes are too scattered.
-bool store_grid(const AccessPlan& plan, const Grid& grid, Machine& machine) {
-    const Extent& extent = machine.extent();
+template <unsigned rank>
+void store_component(Register& value, std::size_t component_offset, const AccessPlan& plan, const Grid& grid,
+                     Machine& machine) {
+    const void* lanes = machine.shaper().lanes(value, is_wide(plan), machine.scratch().values.data(), machine.extent());
+    Rows rows = lay_out<rank>(grid, component_offset, machine.extent());
+    for_each_plane<rank>(static_cast<const std::byte*>(lanes), rows, grid, plan, machine.extent(),
+                         plan.kernels->store_rows);
+}
+
+/// For a box with idle lanes. Writing back what those point to is safe in memory that no other thread has.
+[[gnu::noinline]] bool store_blended(const AccessPlan& plan, const Grid& grid, Machine& machine) {
     const unsigned size = plan.access.component_size;
-    if (!extent.fills_box) {
-        // Writing back what idle lanes point to is safe in memory that no other thread has.
-        if (plan.values.size() != 1 || size < 4 || plan.access.alignment < size ||
-            grid.region->space == ir::Space::Global)
-            return false;
-        std::byte* lanes = as_lanes(lay_out(grid, 0, extent), *grid.region, plan, extent);
-        if (lanes != nullptr)
-            machine.shaper().blend(lanes, machine[plan.values[0]], is_wide(plan), machine.active(), extent);
-        return lanes != nullptr;
-    }
-    for (std::size_t i = 0; i < plan.values.size(); ++i) {
-        const void* lanes =
-            machine.shaper().lanes(machine[plan.values[i]], is_wide(plan), machine.scratch().values.data(), extent);
-        for_each_plane(lay_out(grid, i * size, extent), extent, [&](std::uint32_t lane, const Rows& rows) {
-            plan.kernels->store_rows(
-                static_cast<const std::byte*>(lanes) + (std::size_t{lane} * (is_wide(plan) ? 8 : 4)), rows);
-        });
-    }
-    return true;
+    if (plan.values.size() != 1 || size < 4 || plan.access.alignment < size || grid.region->space == ir::Space::Global)
+        return false;
+    const Extent& extent = machine.extent();
+    std::byte* lanes = as_lanes(lay_out(grid, 0, extent), *grid.region, size, extent);
+    if (lanes != nullptr)
+        machine.shaper().blend(lanes, machine[plan.values[0]], is_wide(plan), machine.active(), extent);
+    return lanes != nullptr;
 }
 
 // ---- By offsets
@@ -204,19 +188,45 @@ template <class T, std::size_t... op> constexpr auto updaters(std::index_sequenc
 
 // ---- The handlers
 
-const Step* load(const Step* step, Machine& machine) {
+// Each is specialised on the rank of the box and the number of indices, which removes most of its arithmetic.
+
+template <unsigned rank, std::size_t terms> [[gnu::flatten]] const Step* load_in(const Step* step, Machine& machine) {
+    const AccessPlan& plan = *step->access;
     Grid grid;
-    if (!find_grid(*step, machine, Op::Load, grid) || !is_regular(grid, step->access->access))
+    if (!find_grid<rank, terms>(*step, machine, Op::Load, grid) || !is_regular(grid, plan.access))
         return gather(step, machine);
-    load_grid(*step->access, grid, machine);
+    if (plan.access.components == 1 && step->result != ir::none) {
+        load_component<rank>(machine[step->result], 0, plan, grid, machine.extent());
+        return step + 1;
+    }
+    for (std::size_t i = 0; i < plan.access.components; ++i)
+        if (plan.results[i] != ir::none)
+            load_component<rank>(machine[plan.results[i]], i * plan.access.component_size, plan, grid,
+                                 machine.extent());
     return step + 1;
 }
 
-const Step* store(const Step* step, Machine& machine) {
+template <unsigned rank, std::size_t terms> [[gnu::flatten]] const Step* store_in(const Step* step, Machine& machine) {
+    const AccessPlan& plan = *step->access;
     Grid grid;
-    const bool is_done = find_grid(*step, machine, Op::Store, grid) && is_regular(grid, step->access->access) &&
-                         store_grid(*step->access, grid, machine);
-    return is_done ? step + 1 : scatter(step, machine);
+    if (!find_grid<rank, terms>(*step, machine, Op::Store, grid) || !is_regular(grid, plan.access))
+        return scatter(step, machine);
+    if (!machine.extent().fills_box)
+        return store_blended(plan, Grid(grid), machine) ? step + 1 : scatter(step, machine);
+    for (std::size_t i = 0; i < plan.access.components; ++i)
+        store_component<rank>(machine[plan.values[i]], i * plan.access.component_size, plan, grid, machine);
+    return step + 1;
+}
+
+template <Step::Run... by_rank> const Step* for_rank(const Step* step, Machine& machine) {
+    constexpr std::array handlers{by_rank...};
+    if (machine.extent().rank == 1) return handlers[0](step, machine);
+    return machine.extent().rank == 2 ? handlers[1](step, machine) : handlers[2](step, machine);
+}
+
+template <std::size_t terms> Step::Run transfer_handler(Op op) {
+    if (op == Op::Load) return for_rank<load_in<1, terms>, load_in<2, terms>, load_in<3, terms>>;
+    return for_rank<store_in<1, terms>, store_in<2, terms>, store_in<3, terms>>;
 }
 
 const Step* atomic(const Step* step, Machine& machine) {
@@ -231,9 +241,9 @@ const Step* atomic(const Step* step, Machine& machine) {
 
 } // namespace
 
-Step::Run access_handler(Op op) {
-    if (op == Op::Load) return load;
-    return op == Op::Store ? store : atomic;
+Step::Run access_handler(Op op, std::size_t terms) {
+    constexpr std::array by_terms{transfer_handler<0>, transfer_handler<1>, transfer_handler<2>};
+    return op == Op::Atomic ? atomic : by_terms.at(terms)(op);
 }
 
 } // namespace ki::simd

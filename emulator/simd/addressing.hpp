@@ -26,13 +26,15 @@ inline const memory::Region* find_region(const ir::Access& access, const memory:
     return &memory.region(object);
 }
 
-inline bool find_grid(const Step& step, Machine& machine, ir::Op op, Grid& grid) {
+template <unsigned rank, std::size_t terms> bool find_grid(const Step& step, Machine& machine, ir::Op op, Grid& grid) {
     const AccessPlan& plan = *step.access;
     const ir::Access& access = plan.access;
     auto corner = static_cast<std::uint64_t>(access.displacement);
     std::int64_t below = 0;
     std::int64_t above = 0;
-    for (std::size_t i = 0; i < access.terms.size(); ++i) {
+
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i != terms; ++i) {
         const Register& index = machine[step.operands[i]];
         const ir::IndexTerm& term = access.terms[i];
         if (index.shape == Uniform) {
@@ -42,14 +44,14 @@ inline bool find_grid(const Step& step, Machine& machine, ir::Op op, Grid& grid)
         Interval interval{};
         // Larger steps or scales could overflow below.
         if (index.shape == Varying || static_cast<std::uint64_t>(term.scale) > 1U << 20U ||
-            !(plan.is_index_wide[i] ? find_interval<true>(index, true, machine.extent(), interval)
-                                    : find_interval<false>(index, term.is_signed, machine.extent(), interval)) ||
+            !(plan.is_index_wide[i] ? find_interval<true, rank>(index, true, machine.extent(), interval)
+                                    : find_interval<false, rank>(index, term.is_signed, machine.extent(), interval)) ||
             interval.high - interval.low > std::int64_t{1} << 40U)
             return false;
         corner += static_cast<std::uint64_t>(interval.corner) * static_cast<std::uint64_t>(term.scale);
         below += (interval.corner - interval.low) * term.scale;
         above += (interval.high - interval.corner) * term.scale;
-        for (unsigned d = 0; d < 3; ++d) grid.steps[d] += index.steps[d] * term.scale;
+        for (unsigned d = 0; d < rank; ++d) grid.steps[d] += index.steps[d] * term.scale;
     }
     std::uint64_t origin = 0;
     grid.region = find_region(access, machine.memory(), corner, origin);

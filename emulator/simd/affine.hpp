@@ -15,23 +15,23 @@ struct Interval {
     std::int64_t high;
 };
 
-/// Fails if the value wraps around within the box, or is too large to reason about.
-template <bool is_wide>
+/// Fails if the value wraps around within the box, or is too large to reason about. The box has at most `rank`.
+template <bool is_wide, unsigned rank = 3>
 bool find_interval(const Register& value, bool is_signed, const Extent& extent, Interval& interval) {
     std::uint64_t corner = value.base;
     std::int64_t below = 0;
     std::int64_t above = 0;
-    if (value.shape == Affine) {
-#pragma GCC unroll 3
-        for (unsigned d = 0; d < 3; ++d) {
-            const std::int64_t step = value.steps[d];
-            if (is_wide && (step > std::int64_t{1} << 40U || step < -(std::int64_t{1} << 40U))) return false;
-            corner += static_cast<std::uint64_t>(step * extent.corner[d]);
-            const std::int64_t change = step * extent.reach[d];
-            below += std::min<std::int64_t>(change, 0);
-            above += std::max<std::int64_t>(change, 0);
-        }
-    }
+    const auto add = [&](unsigned d) {
+        const std::int64_t step = value.steps[d];
+        if (is_wide && (step > std::int64_t{1} << 40U || step < -(std::int64_t{1} << 40U))) return false;
+        corner += static_cast<std::uint64_t>(step * extent.corner[d]);
+        const std::int64_t change = step * extent.reach[d];
+        below += std::min<std::int64_t>(change, 0);
+        above += std::max<std::int64_t>(change, 0);
+        return true;
+    };
+    const auto spans = [&](unsigned dimensions) { return rank >= dimensions && extent.rank >= dimensions; };
+    if (value.shape == Affine && (!add(0) || (spans(2) && !add(1)) || (spans(3) && !add(2)))) return false;
     if constexpr (is_wide) {
         const auto start = static_cast<std::int64_t>(corner);
         if (start > std::int64_t{1} << 62U || start < -(std::int64_t{1} << 62U)) return false;
@@ -121,7 +121,7 @@ inline bool order(Register& result, const Register& a, const Interval& left, con
 }
 
 template <Op op, bool is_wide>
-bool by_intervals(Register& result, const Register& a, const Register& b, const Extent& extent) {
+[[gnu::flatten]] bool by_intervals(Register& result, const Register& a, const Register& b, const Extent& extent) {
     constexpr bool is_signed = (ops::Meaning<op>::traits & ops::Signed) != 0 || op == Op::Eq || op == Op::Ne;
     Interval left{};
     Interval right{};

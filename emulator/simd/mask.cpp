@@ -20,7 +20,10 @@ void Geometry::rebuild(const ir::Index& size) {
     }
     for (std::uint32_t word = 0; word < m_everyone.size(); ++word) m_everyone[word] = lanes_below(m_lanes, word);
     m_whole = {.end = whole_blocks(m_lanes), .box_lanes = m_lanes, .fills_box = true, .is_everyone = true};
-    for (unsigned d = 0; d < 3; ++d) m_whole.reach[d] = static_cast<std::int64_t>(size[d]) - 1;
+    for (std::uint8_t d = 0; d < 3; ++d) {
+        m_whole.reach[d] = static_cast<std::int64_t>(size[d]) - 1;
+        if (size[d] > 1) m_whole.rank = d + 1;
+    }
 }
 
 void Geometry::measure(const Mask& mask, Extent& extent) const {
@@ -40,7 +43,7 @@ void Geometry::measure(const Mask& mask, Extent& extent) const {
     extent.end = whole_blocks(end);
     extent.is_everyone = false;
 
-    if (m_lanes == m_size[0]) {
+    if (m_whole.rank == 1) {
         extent.corner = {first, 0, 0};
         extent.reach = {end - first - 1, 0, 0};
     } else {

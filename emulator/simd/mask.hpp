@@ -39,6 +39,7 @@ struct Extent {
     std::array<std::int64_t, 3> reach{}; ///< From the corner to the opposite one.
     std::uint32_t box_first = 0;
     std::uint32_t box_lanes = 0;
+    std::uint8_t rank = 1; ///< The group has no extent in further dimensions.
     bool fills_box = false;
     bool is_everyone = false;
 };

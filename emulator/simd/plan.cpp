@@ -66,7 +66,7 @@ private:
             step.run = pure_handler(instruction.op, instruction.type);
             step.variants = &m_plan.kernels.pure.at(instruction.op, instruction.type);
         } else if (ir::is_access(instruction.op)) {
-            step.run = access_handler(instruction.op);
+            step.run = access_handler(instruction.op, m_kernel.accesses[instruction.detail].terms.size());
             step.access = &m_plan.accesses.emplace_back(plan_access(rest));
         } else {
             step.run = effect_handler(instruction.op);

@@ -72,7 +72,7 @@ struct Plan {
 
 // The handlers, from pure.cpp, access.cpp and control.cpp.
 Step::Run pure_handler(ir::Op op, ir::Type type);
-Step::Run access_handler(ir::Op op);
+Step::Run access_handler(ir::Op op, std::size_t terms);
 Step::Run effect_handler(ir::Op op);
 Step::Run terminator_handler(const ControlPlan& control);
 

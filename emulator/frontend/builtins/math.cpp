@@ -31,6 +31,24 @@ Number hyperbolic(Op op, Number x) {
     return select(abs(x) > (x.type.bits == 64 ? 709 : 88), op == Op::Sinh ? copysign(large, x) : large, of(op, x));
 }
 
+Number exponential(Number x) {
+    if (x.type.bits < 64) return of(Op::Exp, x);
+    const Number large = x > 709;
+    return of(Op::Exp, select(large, x - 1, x)) * select(large, x.like(std::numbers::e), x.like(1));
+}
+
+Number power(Number x, Number y) {
+    if (x.type.bits < 64) return apply(Op::Pow, {x, y});
+    const Number magnitude = y * of(Op::Log2, abs(x));
+    const Number large = (magnitude > 1023) & (magnitude < 1025);
+    // For a negative x, the sign or the NaN is that of (-1)^y.
+    const Number sign =
+        select(x > 0, x.like(1),
+               select(of(Op::Trunc, y) != y, x.like(not_a_number), 1 - (2 * abs(y - (2 * of(Op::Trunc, y * 0.5))))));
+    const Number result = apply(Op::Pow, {select(large, abs(x), x), select(large, y * 0.5, y)});
+    return select(large, sign * result * result, result);
+}
+
 Number is_whole(Number x) { return of(Op::Trunc, x) == x; }
 
 /// x modulo 2, exactly, with x's sign.
@@ -52,12 +70,12 @@ Number round_away(Number x) {
 Number power_of_nonnegative(Number x, Number y) {
     const Number undefined =
         (x < 0) | is_nan(x) | is_nan(y) | ((y == 0) & ((x == 0) | is_inf(x))) | ((x == 1) & is_inf(y));
-    return select(undefined, x.like(not_a_number), apply(Op::Pow, {abs(x), y}));
+    return select(undefined, x.like(not_a_number), power(abs(x), y));
 }
 
 // A float cannot hold every int, so these two work in double.
 
-Number integer_power(Number x, Number n) { return apply(Op::Pow, {convert(x, float64), convert(n, float64)}); }
+Number integer_power(Number x, Number n) { return power(convert(x, float64), convert(n, float64)); }
 
 Number integer_root(Number narrow, Number n) {
     const Number x = convert(narrow, float64);
@@ -163,6 +181,8 @@ void add_math_builtins(BuiltinTable& table) {
     table.insert({
         {"asinh", each_widened([](Operands in) { return inverse_hyperbolic(Op::Asinh, in.x); })},
         {"acosh", each_widened([](Operands in) { return inverse_hyperbolic(Op::Acosh, in.x); })},
+        {"exp", each_widened([](Operands in) { return exponential(in.x); })},
+        {"pow", each_widened([](Operands in) { return power(in.x, in.y); })},
         {"sinh", each_widened([](Operands in) { return hyperbolic(Op::Sinh, in.x); })},
         {"cosh", each_widened([](Operands in) { return hyperbolic(Op::Cosh, in.x); })},
         {"log1p",

@@ -1,0 +1,25 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(ki-tests ${sources})
+target_compile_definitions(ki-tests PRIVATE KI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KI_EMU_PROGRAM="$<TARGET_FILE:ki-emu>")
+target_compile_options(ki-tests PRIVATE -O0)
+target_link_libraries(ki-tests PRIVATE ki_cli Catch2::Catch2)
+add_dependencies(ki-tests ki-emu)
+
+catch_discover_tests(ki-tests PROPERTIES TIMEOUT 600 ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+
+add_test(NAME "examples pass" COMMAND ki-emu test ${PROJECT_SOURCE_DIR}/examples)
+set(others "examples pass")
+if(KI_BUILD_BENCH)
+    add_test(NAME "the benchmark finds the engines agreeing"
+             COMMAND ki-bench --seconds 0 --rounds 1 --skip simd-1-thread,drivers)
+    list(APPEND others "the benchmark finds the engines agreeing")
+endif()
+set_tests_properties(${others} PROPERTIES ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+
+if(TARGET ki_lanes_avx2 AND NOT KI_SANITIZE)
+    add_test(NAME "code for one instruction set cannot leak into another"
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-isa-symbols $<TARGET_OBJECTS:ki_lanes_avx2> $<TARGET_OBJECTS:ki_lanes_avx512>)
+endif()

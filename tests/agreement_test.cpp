@@ -1,0 +1,51 @@
+// The engines agree. KI_FIRST_SEED and KI_SEEDS choose other kernels, and more of them.
+#include "generator.hpp"
+#include "ki-emu/output.hpp"
+#include "support.hpp"
+
+#include <map>
+
+namespace ki::test {
+namespace {
+
+std::uint32_t setting(const char* name, std::uint32_t otherwise) {
+    const char* text = std::getenv(name);
+    return text == nullptr ? otherwise : static_cast<std::uint32_t>(std::stoul(text));
+}
+
+/// All that a user sees.
+std::string everything(cli::Result result) {
+    for (report::Diagnostic& finding : result.findings) finding.notes.pop_back(); // It names the engine.
+    return cli::reports_text(result, false) + result.output + "\n" + printed(result, 0) + "\n" + printed(result, 1);
+}
+
+} // namespace
+
+TEST_CASE("the engines agree on the results and reports of generated kernels") {
+    const std::uint32_t first = setting("KI_FIRST_SEED", 0);
+    const std::uint32_t count = setting("KI_SEEDS", 300);
+    std::map<std::string, std::uint32_t> verdicts;
+    for (std::uint32_t seed = first; seed < first + count; ++seed) {
+        const GeneratedKernel kernel = generate_kernel(seed);
+        const std::string source = generator_prelude() + kernel.source;
+        INFO(source << "// run: " << kernel.options);
+        std::optional<std::string> reference;
+        for (const runtime::Settings& settings : all_settings()) {
+            INFO(describe(settings));
+            const cli::Result result = run(source, kernel.options, settings);
+            REQUIRE(result.error == std::string());
+            if (reference) {
+                REQUIRE(everything(result) == *reference);
+            } else {
+                reference = everything(result);
+                ++verdicts[result.findings.empty() ? "clean" : result.findings[0].kind];
+            }
+        }
+    }
+    // Otherwise the generator has stopped testing something.
+    CHECK(verdicts["clean"] >= count / 3);
+    CHECK(verdicts["barrier-divergence"] >= count / 20);
+    CHECK(verdicts["out-of-bounds"] >= count / 100);
+}
+
+} // namespace ki::test

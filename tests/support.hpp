@@ -1,0 +1,53 @@
+// What the tests share.
+#pragma once
+
+#include "ki-emu/run.hpp"
+#include "runtime/process.hpp"
+
+#if __has_include(<catch2/catch_test_macros.hpp>)
+#include <catch2/catch_test_macros.hpp>
+#else
+#include <catch2/catch.hpp>
+#endif
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace ki::test {
+
+/// The fiber engine on one thread, then the SIMD engine on three with each instruction set that the CPU has.
+std::vector<runtime::Settings> all_settings();
+std::string describe(const runtime::Settings& settings);
+
+/// Runs source text with options as `ki-emu run` takes them.
+cli::Result run(const std::string& source, const std::string& options, const runtime::Settings& settings = {});
+
+/// A printed buffer, as "1,2,3".
+std::string printed(const cli::Result& result, std::size_t index = 0);
+
+/// Runs the real program.
+runtime::ProcessResult ki_emu(std::vector<std::string> arguments, std::vector<std::string> environment = {});
+
+inline bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+
+/// The message of what `action` throws; empty if it does not.
+std::string error_of(const std::function<void()>& action);
+
+/// An empty folder that is removed afterwards. Its name has a space and an accent.
+class Folder {
+public:
+    Folder();
+    Folder(const Folder&) = delete;
+    Folder& operator=(const Folder&) = delete;
+    ~Folder();
+
+    std::string path(const std::string& name = "") const { return m_path / name; }
+    /// Returns the path.
+    std::string write(const std::string& name, const std::string& contents) const;
+
+private:
+    std::filesystem::path m_path;
+};
+
+} // namespace ki::test
