@@ -131,9 +131,9 @@ private:
     std::string assignment(bool is_uniform) {
         if (is_uniform && below(6) == 0) return expand("u = $;\n", 2, true);
         if (m_is_careless && below(12) == 0)
-            return expand(
-                pick({"a += in[lid * 2 + $ % 300];\n", "list[$ % 7] = $;\n", "c += in[(int)x - (int)($ % 2)];\n"}), 1,
-                false);
+            return expand(pick({"a += in[lid * 2 + $ % 300];\n", "list[$ % 7] = $;\n", "a += table[$ % 2][$ % 4];\n",
+                                "c += in[(int)x - (int)($ % 2)];\n"}),
+                          1, false);
         return expand(pick({"a = $;\n", "b += $;\n", "c ^= $;\n", "a = lid + $;\n", "w = w * 3 + $;\n",
                             "f = f * 0.5f + (int)$;\n", "list[$ % 6] = $;\n", "list[n] += $;\n", "mine[$ % 3] = $;\n",
                             "mine[1] += $;\n", "v = v.wxyz + (ushort)$;\n", "{ uint t = a; a = b; b = c; c = t; }\n",

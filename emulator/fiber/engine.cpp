@@ -173,14 +173,13 @@ private:
 
     void access(Item& item, const ir::Instruction& instruction) {
         const ir::Access& access = m_kernel.accesses[instruction.detail];
-        auto sum = static_cast<std::uint64_t>(access.displacement);
+        memory::Indices indices{};
         auto operand = instruction.operands.begin();
-        for (const ir::IndexTerm& term : access.terms) {
-            sum += memory::scaled_index(value(item, *operand), m_kernel.value_types[*operand], term);
-            ++operand;
-        }
+        for (std::size_t i = 0; i < access.terms.size(); ++i, ++operand)
+            indices[i] = memory::widened_index(value(item, *operand), ir::is_wide(m_kernel.value_types[*operand]),
+                                               access.terms[i]);
         for (std::size_t i = 0; operand != instruction.operands.end(); ++operand) m_values[i++] = value(item, *operand);
-        m_memory.perform(instruction, item.id, sum, m_values);
+        m_memory.perform(instruction, item.id, indices, m_values);
         for (std::size_t i = 0; i < instruction.results.size(); ++i)
             if (instruction.results[i] != ir::none) value(item, instruction.results[i]) = m_values[i];
     }

@@ -76,16 +76,28 @@ private:
     std::map<const Loop*, std::map<unsigned, BasicBlock*>> m_ready;
 };
 
-void find_deciding_branches(Function& function, BlockOrder& order) {
+/// A branch decides if a barrier depends on it, or a further iteration of a loop around a barrier or such a branch.
+void find_deciding_branches(Function& function, const LoopInfo& loops, BlockOrder& order) {
     PostDominatorTree post_dominators(function);
     SmallPtrSet<BasicBlock*, 16> marked;
-    for (BasicBlock& block : function)
-        if (any_of(block, [](const Instruction& instruction) { return instruction.hasMetadata(loops_marker); }))
-            marked.insert(&block);
+    const auto mark_latches = [&](const BasicBlock* block) {
+        for (const Loop* loop = loops.getLoopFor(block); loop; loop = loop->getParentLoop())
+            marked.insert(loop->getLoopLatch());
+    };
+    for (BasicBlock& block : function) {
+        if (none_of(block, [](const Instruction& instruction) { return instruction.hasMetadata(loops_marker); }))
+            continue;
+        marked.insert(&block);
+        mark_latches(&block);
+    }
     SmallVector<BasicBlock*> deciding;
-    ReverseIDFCalculator frontier(post_dominators);
-    frontier.setDefiningBlocks(marked);
-    frontier.calculate(deciding);
+    for (std::size_t known = 0; known != marked.size(); for_each(deciding, mark_latches)) {
+        known = marked.size();
+        deciding.clear();
+        ReverseIDFCalculator frontier(post_dominators);
+        frontier.setDefiningBlocks(marked);
+        frontier.calculate(deciding);
+    }
 
     order.decides_barrier.resize(order.blocks.size());
     for (const BasicBlock* block : deciding) order.decides_barrier[order.ids[block]] = true;
@@ -115,7 +127,7 @@ BlockOrder order_blocks(Function& function) {
         }
         order.places.push_back(place);
     }
-    find_deciding_branches(function, order);
+    find_deciding_branches(function, loops, order);
     return order;
 }
 

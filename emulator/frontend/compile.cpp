@@ -38,7 +38,10 @@ ir::Compilation compile(const ir::CompileRequest& request) {
     const Parsed parsed = parse(context, result);
     if (parsed.module == nullptr) return result;
 
-    for (llvm::Function& function : *parsed.module) narrow_component_stores(function);
+    for (llvm::Function& function : *parsed.module) {
+        mark_subscripts(function);
+        narrow_component_stores(function);
+    }
     for (const auto& [symbol, declaration] : parsed.kernels)
         if (llvm::Function* function = parsed.module->getFunction(symbol); function && !function->isDeclaration())
             result.program.kernels.push_back(compile_kernel(declaration, *function, parsed.index));

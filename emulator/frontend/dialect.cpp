@@ -30,7 +30,11 @@ struct Lack {
 constexpr std::array lacks{
     Lack{"sub_group", "sub-groups"},
     Lack{"async_work_group_", "async copies"},
-    Lack{"work_group_", "work-group collectives"},
+    Lack{"work_group_reduce_", "work-group collectives"},
+    Lack{"work_group_scan_", "work-group collectives"},
+    Lack{"work_group_broadcast", "work-group collectives"},
+    Lack{"work_group_all", "work-group collectives"},
+    Lack{"work_group_any", "work-group collectives"},
     Lack{"_explicit", "C11 atomics"},
     Lack{"atomic_fetch_", "C11 atomics"},
     Lack{"atomic_compare_exchange", "C11 atomics"},
@@ -46,7 +50,9 @@ constexpr std::array lacks{
     Lack{"image2d_", "images"},
     Lack{"image3d_", "images"},
     Lack{"sampler_t", "images"},
-    Lack{"_pipe", "pipes"},
+    Lack{"read_pipe", "pipes"},
+    Lack{"write_pipe", "pipes"},
+    Lack{"get_pipe_", "pipes"},
     Lack{"enqueue_kernel", "device-side enqueue"},
     Lack{"queue_t", "device-side enqueue"},
 };

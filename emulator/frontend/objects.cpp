@@ -112,7 +112,8 @@ ir::Object Objects::describe(const Value& origin) {
                   .parameter = argument->getArgNo()};
     } else if (const auto* slot = dyn_cast<AllocaInst>(&origin)) {
         if (!slot->isStaticAlloca()) throw Unsupported("ki-emu does not support arrays of variable length");
-        object.name = slot->getName().split('.').first;
+        const StringRef name = slot->getName().split('.').first;
+        object.name = name.empty() ? "temporary" : name;
         type = slot->getAllocatedType();
         if (slot->isArrayAllocation())
             type = ArrayType::get(type, cast<ConstantInt>(slot->getArraySize())->getZExtValue());

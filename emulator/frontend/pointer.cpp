@@ -40,7 +40,7 @@ std::vector<ir::ValueId> access(Op op, const Pointer& pointer, NumberType type, 
                      .atomic = atomic_op};
     std::vector<ir::ValueId> operands;
     for (const Pointer::Term& term : terms) {
-        entry.terms.push_back({term.scale, term.index.type.is_signed() || term.index.type.bits == 64});
+        entry.terms.push_back({term.scale, term.index.type.is_signed() || term.index.type.bits == 64, term.limit});
         operands.push_back(term.index.id);
     }
     for (const Number value : values) operands.push_back(value.id);
@@ -60,11 +60,12 @@ Pointer Pointer::plus(std::int64_t bytes) const {
     return result;
 }
 
-Pointer Pointer::plus(Number index, std::int64_t scale) const {
+Pointer Pointer::plus(Number index, std::int64_t scale, std::uint32_t limit) const {
     const Number wide = convert(index, int64);
-    if (const auto bits = builder->constant_bits(wide.id)) return plus(wrapping_sum(0, *bits, scale));
+    if (const auto bits = builder->constant_bits(wide.id); bits && (limit == 0 || *bits < limit))
+        return plus(wrapping_sum(0, *bits, scale));
     // Engines index faster with 32 bits.
-    Term term{wide, scale};
+    Term term{wide, scale, limit};
     if (const auto* narrow = builder->match(wide.id, Op::ExtendS)) term.index = {builder, narrow->front(), int32};
     if (const auto* narrow = builder->match(wide.id, Op::ExtendU)) term.index = {builder, narrow->front(), uint32};
     Pointer result = *this;

@@ -11,6 +11,7 @@ struct Pointer {
     struct Term {
         Number index; ///< 32 or 64 bits wide.
         std::int64_t scale = 1;
+        std::uint32_t limit = 0; ///< As in ir::IndexTerm.
     };
 
     Builder* builder = nullptr;
@@ -23,7 +24,7 @@ struct Pointer {
 
     Pointer plus(std::int64_t bytes) const;
     /// `index` is widened by its own signedness.
-    Pointer plus(Number index, std::int64_t scale) const;
+    Pointer plus(Number index, std::int64_t scale, std::uint32_t limit = 0) const;
     /// The sum alone.
     Number offset() const;
     Number address() const;

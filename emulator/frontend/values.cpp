@@ -1,5 +1,6 @@
 #include "frontend/values.hpp"
 
+#include "frontend/passes/passes.hpp"
 #include "ir/error.hpp"
 
 #include <llvm/IR/Constants.h>
@@ -26,6 +27,9 @@ void append_scalars(Type* type, std::vector<NumberType>& scalars) {
         scalars.push_back({NumberType::Kind::Unsigned, type->getIntegerBitWidth()});
     } else if (type->isHalfTy() || type->isFloatTy() || type->isDoubleTy()) {
         scalars.push_back({NumberType::Kind::Float, type->getScalarSizeInBits()});
+    } else if (type->isTargetExtTy() &&
+               (type->getTargetExtName() == "spirv.Image" || type->getTargetExtName() == "spirv.Sampler")) {
+        throw Unsupported("ki-emu does not support images");
     } else if (!type->isVoidTy()) {
         std::string name;
         raw_string_ostream(name) << *type;
@@ -183,8 +187,14 @@ Pointer Values::element_pointer(const GEPOperator& element) {
             const auto member = static_cast<unsigned>(cast<ConstantInt>(step.getOperand())->getZExtValue());
             result = result.plus(static_cast<std::int64_t>(m_layout.getStructLayout(record)->getElementOffset(member)));
         } else {
-            result = result.plus(numbers(*step.getOperand())[0].as_signed(),
-                                 static_cast<std::int64_t>(step.getSequentialElementStride(m_layout)));
+            const std::uint64_t stride = step.getSequentialElementStride(m_layout);
+            std::uint64_t limit = step == gep_type_begin(element) ? 0 : subscript_limit(element);
+            // The bounds of a whole object need no second test.
+            if (limit > INT32_MAX ||
+                (result.object != ir::none && limit * stride == m_builder.kernel().objects[result.object].size))
+                limit = 0;
+            result = result.plus(numbers(*step.getOperand())[0].as_signed(), static_cast<std::int64_t>(stride),
+                                 static_cast<std::uint32_t>(limit));
         }
     }
     return result;

@@ -97,8 +97,9 @@ private:
         const Access& access = m_kernel.accesses[instruction.detail];
         std::vector<std::string> sum;
         for (std::size_t i = 0; i < access.terms.size(); ++i)
-            sum.push_back(fmt::format("{}{}*{}", m_names[instruction.operands[i]], access.terms[i].is_signed ? "" : "u",
-                                      access.terms[i].scale));
+            sum.push_back(fmt::format(
+                "{}{}{}*{}", m_names[instruction.operands[i]], access.terms[i].is_signed ? "" : "u",
+                access.terms[i].limit == 0 ? "" : fmt::format("<{}", access.terms[i].limit), access.terms[i].scale));
         if (access.displacement != 0 || sum.empty()) sum.push_back(std::to_string(access.displacement));
         std::string result(name(instruction.op));
         if (instruction.op == Op::Atomic) result += fmt::format("_{}", atomic_names[std::size_t(access.atomic)]);

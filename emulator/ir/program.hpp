@@ -30,7 +30,7 @@ inline constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 
 inline constexpr std::uint32_t max_group_size = 1024;
 inline constexpr std::uint32_t max_components = 16;
-inline constexpr std::uint32_t max_index_terms = 2;
+inline constexpr std::uint32_t max_index_terms = 3;
 inline constexpr std::uint32_t max_objects = 1U << 20U;
 
 // ---- Source positions
@@ -82,6 +82,7 @@ inline constexpr std::array<std::string_view, 11> atomic_names{
 struct IndexTerm {
     std::int64_t scale = 1;
     bool is_signed = true; ///< How an I32 index is widened.
+    std::uint32_t limit = 0; ///< If not zero, the length of the row or member array that the index must stay in.
 };
 
 /// Where a Load, Store or Atomic goes: `displacement` plus each index times its scale, modulo 2^64. That is an offset

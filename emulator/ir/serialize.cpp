@@ -25,7 +25,7 @@ auto fields(Is<Site> auto& x) { return std::tie(x.file, x.line, x.column, x.leng
 auto fields(Is<Object> auto& x) {
     return std::tie(x.name, x.space, x.size, x.element_size, x.parameter, x.contents, x.declaration);
 }
-auto fields(Is<IndexTerm> auto& x) { return std::tie(x.scale, x.is_signed); }
+auto fields(Is<IndexTerm> auto& x) { return std::tie(x.scale, x.is_signed, x.limit); }
 auto fields(Is<Access> auto& x) {
     return std::tie(x.object, x.displacement, x.terms, x.component_size, x.components, x.alignment, x.is_volatile,
                     x.atomic);

@@ -24,6 +24,12 @@ std::vector<std::uint32_t> granules(const ir::Kernel& kernel) {
     return sizes;
 }
 
+std::optional<std::size_t> bad_subscript(const ir::Access& access, const Indices& indices) {
+    for (std::size_t i = 0; i < access.terms.size(); ++i)
+        if (!is_within_limit(indices[i], access.terms[i])) return i;
+    return std::nullopt;
+}
+
 /// The common case, which is one move.
 bool is_whole_word(std::uint64_t offset, unsigned size) { return size == 4 && offset % 4 == 0; }
 
@@ -93,58 +99,71 @@ ir::ObjectId AddressSpace::object_at(std::uint64_t address) const {
     return is_bound ? static_cast<ir::ObjectId>(window) : ir::none;
 }
 
-const Region* AddressSpace::check(const ir::Instruction& instruction, std::uint32_t item, std::uint64_t& sum) {
+const Region* AddressSpace::check(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
+                                  std::uint64_t& offset) {
     const ir::Access& access = m_kernel.accesses[instruction.detail];
-    const ir::ObjectId object = access.object == ir::none ? object_at(sum) : access.object;
+    offset = sum_of(access, indices);
+    const ir::ObjectId object = access.object == ir::none ? object_at(offset) : access.object;
     if (object != ir::none) {
         const Region& region = m_regions[object];
-        if (access.object == ir::none) sum -= region.address;
-        if (region.holds(sum, access.size()) && (sum & (access.alignment - 1U)) == 0 && region.allows(instruction.op))
+        if (access.object == ir::none) offset -= region.address;
+        if (region.holds(offset, access.size()) && (offset & (access.alignment - 1U)) == 0 &&
+            region.allows(instruction.op) && !bad_subscript(access, indices))
             return &region;
     }
-    report_fault(instruction, item, object, sum);
+    report_fault(instruction, item, indices, object, offset);
     return nullptr;
 }
 
-void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_t item, ir::ObjectId object,
-                                std::uint64_t offset) {
+void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
+                                ir::ObjectId object, std::uint64_t offset) {
     using Fault = report::BadAccess::Fault;
     using Kind = report::Cause::Kind;
     const ir::Access& access = m_kernel.accesses[instruction.detail];
-    std::pair fault{Fault::NoObject, Kind::OutOfBounds};
+    report::BadAccess fault{Fault::NoObject,
+                            instruction.op,
+                            instruction.site,
+                            access.size(),
+                            access.alignment,
+                            object,
+                            0,
+                            static_cast<std::int64_t>(offset)};
+    Kind kind = Kind::OutOfBounds;
     if (object != ir::none) {
-        if (!m_regions[object].holds(offset, access.size())) fault = {Fault::OutOfBounds, Kind::OutOfBounds};
-        else if (!m_regions[object].allows(instruction.op)) fault = {Fault::ReadOnly, Kind::ReadOnly};
-        else fault = {Fault::Misaligned, Kind::Misaligned};
+        const Region& region = m_regions[object];
+        fault.object_size = region.size;
+        if (!region.holds(offset, access.size())) {
+            fault.fault = Fault::OutOfBounds;
+        } else if (const auto term = bad_subscript(access, indices)) {
+            fault.fault = Fault::Subscript;
+            fault.subscript = static_cast<std::int64_t>(indices[*term]);
+            fault.limit = access.terms[*term].limit;
+        } else {
+            std::tie(fault.fault, kind) = region.allows(instruction.op) ? std::pair(Fault::Misaligned, Kind::Misaligned)
+                                                                        : std::pair(Fault::ReadOnly, Kind::ReadOnly);
+        }
     }
-    m_log.note({instruction.site, fault.second, object}, item, [&] {
-        return report::BadAccess{fault.first,
-                                 instruction.op,
-                                 instruction.site,
-                                 access.size(),
-                                 access.alignment,
-                                 object,
-                                 object == ir::none ? 0 : m_regions[object].size,
-                                 static_cast<std::int64_t>(offset)};
-    });
+    m_log.note({instruction.site, kind, object}, item, [&] { return fault; });
 }
 
-void AddressSpace::perform(const ir::Instruction& instruction, std::uint32_t item, std::uint64_t sum,
+void AddressSpace::perform(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
                            Components& values) {
     const ir::Access& access = m_kernel.accesses[instruction.detail];
-    const Region* region = check(instruction, item, sum);
+    std::uint64_t offset = 0;
+    const Region* region = check(instruction, item, indices, offset);
     if (region == nullptr) {
         values.fill(0);
     } else if (instruction.op == ir::Op::Atomic) {
         const auto apply = [&]<class T>(T operand) -> std::uint64_t {
-            return ops::atomic_apply(access.atomic, *reinterpret_cast<T*>(region->data + region->position(sum, item)),
-                                     operand, static_cast<T>(values[1]), region->space == ir::Space::Global);
+            return ops::atomic_apply(access.atomic,
+                                     *reinterpret_cast<T*>(region->data + region->position(offset, item)), operand,
+                                     static_cast<T>(values[1]), region->space == ir::Space::Global);
         };
         values[0] = instruction.type == ir::Type::I64 ? apply(values[0]) : apply(static_cast<std::uint32_t>(values[0]));
     } else {
-        for (unsigned i = 0; i < access.components; ++i, sum += access.component_size) {
-            if (instruction.op == ir::Op::Load) values[i] = read(*region, sum, item, access.component_size);
-            else write(*region, sum, item, access.component_size, values[i]);
+        for (unsigned i = 0; i < access.components; ++i, offset += access.component_size) {
+            if (instruction.op == ir::Op::Load) values[i] = read(*region, offset, item, access.component_size);
+            else write(*region, offset, item, access.component_size, values[i]);
         }
     }
 }

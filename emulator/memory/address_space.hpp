@@ -1,8 +1,8 @@
 // The memory that one group sees, and the check of each access against its object.
 //
-// An access is faulty if any byte of it lies outside the object that its pointer came from, if its offset is no
-// multiple of its alignment, or if it writes to a constant. A faulty read gives zero and a faulty write is dropped.
-// Not seen: an overrun from one member of a struct, or one row of an array, into the next.
+// An access is faulty if any byte of it lies outside the object that its pointer came from, if a subscript leaves its
+// row or member array, if its offset is no multiple of its alignment, or if it writes to a constant. A faulty read
+// gives zero and a faulty write is dropped. Not seen: an overrun within an object through a plain pointer.
 #pragma once
 
 #include "memory/bytes.hpp"
@@ -46,6 +46,9 @@ struct Region {
 
 using Components = std::array<std::uint64_t, ir::max_components>;
 
+/// Widened to 64 bits.
+using Indices = std::array<std::uint64_t, ir::max_index_terms>;
+
 enum class PrivateLayout : std::uint8_t { ByItem, Interleaved };
 
 class AddressSpace {
@@ -60,18 +63,18 @@ public:
     /// The object that an address points into or has strayed from, or none.
     ir::ObjectId object_at(std::uint64_t address) const;
 
-    /// Makes one item's access. `sum` is what ir::Access describes; `values` holds the operands after the indices,
-    /// and receives the results.
-    void perform(const ir::Instruction& instruction, std::uint32_t item, std::uint64_t sum, Components& values);
+    /// Makes one item's access. `values` holds the operands after the indices, and receives the results.
+    void perform(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices, Components& values);
 
     /// The text at an address, up to a zero byte or the end of its object.
     std::string read_string(std::uint32_t item, std::uint64_t address) const;
 
 private:
-    /// Returns null after reporting a fault. Otherwise `sum` has become an offset.
-    const Region* check(const ir::Instruction& instruction, std::uint32_t item, std::uint64_t& sum);
-    void report_fault(const ir::Instruction& instruction, std::uint32_t item, ir::ObjectId object,
-                      std::uint64_t offset);
+    /// Returns null after reporting a fault.
+    const Region* check(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
+                        std::uint64_t& offset);
+    void report_fault(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
+                      ir::ObjectId object, std::uint64_t offset);
 
     const ir::Kernel& m_kernel;
     report::Log& m_log;
@@ -80,10 +83,20 @@ private:
     bool m_is_clear = true;
 };
 
-/// An index as ir::Access adds it.
-inline std::uint64_t scaled_index(std::uint64_t bits, ir::Type type, const ir::IndexTerm& term) {
-    if (type == ir::Type::I32 && term.is_signed) bits = static_cast<std::uint64_t>(static_cast<std::int32_t>(bits));
-    return bits * static_cast<std::uint64_t>(term.scale);
+inline std::uint64_t widened_index(std::uint64_t bits, bool is_wide, const ir::IndexTerm& term) {
+    return !is_wide && term.is_signed ? static_cast<std::uint64_t>(static_cast<std::int32_t>(bits)) : bits;
+}
+
+inline bool is_within_limit(std::uint64_t index, const ir::IndexTerm& term) {
+    return term.limit == 0 || index < term.limit;
+}
+
+/// The sum that ir::Access describes.
+inline std::uint64_t sum_of(const ir::Access& access, const Indices& indices) {
+    auto sum = static_cast<std::uint64_t>(access.displacement);
+    for (std::size_t i = 0; i < access.terms.size(); ++i)
+        sum += indices[i] * static_cast<std::uint64_t>(access.terms[i].scale);
+    return sum;
 }
 
 } // namespace ki::memory

@@ -13,7 +13,7 @@ namespace ki::report {
 using Items = std::vector<std::uint32_t>;
 
 struct BadAccess {
-    enum class Fault : std::uint8_t { OutOfBounds, NoObject, Misaligned, ReadOnly };
+    enum class Fault : std::uint8_t { OutOfBounds, Subscript, NoObject, Misaligned, ReadOnly };
     Fault fault = Fault::OutOfBounds;
     ir::Op op = ir::Op::Load;
     ir::SiteId site = ir::none;
@@ -22,6 +22,9 @@ struct BadAccess {
     ir::ObjectId object = ir::none;
     std::uint64_t object_size = 0;
     std::int64_t offset = 0; ///< The address, if there is no object.
+    /// Of a subscript that leaves a row or member within the object.
+    std::int64_t subscript = 0;
+    std::uint32_t limit = 0;
 };
 
 /// The items of a group that are in one place.

@@ -53,6 +53,12 @@ Diagnostic describe(Draft draft, std::uint32_t item, const BadAccess& access, st
         help = "derive the pointer from a buffer or variable, and set it before use";
     } else if (const ir::Object& object = draft.kernel().objects[access.object]; access.fault == Fault::OutOfBounds) {
         place = out_of_bounds(draft, access, object);
+    } else if (access.fault == Fault::Subscript) {
+        draft.label(access.site, fmt::format("subscript {} is not within 0 to {}", access.subscript, access.limit - 1));
+        place = fmt::format("at index {} of an array of {} within {}", access.subscript,
+                            counted(access.limit, "element"), object_name(object));
+        help =
+            "keep each subscript within its own array; to index all rows at once, use a pointer to the first element";
     } else if (access.fault == Fault::Misaligned) {
         draft.label(access.site, fmt::format("offset {} is not a multiple of {}", access.offset, access.alignment));
         place = fmt::format("at byte {} of {} is not aligned to {}", access.offset, object_name(object),

@@ -20,7 +20,7 @@ std::size_t lane_size(const AccessPlan& plan) { return is_wide(plan) ? 8 : 4; }
     machine.geometry().for_each_lane(machine.active(), [&](std::uint32_t lane) {
         for (std::size_t i = 0; i < plan.values.size(); ++i)
             values[i] = machine.shaper().lane(machine[plan.values[i]], is_wide(plan), lane);
-        machine.memory().perform(*plan.instruction, lane, lane_sum(*step, machine, lane), values);
+        machine.memory().perform(*plan.instruction, lane, lane_indices(*step, machine, lane), values);
         for (std::size_t i = 0; i < plan.results.size(); ++i)
             if (plan.results[i] != ir::none)
                 std::memcpy(static_cast<std::byte*>(machine[plan.results[i]].set_varying()) + (lane * lane_size(plan)),
@@ -242,7 +242,7 @@ const Step* atomic(const Step* step, Machine& machine) {
 } // namespace
 
 Step::Run access_handler(Op op, std::size_t terms) {
-    constexpr std::array by_terms{transfer_handler<0>, transfer_handler<1>, transfer_handler<2>};
+    constexpr std::array by_terms{transfer_handler<0>, transfer_handler<1>, transfer_handler<2>, transfer_handler<3>};
     return op == Op::Atomic ? atomic : by_terms.at(terms)(op);
 }
 

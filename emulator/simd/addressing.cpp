@@ -6,10 +6,6 @@ namespace {
 /// Offsets have 31 bits, so that they can be gathered by.
 constexpr std::uint64_t max_offset = INT32_MAX;
 
-ir::Type index_type(const AccessPlan& plan, std::size_t term) {
-    return plan.is_index_wide[term] ? ir::Type::I64 : ir::Type::I32;
-}
-
 std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
     if ((divisor & (divisor - 1)) == 0) return value >> std::countr_zero(static_cast<std::uint64_t>(divisor));
     return (value / divisor) - (value % divisor < 0 ? 1 : 0);
@@ -26,6 +22,10 @@ bool offsets_from_index(const Step& step, Machine& machine, std::size_t varying,
     if (!is_wide) {
         low = std::max<std::int64_t>(low, term.is_signed ? INT32_MIN : 0);
         high = std::min<std::int64_t>(high, term.is_signed ? std::int64_t{INT32_MAX} : std::int64_t{UINT32_MAX});
+    }
+    if (term.limit != 0) {
+        low = std::max<std::int64_t>(low, 0);
+        high = std::min<std::int64_t>(high, term.limit - 1);
     }
     if (low > high) return false;
     const IndexWindow window{static_cast<std::uint64_t>(low), static_cast<std::uint32_t>(high - low), 0,
@@ -45,8 +45,12 @@ bool offsets_from_sums(const Step& step, Machine& machine, std::uint64_t fixed, 
         Register& index = machine[step.operands[i]];
         if (index.shape == Uniform) continue;
         const ir::IndexTerm& term = plan.access.terms[i];
-        width[plan.is_index_wide[i]].accumulate(sums, machine.shaper().lanes(index, plan.is_index_wide[i]),
-                                                term.is_signed, static_cast<std::uint64_t>(term.scale),
+        const void* lanes = machine.shaper().lanes(index, plan.is_index_wide[i]);
+        if (term.limit != 0 &&
+            !width[plan.is_index_wide[i]].offsets(machine.scratch().offsets.data(), lanes, {0, term.limit - 1, 0, 0, 0},
+                                                  machine.active_lanes()))
+            return false;
+        width[plan.is_index_wide[i]].accumulate(sums, lanes, term.is_signed, static_cast<std::uint64_t>(term.scale),
                                                 machine.active_lanes());
     }
     const IndexWindow window{0, static_cast<std::uint32_t>(last), plan.access.alignment - 1U, 1, 0};
@@ -60,22 +64,24 @@ std::uint32_t first_active_lane(const Machine& machine) {
 
 } // namespace
 
-std::uint64_t lane_sum(const Step& step, Machine& machine, std::uint32_t lane) {
+memory::Indices lane_indices(const Step& step, Machine& machine, std::uint32_t lane) {
     const AccessPlan& plan = *step.access;
-    auto sum = static_cast<std::uint64_t>(plan.access.displacement);
+    memory::Indices indices{};
     for (std::size_t i = 0; i < plan.access.terms.size(); ++i)
-        sum += memory::scaled_index(machine.shaper().lane(machine[step.operands[i]], plan.is_index_wide[i], lane),
-                                    index_type(plan, i), plan.access.terms[i]);
-    return sum;
+        indices[i] =
+            memory::widened_index(machine.shaper().lane(machine[step.operands[i]], plan.is_index_wide[i], lane),
+                                  plan.is_index_wide[i], plan.access.terms[i]);
+    return indices;
 }
 
 const memory::Region* find_offsets(const Step& step, Machine& machine, ir::Op op) {
     const AccessPlan& plan = *step.access;
     const ir::Access& access = plan.access;
     std::uint64_t origin = 0;
-    const memory::Region* region =
-        find_region(access, machine.memory(),
-                    access.object == ir::none ? lane_sum(step, machine, first_active_lane(machine)) : 0, origin);
+    const memory::Region* region = find_region(
+        access, machine.memory(),
+        access.object == ir::none ? memory::sum_of(access, lane_indices(step, machine, first_active_lane(machine))) : 0,
+        origin);
     if (region == nullptr || !region->allows(op) || region->size < access.size() ||
         (region->is_interleaved() && access.alignment < access.component_size))
         return nullptr;
@@ -87,7 +93,7 @@ const memory::Region* find_offsets(const Step& step, Machine& machine, ir::Op op
     for (std::size_t i = 0; i < access.terms.size(); ++i) {
         const Register& index = machine[step.operands[i]];
         if (index.shape == Uniform) {
-            fixed += memory::scaled_index(index.base, index_type(plan, i), access.terms[i]);
+            if (!add_uniform(index, plan, i, fixed)) return nullptr;
         } else {
             varying = i;
             ++varying_count;

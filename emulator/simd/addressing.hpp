@@ -26,6 +26,14 @@ inline const memory::Region* find_region(const ir::Access& access, const memory:
     return &memory.region(object);
 }
 
+/// Adds a term whose index is uniform. Returns whether that is within its limit.
+inline bool add_uniform(const Register& index, const AccessPlan& plan, std::size_t i, std::uint64_t& sum) {
+    const ir::IndexTerm& term = plan.access.terms[i];
+    const std::uint64_t value = memory::widened_index(index.base, plan.is_index_wide[i], term);
+    sum += value * static_cast<std::uint64_t>(term.scale);
+    return memory::is_within_limit(value, term);
+}
+
 template <unsigned rank, std::size_t terms> bool find_grid(const Step& step, Machine& machine, ir::Op op, Grid& grid) {
     const AccessPlan& plan = *step.access;
     const ir::Access& access = plan.access;
@@ -33,12 +41,12 @@ template <unsigned rank, std::size_t terms> bool find_grid(const Step& step, Mac
     std::int64_t below = 0;
     std::int64_t above = 0;
 
-#pragma GCC unroll 2
+#pragma GCC unroll 3
     for (std::size_t i = 0; i != terms; ++i) {
         const Register& index = machine[step.operands[i]];
         const ir::IndexTerm& term = access.terms[i];
         if (index.shape == Uniform) {
-            corner += memory::scaled_index(index.base, plan.is_index_wide[i] ? ir::Type::I64 : ir::Type::I32, term);
+            if (!add_uniform(index, plan, i, corner)) return false;
             continue;
         }
         Interval interval{};
@@ -46,7 +54,8 @@ template <unsigned rank, std::size_t terms> bool find_grid(const Step& step, Mac
         if (index.shape == Varying || static_cast<std::uint64_t>(term.scale) > 1U << 20U ||
             !(plan.is_index_wide[i] ? find_interval<true, rank>(index, true, machine.extent(), interval)
                                     : find_interval<false, rank>(index, term.is_signed, machine.extent(), interval)) ||
-            interval.high - interval.low > std::int64_t{1} << 40U)
+            interval.high - interval.low > std::int64_t{1} << 40U ||
+            (term.limit != 0 && (interval.low < 0 || interval.high >= term.limit)))
             return false;
         corner += static_cast<std::uint64_t>(interval.corner) * static_cast<std::uint64_t>(term.scale);
         below += (interval.corner - interval.low) * term.scale;
@@ -67,7 +76,6 @@ template <unsigned rank, std::size_t terms> bool find_grid(const Step& step, Mac
 /// Fills the scratch offsets for the active blocks, all valid. Returns the region, or null if it cannot.
 const memory::Region* find_offsets(const Step& step, Machine& machine, ir::Op op);
 
-/// The sum that ir::Access describes, for one lane.
-std::uint64_t lane_sum(const Step& step, Machine& machine, std::uint32_t lane);
+memory::Indices lane_indices(const Step& step, Machine& machine, std::uint32_t lane);
 
 } // namespace ki::simd

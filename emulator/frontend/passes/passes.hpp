@@ -11,6 +11,12 @@ namespace ki::frontend {
 /// Clang writes `v.x = 1` by loading and storing all of `v`. Makes that a store of the named components alone.
 void narrow_component_stores(llvm::Function& function);
 
+/// Marks the subscripts of arrays through which the source reads or writes, as in `tile[y][x]` or `table.keys[i]`.
+void mark_subscripts(llvm::Function& function);
+inline constexpr const char* subscript_marker = "ki.subscript";
+/// The length of the array that a marked subscript indexes; zero for any other value.
+std::uint64_t subscript_limit(const llvm::Value& element);
+
 /// A copy of a kernel with every call inlined. Throws Unsupported for recursion, and past the limit of size.
 llvm::Function& flatten(llvm::Function& kernel);
 
@@ -30,6 +36,8 @@ inline constexpr const char* case_marker = "ki.case";
 /// itself, which is constant.
 void promote_variables(llvm::Function& function);
 inline constexpr const char* unwritten_marker = "ki.unwritten";
+/// The part of that for variables that are only loaded and stored whole. Returns whether there were any.
+bool promote_scalars(llvm::Function& function, llvm::Value& unwritten);
 
 /// Turns memcpy, memmove and memset into loads and stores.
 void expand_block_operations(llvm::Function& function);

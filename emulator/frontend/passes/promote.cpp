@@ -21,7 +21,7 @@ using namespace llvm;
 
 /// Larger variables stay in memory: SROA would gain little, and is slow on them.
 constexpr std::uint64_t max_promoted_size = 4096;
-constexpr int max_rounds = 32;
+constexpr int max_rounds = 64;
 constexpr const char* tried_marker = "ki.tried";
 
 class SafetyProof {
@@ -51,7 +51,10 @@ private:
         }
         if (const auto* element = dyn_cast<GetElementPtrInst>(user)) {
             APInt step(64, 0);
-            return element->accumulateConstantOffset(m_layout, step) && holds_for(*user, offset + step.getZExtValue());
+            const std::uint64_t limit = subscript_limit(*element);
+            return element->accumulateConstantOffset(m_layout, step) &&
+                   (limit == 0 || cast<ConstantInt>(element->getOperand(2))->getZExtValue() < limit) &&
+                   holds_for(*user, offset + step.getZExtValue());
         }
         return isa<AddrSpaceCastInst, BitCastInst>(user) && holds_for(*user, offset);
     }
@@ -73,10 +76,10 @@ void copy_struct_arguments(Function& function) {
 }
 
 /// Returns whether there was anything to promote.
-bool promote_safe_variables(Function& function) {
+bool promote_safe_variables(Function& function, Value& unwritten) {
     Module& module = *function.getParent();
     IRBuilder<> builder(function.getContext());
-    Constant* unwritten = module.getOrInsertGlobal(unwritten_marker, builder.getInt8Ty());
+
     const FunctionCallee hide = module.getOrInsertFunction("ki.hide", FunctionType::get(builder.getVoidTy(), true));
 
     std::vector<Instruction*> hidden;
@@ -93,8 +96,8 @@ bool promote_safe_variables(Function& function) {
         }
         found = true;
         if (Type* type = variable->getAllocatedType(); type->isSingleValueType())
-            builder.CreateStore(builder.CreateLoad(type, unwritten), variable)->setAlignment(variable->getAlign());
-        else builder.CreateMemCpy(variable, Align(), unwritten, Align(), size);
+            builder.CreateStore(builder.CreateLoad(type, &unwritten), variable)->setAlignment(variable->getAlign());
+        else builder.CreateMemCpy(variable, Align(), &unwritten, Align(), size);
     }
     if (found) run_pass(SROAPass(SROAOptions::PreserveCFG), function);
 
@@ -108,7 +111,7 @@ bool promote_safe_variables(Function& function) {
         if (isa<AllocaInst>(instruction) && !untried.contains(&instruction))
             instruction.setMetadata(tried_marker, MDNode::get(function.getContext(), {}));
         if (auto* copy = dyn_cast<MemCpyInst>(&instruction);
-            copy && getUnderlyingObject(copy->getSource()) == unwritten)
+            copy && getUnderlyingObject(copy->getSource()) == &unwritten)
             copy->eraseFromParent();
     }
     return found;
@@ -134,7 +137,12 @@ void fold_constants(Function& function) {
 void promote_variables(Function& function) {
     for (Instruction& instruction : instructions(function)) instruction.dropPoisonGeneratingFlags();
     copy_struct_arguments(function);
-    for (int round = 0; round < max_rounds && promote_safe_variables(function); ++round) fold_constants(function);
+    Value& unwritten =
+        *function.getParent()->getOrInsertGlobal(unwritten_marker, Type::getInt8Ty(function.getContext()));
+    for (int round = 0;
+         round < max_rounds && (promote_scalars(function, unwritten) || promote_safe_variables(function, unwritten));
+         ++round)
+        fold_constants(function);
 }
 
 } // namespace ki::frontend
