@@ -10,12 +10,12 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-include(GNUInstallDirs)
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(emulator)
 add_subdirectory(tools)
+include(cmake/package.cmake)
 if(KI_BUILD_BENCH)
     add_subdirectory(bench)
 endif()

@@ -4,3 +4,6 @@ target_compile_definitions(ki-bench PRIVATE CL_TARGET_OPENCL_VERSION=120 KI_WORK
 target_compile_options(ki-bench PRIVATE -O1)
 target_link_libraries(ki-bench PRIVATE ki_cli OpenCL::OpenCL CLI11::CLI11)
 add_dependencies(ki-bench ki-compile)
+
+add_executable(ki-bench-barrier native_barrier.cpp)
+target_link_libraries(ki-bench-barrier PRIVATE ki::emu Boost::context)

@@ -17,9 +17,11 @@ Contender driver(const std::string& name, const fs::path& path, unsigned threads
     for (const char* variable :
          {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS", "DPCPP_CPU_NUM_CUS"})
         result.environment.push_back(variable + ("=" + std::to_string(threads)));
-    // A driver may bring newer builds of libraries that we link too, such as oneTBB.
+    // A driver may bring newer builds of libraries that we link too, such as oneTBB, in its folder or the one above.
     const fs::path library = path.extension() == ".icd" ? fs::path(cli::trim(runtime::read_file(path, 4096))) : path;
-    if (library.is_absolute()) result.environment.push_back("LD_LIBRARY_PATH=" + library.parent_path().string());
+    if (library.is_absolute())
+        result.environment.push_back("LD_LIBRARY_PATH=" + library.parent_path().string() + ":" +
+                                     library.parent_path().parent_path().string());
     return result;
 }
 
@@ -40,6 +42,7 @@ std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, 
 
     std::vector<Contender> contenders{{"simd", "simd", threads, {}}};
     if (threads > 1) contenders.push_back({"simd-1-thread", "simd", 1, {}});
+    contenders.push_back({"c++", "c++", threads, {}});
     contenders.push_back({"fiber", "fiber", threads, {}});
     for (const auto& [name, path] : paths) contenders.push_back(driver(name, path, threads));
     return contenders;

@@ -3,13 +3,15 @@
 
 #include "ki-emu/arguments.hpp"
 #include "ki-emu/run.hpp"
+#include "runtime/compiler.hpp"
 
 namespace ki::bench {
 
 struct Workload {
-    explicit Workload(const std::string& path)
-        : options(cli::load_options(path, {})), compilation(cli::compile(options)),
-          kernel(cli::choose_kernel(compilation.program, options)), range(cli::make_range(kernel, options)),
+    explicit Workload(cli::Options loaded)
+        : options(std::move(loaded)), compilation(cli::compile(options)),
+          kernel(runtime::choose_kernel(compilation, options.kernel)),
+          range(runtime::make_range(options.shape, kernel.required_group_size)),
           arguments(kernel, options.arguments, options.seed) {}
 
     /// The positions of the arguments that a kernel can change.

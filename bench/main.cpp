@@ -19,7 +19,7 @@ namespace {
 using namespace ki;
 using namespace ki::bench;
 
-/// Drivers may contract and approximate differently.
+/// Drivers and twins may contract and approximate differently.
 constexpr cli::Tolerance driver_tolerance{1e-3, 1e-3};
 
 struct Settings {
@@ -120,6 +120,7 @@ private:
         std::vector<std::optional<Measurement>> best(m_contenders.size());
         for (unsigned round = 0; round < m_settings.rounds; ++round) {
             for (std::size_t i = 0; i < best.size(); ++i) {
+                if (m_contenders[i].device == "c++" && !std::filesystem::exists(twins_of(path))) continue;
                 if (round > 0 && (!best[i] || best[i]->seconds > m_settings.seconds)) continue;
                 attempt(path, i, [&] {
                     Measurement next = measure_apart(m_contenders[i], path, m_settings);
@@ -131,14 +132,16 @@ private:
     }
 
     std::vector<std::string> measure_row(const std::string& path) {
-        const Workload workload(path);
+        const Workload workload(cli::load_options(path, {}));
         const std::vector<std::optional<Measurement>> best = best_of_rounds(path);
-        std::vector<std::string> cells(best.size(), "failed");
+        std::vector<std::string> cells(best.size(), "-");
         for (std::size_t i = 0; i < best.size(); ++i) {
             if (!best[0] || !best[i]) continue;
             attempt(path, i, [&, &ours = *best[0], &theirs = *best[i]] {
                 check_agreement(workload, ours.results, theirs.results,
-                                m_contenders[i].device == "opencl" ? driver_tolerance : cli::Tolerance{});
+                                m_contenders[i].device == "opencl" || m_contenders[i].device == "c++"
+                                    ? driver_tolerance
+                                    : cli::Tolerance{});
                 const double value = i == 0 ? 1000 * ours.seconds : theirs.seconds / ours.seconds;
                 m_columns[i] = {m_columns[i].log_sum + std::log(value), m_columns[i].count + 1, theirs.version};
                 cells[i] = cell(value, i == 0);

@@ -43,6 +43,10 @@ double seconds_since(Clock::time_point start) { return std::chrono::duration<dou
 
 } // namespace
 
+std::filesystem::path twins_of(const std::string& path) {
+    return std::filesystem::path(path).replace_filename("twins.cpp");
+}
+
 std::string Measurement::serialize() const { return fmt::format("{}\n{}\n{}", seconds, version, results); }
 
 Measurement Measurement::parse(const std::string& bytes) {
@@ -53,7 +57,12 @@ Measurement Measurement::parse(const std::string& bytes) {
 
 Measurement measure(const std::string& path, const std::string& device_name, unsigned threads, const std::string& isa,
                     double budget) {
-    const Workload workload(path);
+    cli::Options options = cli::load_options(path, {});
+    if (device_name == "c++") {
+        options.request = runtime::read_request(twins_of(path));
+        options.kernel = std::filesystem::path(path).stem();
+    }
+    const Workload workload(options);
     const auto engine = device_name == "fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;
     const std::unique_ptr<Device> device =
         device_name == "opencl" ? make_opencl_device(workload)

@@ -1,6 +1,7 @@
 // Times one workload on one device. This runs in a process of its own, so that no driver's threads disturb another's.
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace ki::bench {
@@ -14,8 +15,12 @@ struct Measurement {
     static Measurement parse(const std::string& bytes);
 };
 
-/// `device` is simd, fiber or opencl. Gives the median time from launch to finish, each launch from the same inputs,
-/// over about `budget` seconds. The first launch does not count: a driver may compile during it.
+/// The file beside a workload that may have a C++ kernel of its name.
+std::filesystem::path twins_of(const std::string& path);
+
+/// `device` is simd, fiber, opencl, or c++ for the twin on the SIMD engine. Gives the median time from launch to
+/// finish, each launch from the same inputs, over about `budget` seconds. The first launch does not count: a driver may
+/// compile during it.
 Measurement measure(const std::string& path, const std::string& device, unsigned threads, const std::string& isa,
                     double budget);
 

@@ -11,7 +11,7 @@ ki_folder(ir PUBLIC fmt::fmt)
 ki_folder(ops PUBLIC ki_ir PkgConfig::SLEEF)
 ki_folder(report PUBLIC ki_ir nlohmann_json::nlohmann_json)
 ki_folder(memory PUBLIC ki_ops ki_report)
-ki_folder(sync PUBLIC ki_report)
+ki_folder(sync PUBLIC ki_ops ki_report)
 ki_folder(engine PUBLIC ki_memory ki_sync)
 ki_folder(fiber PUBLIC ki_engine Boost::context)
 ki_folder(simd PUBLIC ki_engine)
@@ -37,8 +37,22 @@ endif()
 
 ki_folder(runtime PUBLIC ki_fiber ki_simd spdlog::spdlog PRIVATE TBB::tbb Threads::Threads)
 
+# The library behind the public headers. It exports only what they declare.
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(ki_emu SHARED ${api_sources})
+add_library(ki::emu ALIAS ki_emu)
+set_target_properties(ki_emu PROPERTIES OUTPUT_NAME ki-emu EXPORT_NAME emu VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_include_directories(ki_emu PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(ki_emu PUBLIC cxx_std_20)
+target_compile_definitions(ki_emu PRIVATE KI_BIN_FROM_LIB="${KI_BIN_FROM_LIB}")
+target_link_libraries(ki_emu PRIVATE ki_runtime ${CMAKE_DL_LIBS})
+
 ki_folder(frontend PUBLIC ki_ir ${KI_CLANG_LIBRARY} LLVM)
 target_include_directories(ki_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(ki_frontend PRIVATE KI_CLANG_INCLUDE_DIR="${KI_CLANG_INCLUDE_DIR}")
+set_source_files_properties(frontend/cpp_dialect.cpp PROPERTIES COMPILE_DEFINITIONS KI_INCLUDE_FROM_BIN="${KI_INCLUDE_FROM_BIN}")
 # Nearly all of a compilation is spent inside Clang, and optimising around its headers only slows the build.
 target_compile_options(ki_frontend PRIVATE -O1)
+# GCC wrongly sees a null pointer in Clang's own accessor for base classes.
+set_source_files_properties(frontend/declarations.cpp PROPERTIES COMPILE_OPTIONS -Wno-nonnull)

@@ -28,7 +28,7 @@ TEST_CASE("the disassembly shows a hoisted invariant, an iteration counter and a
     CHECK(ir::disassemble(program, program.kernels[0]) == R"(kernel void sample(global float *out, int n)
   local tile: 16 bytes                                   ; 2:17
 b0:
-  %0 = query local_id.x                                  ; 4:18
+  %0 = query local_id.0                                  ; 4:18
   %1 = wrap.i64 %0                                       ; 4:18
   %2 = add.i32 $n, 1                                     ; 5:27
   %3 = to_f32_s.i32 %2                                   ; 5:26
@@ -40,7 +40,7 @@ b1(%4, %5, %6):
 b2:
   %9 = load.f32 tile[%5*4]                               ; 5:16
   %10 = fma.f32 %9, %3, %4                               ; 5:9
-  barrier 1, %7                                          ; 6:9
+  barrier.group 1, %7                                    ; 6:9
   %11 = add.i32 %5, 4                                    ; 4:42
   jump b1(%10, %11, %7)                                  ; 4:35
 b3(%12):

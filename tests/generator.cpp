@@ -34,7 +34,8 @@ public:
             pick({"--groups 3 --group-size 8", "--groups 2 --group-size 37", "--groups 2 --group-size 256",
                   "--global-size 200 --group-size 96", "--groups 2,2 --group-size 8,4",
                   "--global-size 20,11 --group-size 16,5", "--global-size 7,4,5 --group-size 4,3,4",
-                  "--groups 5 --group-size 1", "--groups 1,2 --group-size 1,20"});
+                  "--groups 5 --group-size 1", "--ndrange 21,5 --group-size 8,4 --sub-group-size 4",
+                  "--ndrange 100 --group-size 70 --sub-group-size 64", "--groups 1,2 --group-size 1,20"});
         return {source, name,
                 fmt::format("--kernel {} {} --arg out=zeros:2048 --arg in=random:256 --arg sums=zeros:8 --arg n={} "
                             "--print out --print sums",
@@ -117,7 +118,12 @@ private:
     std::string statement(unsigned depth, bool is_uniform) {
         const unsigned kind = below(depth == max_depth ? 12 : 20);
         if (kind < 6) return assignment(is_uniform);
-        if (kind < 9) return is_uniform || (m_is_careless && below(3) == 0) ? synchronization() : assignment(false);
+        if (kind < 9)
+            return is_uniform || (m_is_careless && below(3) == 0)
+                       ? synchronization()
+                       : expand(pick({"a += sub_group_ballot($ % 2).x;\n", "c += sub_group_shuffle_xor($, $ % 4);\n",
+                                      "b += $;\n", "a ^= $;\n"}),
+                                1, false);
         if (kind < 12) return jump(is_uniform);
         const bool stays_uniform = is_uniform && below(2) == 0;
         if (kind < 16) return loop(depth, stays_uniform);
@@ -143,7 +149,8 @@ private:
     }
 
     std::string synchronization() {
-        return expand(pick({"barrier(CLK_LOCAL_MEM_FENCE);\n", "a += exchange(tile, $, $ % size);\n",
+        return expand(pick({"barrier(CLK_LOCAL_MEM_FENCE);\n", "c += work_group_scan_exclusive_add($);\n",
+                            "a ^= sub_group_reduce_max($);\n", "a += exchange(tile, $, $ % size);\n",
                             "b ^= exchange(tile, $, size - 1 - lid);\n"}),
                       1, false);
     }

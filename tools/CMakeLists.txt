@@ -13,6 +13,6 @@ set_source_files_properties(ki-emu/command_line.cpp PROPERTIES COMPILE_OPTIONS -
 add_executable(ki-emu ki-emu/main.cpp)
 target_link_libraries(ki-emu PRIVATE ki_cli)
 add_dependencies(ki-emu ki-compile)
+add_dependencies(ki_emu ki-compile)
 
 set_target_properties(ki-compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS ki-emu ki-compile)

@@ -7,9 +7,9 @@ constexpr unsigned max_turns_since_divergence = 64;
 
 } // namespace
 
-Worker::Worker(const Launch& launch, std::uint32_t capacity, memory::PrivateLayout layout)
+Worker::Worker(const Launch& launch, std::uint32_t capacity, memory::PrivateLayout layout, std::size_t max_keys)
     : m_launch(launch), m_memory(launch.kernel, launch.bindings, capacity, layout, m_log),
-      m_rendezvous(launch.kernel, capacity) {}
+      m_rendezvous(launch.range, capacity, max_keys) {}
 
 std::uint64_t Worker::run(std::uint64_t first, std::uint64_t end) {
     const ir::Index groups = m_launch.range.groups();
@@ -19,12 +19,49 @@ std::uint64_t Worker::run(std::uint64_t first, std::uint64_t end) {
         m_group = ir::Group(m_launch.range, id);
         m_log.begin_group(linear);
         m_memory.clear();
-        m_rendezvous.open(m_group.items());
+        if (m_launch.range.problem.padding != ir::Padding::Run) find_padding(linear);
+        m_rendezvous.open(m_group.items(), m_padding);
         run_group();
         m_log.flush_prints();
         for (unsigned d = 0; d < 3 && ++id[d] == groups[d]; ++d) id[d] = 0;
     }
     return linear - first;
+}
+
+void Worker::find_padding(std::uint64_t linear) {
+    const ir::Problem& problem = m_launch.range.problem;
+    std::array<std::uint64_t, ir::max_rank> inside{};
+    bool is_partial = false;
+    for (unsigned d = 0; d < problem.rank; ++d) {
+        const std::uint64_t groups = ((problem.size[d] - 1) / problem.group_size[d]) + 1;
+        inside[d] = problem.size[d] - (linear % groups * problem.group_size[d]);
+        is_partial |= inside[d] < problem.group_size[d];
+        linear /= groups;
+    }
+    m_padding.clear();
+    for (std::uint32_t item = 0; is_partial && item < m_group.items(); ++item) {
+        unsigned d = 0;
+        for (std::uint64_t rest = item; d < problem.rank && rest % problem.group_size[d] < inside[d]; ++d)
+            rest /= problem.group_size[d];
+        if (d < problem.rank) m_padding.push_back(item);
+    }
+}
+
+std::uint64_t Worker::answer(ir::Query query, unsigned dimension, std::uint32_t item) const {
+    if (query == ir::Query::PresentRank)
+        return item - static_cast<std::uint64_t>(std::ranges::lower_bound(m_padding, item) - m_padding.begin());
+    const ops::Answer shared = answer(query, dimension);
+    return shared.base + (shared.adds_local_id ? ir::unravel(item, m_group.size)[dimension] : 0);
+}
+
+void Worker::report_index(std::uint32_t item, const report::BadIndex& index) {
+    m_log.note({index.site, report::Cause::Kind::OutOfBounds, index.object}, item, [&] { return index; });
+}
+
+std::size_t max_keys(const ir::Kernel& kernel) {
+    std::size_t most = 0;
+    for (const ir::Barrier& barrier : kernel.barriers) most = std::max(most, barrier.keys());
+    return most;
 }
 
 bool Worker::should_abandon(unsigned turns_since_divergence) const {

@@ -4,6 +4,7 @@
 #include "ir/range.hpp"
 #include "memory/address_space.hpp"
 #include "ops/print.hpp"
+#include "ops/query.hpp"
 #include "sync/rendezvous.hpp"
 
 #include <atomic>
@@ -32,7 +33,7 @@ public:
     report::Log take_log() { return std::move(m_log); }
 
 protected:
-    Worker(const Launch& launch, std::uint32_t capacity, memory::PrivateLayout layout);
+    Worker(const Launch& launch, std::uint32_t capacity, memory::PrivateLayout layout, std::size_t max_keys);
 
     virtual void run_group() = 0;
 
@@ -42,13 +43,25 @@ protected:
     void print(const ir::Instruction& instruction, std::uint32_t item, std::span<const ops::PrintedValue> values);
     /// Reports an exit that should not have been reached.
     void check_exit(const ir::Terminator& exit, std::uint32_t item);
+    void report_index(std::uint32_t item, const report::BadIndex& index);
+    ops::Answer answer(ir::Query query, unsigned dimension) const {
+        return ops::answer(query, dimension, m_launch.range, m_group, m_padding.size());
+    }
+    /// The whole answer for one item.
+    std::uint64_t answer(ir::Query query, unsigned dimension, std::uint32_t item) const;
 
     const Launch& m_launch;
     report::Log m_log;
     memory::AddressSpace m_memory;
     sync::Rendezvous m_rendezvous;
     ir::Group m_group;
+    std::vector<std::uint32_t> m_padding; ///< The items of the group that never run, ascending.
+
+private:
+    void find_padding(std::uint64_t linear);
 };
+
+std::size_t max_keys(const ir::Kernel& kernel);
 
 /// A kernel, translated once for all its launches.
 class Engine {

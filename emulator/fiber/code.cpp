@@ -1,14 +1,6 @@
 #include "fiber/code.hpp"
 
-#include "ops/arithmetic.hpp"
-
 namespace ki::fiber {
-namespace {
-
-constexpr auto functions =
-    ir::PureTable<Step::Function>::build([]<ir::Op op, ir::Type type> { return &ops::evaluate<op, type>; });
-
-} // namespace
 
 Code::Code(const ir::Kernel& kernel) : slots(ir::assign_slots(kernel)), back_edges(engine::back_edges(kernel)) {
     for (const ir::Block& block : kernel.blocks) {
@@ -16,7 +8,7 @@ Code::Code(const ir::Kernel& kernel) : slots(ir::assign_slots(kernel)), back_edg
         for (const ir::Instruction& instruction : block.instructions) {
             Step& step = steps.emplace_back(Step{.instruction = &instruction});
             if (!ir::is_pure(instruction.op)) continue;
-            step.function = functions.at(instruction.op, instruction.type);
+            step.function = ops::function_for(instruction.op, instruction.type);
             step.result = slots.of_value[instruction.results[0]];
             for (std::size_t i = 0; i < instruction.operands.size(); ++i)
                 step.operands[i] = slots.of_value[instruction.operands[i]];

@@ -3,14 +3,13 @@
 
 #include "engine/turns.hpp"
 #include "ir/slots.hpp"
+#include "ops/evaluate.hpp"
 
 namespace ki::fiber {
 
 struct Step {
-    using Function = std::uint64_t (*)(std::uint64_t, std::uint64_t, std::uint64_t);
-
     /// A pure instruction needs only these three.
-    Function function = nullptr;
+    ops::Function function = nullptr;
     ir::SlotId result = 0;
     std::array<ir::SlotId, ir::max_arity> operands{};
     /// Null for the block's terminator.

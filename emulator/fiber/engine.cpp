@@ -1,107 +1,46 @@
 #include "fiber/engine.hpp"
 
 #include "fiber/code.hpp"
-#include "fiber/fiber.hpp"
+#include "fiber/scheduler.hpp"
 #include "fiber/trail.hpp"
-#include "ops/query.hpp"
 
 namespace ki::fiber {
 namespace {
 
-class FiberWorker final : public engine::Worker {
+class Interpreter final : public Scheduler {
 public:
-    FiberWorker(const Code& code, const engine::Launch& launch, std::uint32_t capacity)
-        : Worker(launch, capacity, memory::PrivateLayout::ByItem), m_code(code), m_kernel(launch.kernel),
-          m_items(capacity) {
-        for (std::uint32_t id = 0; id < capacity; ++id) m_items[id].id = id;
-    }
+    Interpreter(const Code& code, const engine::Launch& launch)
+        : Scheduler(launch, engine::max_keys(launch.kernel)), m_code(code), m_kernel(launch.kernel),
+          m_trails(capacity()) {}
 
-    FiberWorker(const FiberWorker&) = delete;
-    FiberWorker& operator=(const FiberWorker&) = delete;
-    ~FiberWorker() override { dismiss(); }
+    Interpreter(const Interpreter&) = delete;
+    Interpreter& operator=(const Interpreter&) = delete;
+    ~Interpreter() override { dismiss(); }
 
 private:
     using Frame = std::vector<std::uint64_t>;
 
     struct Item {
         std::uint32_t id = 0;
-        bool is_runnable = false;
-        /// An item has these only between its start and its end, so items that never wait share one of each.
-        std::unique_ptr<Fiber> fiber;
         Frame frame;
-        Trail trail;
     };
 
-    // ---- Scheduling
-
-    void run_group() override {
-        const auto items = std::span(m_items).first(m_group.items());
-        m_meeting_block = 0;
-        m_turns_since_divergence = 0;
-        for (;;) {
-            for (Item& item : items) {
-                item.is_runnable = true;
-                item.trail.clear();
-            }
-            while (take_turns(items))
-                if (m_rendezvous.has_diverged()) ++m_turns_since_divergence;
-            if (!m_rendezvous.has_met()) break;
-            m_meeting_block = m_waiting_block;
-            m_log.flush_prints();
-            m_rendezvous.open(m_group.items());
-        }
-        m_rendezvous.close(m_log, [&](std::uint32_t a, std::uint32_t b) {
-            return Trail::parting(m_kernel, m_meeting_block, m_items[a].trail, m_items[b].trail);
-        });
-        if (m_rendezvous.is_anyone_waiting()) dismiss();
-    }
-
-    /// Returns whether any item can still run.
-    bool take_turns(std::span<Item> items) {
-        bool any = false;
-        for (Item& item : items) {
-            if (item.is_runnable) run_turn(item);
-            any |= item.is_runnable;
-        }
-        return any;
-    }
-
-    void run_turn(Item& item) {
-        item.is_runnable = false;
-        if (item.fiber) {
-            item.fiber->resume();
-        } else {
-            item.frame = take_frame();
-            item.fiber = m_fibers.take();
-            item.fiber->start([this, &item] { interpret(item); });
-        }
-        if (!item.fiber->is_idle()) return;
-        m_fibers.give_back(std::move(item.fiber));
+    void run_item(std::uint32_t id) override {
+        if (m_frames.empty()) m_frames.emplace_back(m_launch.presets).resize(m_code.slots.classes.size());
+        Item item{id, std::move(m_frames.back())};
+        m_frames.pop_back();
+        interpret(item);
         m_frames.push_back(std::move(item.frame));
     }
 
-    Frame take_frame() {
-        if (m_frames.empty()) m_frames.emplace_back(m_launch.presets).resize(m_code.slots.classes.size());
-        Frame frame = std::move(m_frames.back());
-        m_frames.pop_back();
-        return frame;
+    void on_meeting(bool is_start) override {
+        m_meeting_block = is_start ? 0 : m_waiting_block;
+        for (Trail& trail : m_trails) trail.clear();
     }
 
-    /// Lets suspended items return from their fibers.
-    void dismiss() {
-        m_is_dismissed = true;
-        for (Item& item : m_items)
-            if (item.fiber && !item.fiber->is_idle()) run_turn(item);
-        m_is_dismissed = false;
+    std::optional<sync::Decision> find_parting(std::uint32_t a, std::uint32_t b) const override {
+        return Trail::parting(m_kernel, m_meeting_block, m_trails[a], m_trails[b]);
     }
-
-    /// Returns whether the item goes on.
-    bool suspend(Item& item) const {
-        item.fiber->suspend();
-        return !m_is_dismissed;
-    }
-
-    // ---- One work-item
 
     void interpret(Item& item) {
         std::uint64_t* const frame = item.frame.data();
@@ -120,25 +59,17 @@ private:
                 return;
             }
             const bool takes_first = !terminator.is_conditional() || value(item, terminator.condition) != 0;
-            if (terminator.decides_barrier) item.trail.note(takes_first);
+            if (terminator.decides_barrier) m_trails[item.id].note(takes_first);
             for (const ir::Move& move : m_code.slots.moves[block][takes_first ? 0 : 1])
                 frame[move.to] = frame[move.from];
             const engine::BackEdge& back = m_code.back_edges[block];
-            if (back.cost != 0 && ((turn -= back.cost) <= 0 || m_launch.stop.load(std::memory_order_relaxed))) {
-                if (!end_turn(item, back.loop)) return;
+            turn -= back.cost;
+            if (back.cost != 0 && (turn <= 0 || m_launch.stop.load(std::memory_order_relaxed))) {
+                if (!end_turn(item.id, back.loop)) return;
                 turn = engine::turn_length;
             }
             block = terminator.edges[takes_first ? 0 : 1].target;
         }
-    }
-
-    bool end_turn(Item& item, ir::SiteId loop) {
-        if (should_abandon(m_turns_since_divergence)) {
-            m_rendezvous.abandon(item.id, loop);
-            return false;
-        }
-        item.is_runnable = true;
-        return suspend(item);
     }
 
     std::uint64_t& value(Item& item, ir::ValueId id) const { return item.frame[m_code.slots.of_value[id]]; }
@@ -148,18 +79,15 @@ private:
         if (ir::is_access(instruction.op)) {
             access(item, instruction);
         } else if (instruction.op == ir::Op::Query) {
-            const unsigned dimension = ir::dimension_of(instruction.detail);
-            const ops::Answer answer =
-                ops::answer(ir::query_of(instruction.detail), dimension, m_launch.range, m_group);
             value(item, instruction.results[0]) =
-                answer.base + (answer.adds_local_id ? ir::unravel(item.id, m_group.size)[dimension] : 0);
+                answer(ir::query_of(instruction.detail), ir::dimension_of(instruction.detail), item.id);
         } else if (instruction.op == ir::Op::Barrier) {
-            m_barrier_operands.clear();
-            for (const ir::ValueId operand : instruction.operands)
-                m_barrier_operands.push_back(static_cast<std::uint32_t>(value(item, operand)));
-            m_rendezvous.wait(item.id, instruction, m_barrier_operands);
-            m_waiting_block = block;
-            return suspend(item);
+            return meet(item, instruction, block);
+        } else if (instruction.op == ir::Op::Bound) {
+            if (value(item, instruction.operands[0]) == 0)
+                report_index(item.id, {instruction.site, instruction.detail,
+                                       static_cast<std::int64_t>(value(item, instruction.operands[1])),
+                                       value(item, instruction.operands[2])});
         } else if (instruction.op == ir::Op::Print) {
             std::vector<ops::PrintedValue> values;
             for (const ir::ValueId operand : instruction.operands)
@@ -168,6 +96,21 @@ private:
         } else {
             std::atomic_thread_fence(std::memory_order_seq_cst);
         }
+        return true;
+    }
+
+    bool meet(Item& item, const ir::Instruction& instruction, ir::BlockId block) {
+        const ir::Barrier& barrier = m_kernel.barriers[instruction.detail];
+        m_keys.clear();
+        for (std::size_t i = 0; i < barrier.keys(); ++i)
+            m_keys.push_back(static_cast<std::uint32_t>(value(item, instruction.operands[i])));
+        if (barrier.scope == ir::Scope::Group) m_waiting_block = block;
+        if (barrier.collective == ir::Collective::None) return wait(item.id, barrier, m_keys);
+        sync::Exchange& exchange = m_rendezvous.exchange();
+        exchange.values[item.id] = value(item, instruction.operands[barrier.keys()]);
+        exchange.sources[item.id] = static_cast<std::uint32_t>(value(item, instruction.operands.back()));
+        if (!wait(item.id, barrier, m_keys)) return false;
+        value(item, instruction.results[0]) = exchange.results[item.id];
         return true;
     }
 
@@ -186,28 +129,20 @@ private:
 
     const Code& m_code;
     const ir::Kernel& m_kernel;
-    FiberPool m_fibers;
-    std::vector<Item> m_items;
-    std::vector<Frame> m_frames;
+    std::vector<Trail> m_trails;
+    std::vector<Frame> m_frames; ///< Those that no item has.
     memory::Components m_values{};
-    std::vector<std::uint32_t> m_barrier_operands;
+    std::vector<std::uint32_t> m_keys;
     ir::BlockId m_meeting_block = 0;
     ir::BlockId m_waiting_block = 0;
-    unsigned m_turns_since_divergence = 0;
-    bool m_is_dismissed = false;
 };
 
-class FiberEngine final : public engine::Engine {
+class FiberEngine final : public SchedulingEngine {
 public:
     explicit FiberEngine(const ir::Kernel& kernel) : m_code(kernel) {}
 
     std::unique_ptr<engine::Worker> make_worker(const engine::Launch& launch) const override {
-        return std::make_unique<FiberWorker>(m_code, launch,
-                                             static_cast<std::uint32_t>(ir::volume(launch.range.group_size)));
-    }
-
-    unsigned max_workers(const engine::Launch& launch) const override {
-        return max_fibers / static_cast<unsigned>(ir::volume(launch.range.group_size));
+        return std::make_unique<Interpreter>(m_code, launch);
     }
 
 private:

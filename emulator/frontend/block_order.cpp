@@ -16,13 +16,6 @@ namespace {
 
 using namespace llvm;
 
-void merge_straight_runs(Function& function) {
-    for (BasicBlock& block : function) {
-        while (BasicBlock* next = block.getSingleSuccessor())
-            if (!MergeBlockIntoPredecessor(next)) break;
-    }
-}
-
 /// Gives each loop one entering block and one block that jumps back, and routes its values through phi nodes.
 void shape_loops(DominatorTree& dominators, LoopInfo& loops) {
     for (Loop* loop : loops.getLoopsInPreorder()) {

@@ -27,6 +27,7 @@ public:
 
     ir::Kernel& kernel() { return m_kernel; }
     void enter(ir::BlockId block) { m_block = block; }
+    ir::SiteId site() const { return m_site; }
     void set_site(ir::SiteId site) { m_site = site; }
     ir::Type type_of(ir::ValueId value) const { return m_kernel.value_types[value]; }
 

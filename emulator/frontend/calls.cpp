@@ -5,6 +5,7 @@
 #include "frontend/passes/passes.hpp"
 #include "ir/error.hpp"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -14,14 +15,15 @@ namespace {
 
 using namespace llvm;
 
-void lower_barrier(const CallBase& call, Builder& builder, Values& values, Sites& sites) {
-    ir::Barrier barrier;
-    for (const MDOperand& loop : call.getMetadata(loops_marker)->operands())
-        barrier.loops.push_back(sites.of(dyn_cast_or_null<DILocation>(loop.get())));
-    std::vector<ir::ValueId> operands;
-    for (const Use& argument : call.args()) operands.push_back(values.numbers(*argument)[0].id);
-    builder.kernel().barriers.push_back(std::move(barrier));
-    builder.effect(ir::Op::Barrier, ir::Type::I32, std::move(operands), builder.kernel().barriers.size() - 1);
+/// From the marker that precedes a call that may synchronise.
+LoopNest loops_around(const CallBase& call, Values& values, Sites& sites) {
+    const Instruction* marker = call.getPrevNode();
+    while (builtin_called(*marker) != barrier_marker) marker = marker->getPrevNode();
+    LoopNest loops;
+    for (const auto [loop, iteration] :
+         zip(marker->getMetadata(loops_marker)->operands(), cast<CallBase>(marker)->args()))
+        loops.emplace_back(sites.of(dyn_cast_or_null<DILocation>(loop.get())), values.numbers(*iteration)[0].id);
+    return loops;
 }
 
 Numbers lower_printf(const CallBase& call, Builder& builder, Values& values) {
@@ -40,52 +42,73 @@ Numbers lower_printf(const CallBase& call, Builder& builder, Values& values) {
     return {constant(builder, int32, 0)};
 }
 
-/// Intrinsics that are built-ins under another name.
+/// Intrinsics and functions of the C library that are built-ins under another name.
 struct Synonym {
-    Intrinsic::ID intrinsic;
+    StringRef name;
     const char* builtin;
     bool is_signed = false;
 };
 
 constexpr std::array synonyms{
-    Synonym{Intrinsic::fmuladd, "fma"},    Synonym{Intrinsic::fma, "fma"},
-    Synonym{Intrinsic::fabs, "fabs"},      Synonym{Intrinsic::sqrt, "sqrt"},
-    Synonym{Intrinsic::floor, "floor"},    Synonym{Intrinsic::ceil, "ceil"},
-    Synonym{Intrinsic::trunc, "trunc"},    Synonym{Intrinsic::rint, "rint"},
-    Synonym{Intrinsic::round, "round"},    Synonym{Intrinsic::minnum, "fmin"},
-    Synonym{Intrinsic::maxnum, "fmax"},    Synonym{Intrinsic::copysign, "copysign"},
-    Synonym{Intrinsic::ctlz, "clz"},       Synonym{Intrinsic::cttz, "ctz"},
-    Synonym{Intrinsic::ctpop, "popcount"}, Synonym{Intrinsic::umin, "min"},
-    Synonym{Intrinsic::umax, "max"},       Synonym{Intrinsic::smin, "min", true},
-    Synonym{Intrinsic::smax, "max", true}, Synonym{Intrinsic::abs, "abs", true},
+    Synonym{"fmuladd", "fma"},    Synonym{"nearbyint", "rint"},  Synonym{"minnum", "fmin"},
+    Synonym{"maxnum", "fmax"},    Synonym{"ctlz", "clz"},        Synonym{"cttz", "ctz"},
+    Synonym{"ctpop", "popcount"}, Synonym{"umin", "min"},        Synonym{"umax", "max"},
+    Synonym{"smin", "min", true}, Synonym{"smax", "max", true},  Synonym{"abs", "abs", true},
+    Synonym{"labs", "abs", true}, Synonym{"llabs", "abs", true}, Synonym{"scalbn", "ldexp", true},
 };
 
 /// Fills in the name and the signs, which LLVM's types do not have.
-void identify(const Function& callee, Call& call) {
-    if (callee.isIntrinsic()) {
-        const auto* synonym =
-            find_if(synonyms, [&](const Synonym& row) { return row.intrinsic == callee.getIntrinsicID(); });
-        call.name = synonym == synonyms.end() ? callee.getName().str() : synonym->builtin;
-        for (Argument& argument : call.arguments) argument.is_signed = synonym != synonyms.end() && synonym->is_signed;
+void identify(const CallBase& instruction, Call& call) {
+    const Function& callee = *instruction.getCalledFunction();
+    call.name = call.shown_name = builtin_called(instruction);
+    if (callee.getName().starts_with("_Z")) {
+        const std::string declaration = demangle(callee.getName());
+        StringRef parameters = StringRef(declaration).split('(').second;
+        for (Argument& argument : call.arguments) {
+            argument.is_signed = !parameters.split(',').first.contains("unsigned");
+            parameters = parameters.split(',').second;
+        }
         return;
     }
-    const std::string declaration = demangle(callee.getName());
-    auto [name, parameters] = StringRef(declaration).split('(');
-    call.name = name;
-    for (Argument& argument : call.arguments) {
-        argument.is_signed = !parameters.split(',').first.contains("unsigned");
-        parameters = parameters.split(',').second;
-    }
+    if (callee.isIntrinsic())
+        call.name = Intrinsic::getBaseName(callee.getIntrinsicID()).drop_front(StringRef("llvm.").size());
+    // The C library has sinf beside sin.
+    else if (call.name.ends_with('f') && instruction.arg_size() > 0 &&
+             instruction.getArgOperand(0)->getType()->isFloatTy() && !callee.getName().starts_with(intrinsic_prefix))
+        call.name.pop_back();
+    const auto* synonym = find_if(synonyms, [&](const Synonym& row) { return row.name == call.name; });
+    if (synonym != synonyms.end()) call.name = synonym->builtin;
+    for (Argument& argument : call.arguments)
+        argument.is_signed = synonym == synonyms.end() ? call.name == "ldexp" : synonym->is_signed;
 }
 
-Numbers lower_builtin(const CallBase& instruction, const Function& callee, Builder& builder, Values& values) {
+/// Whether a function without a body can be a built-in, and is not just a user's function of the same name.
+bool may_be_builtin(const Function& callee) {
+    LibFunc known{};
+    return callee.isIntrinsic() || callee.getName().starts_with(intrinsic_prefix) ||
+           callee.getName().starts_with("__to_") ||
+           (callee.getName().starts_with("_Z")
+                ? callee.getCallingConv() == CallingConv::SPIR_FUNC
+                : TargetLibraryInfoImpl().getLibFunc(callee.getName(), known) || callee.doesNotAccessMemory());
+}
+
+Numbers lower_builtin(const CallBase& instruction, const Function& callee, Builder& builder, Values& values,
+                      Sites& sites) {
     Call call{.builder = builder};
     call.arguments.resize(instruction.arg_size());
-    identify(callee, call);
+    identify(instruction, call);
     if (const std::string_view feature = missing_feature(call.name); !feature.empty())
         throw Unsupported("'" + call.name + "': ki-emu does not support " + std::string(feature));
-    if (!callee.isIntrinsic() && !callee.getName().starts_with("_Z"))
-        throw Unsupported("'" + call.name + "' is declared but never defined");
+    if (!may_be_builtin(callee)) throw Unsupported("'" + call.shown_name + "' is declared but never defined");
+    if (may_synchronize(call.name)) {
+        call.loops = loops_around(instruction, values, sites);
+        // The C++ header ends with the name of the intrinsic that the user called.
+        if (StringRef name; callee.getName().starts_with(intrinsic_prefix) &&
+                            getConstantStringInfo(instruction.args().end()[-1], name)) {
+            call.shown_name = name;
+            call.arguments.pop_back();
+        }
+    }
 
     for (auto [argument, value] : zip(call.arguments, instruction.args())) {
         if (value->getType()->isPointerTy()) argument.pointer = values.pointer(*value);
@@ -97,24 +120,63 @@ Numbers lower_builtin(const CallBase& instruction, const Function& callee, Build
     call.result_width = static_cast<unsigned>(result.size());
     if (!result.empty()) call.result_type = result[0];
     if (auto results = expand_builtin(call)) return std::move(*results);
-    throw Unsupported("ki-emu does not support the built-in '" + call.name + "'");
+    throw Unsupported("ki-emu does not support the built-in '" + call.shown_name + "'");
+}
+
+ir::AtomicOp atomic_op(AtomicRMWInst::BinOp op) {
+    constexpr std::array<std::pair<AtomicRMWInst::BinOp, ir::AtomicOp>, 11> rows{
+        {{AtomicRMWInst::Xchg, ir::AtomicOp::Exchange},
+         {AtomicRMWInst::Add, ir::AtomicOp::Add},
+         {AtomicRMWInst::Sub, ir::AtomicOp::Sub},
+         {AtomicRMWInst::And, ir::AtomicOp::And},
+         {AtomicRMWInst::Or, ir::AtomicOp::Or},
+         {AtomicRMWInst::Xor, ir::AtomicOp::Xor},
+         {AtomicRMWInst::Min, ir::AtomicOp::MinS},
+         {AtomicRMWInst::UMin, ir::AtomicOp::MinU},
+         {AtomicRMWInst::Max, ir::AtomicOp::MaxS},
+         {AtomicRMWInst::UMax, ir::AtomicOp::MaxU},
+         {AtomicRMWInst::FAdd, ir::AtomicOp::FloatAdd}}};
+    for (const auto& [theirs, ours] : rows)
+        if (theirs == op) return ours;
+    throw Unsupported("ki-emu does not support the atomic operation '" + AtomicRMWInst::getOperationName(op).str() +
+                      "'");
 }
 
 } // namespace
 
 Numbers lower_call(const CallBase& call, Builder& builder, Values& values, Sites& sites) {
     const Function* callee = call.getCalledFunction();
-    if (!callee) throw Unsupported("ki-emu does not support inline assembly or calls through pointers");
-    if (callee->getName() == barrier_marker) {
-        lower_barrier(call, builder, values, sites);
-        return {};
-    }
-    if (callee->getName() == "printf") return lower_printf(call, builder, values);
+    if (!callee)
+        throw Unsupported(
+            "ki-emu does not support inline assembly, virtual calls, or calls through pointers that vary");
+    if (callee->getName() == barrier_marker) return {};
+    if (builtin_called(call) == "printf") return lower_printf(call, builder, values);
     if (callee->getIntrinsicID() == Intrinsic::expect) return values.numbers(*call.getArgOperand(0));
     if (callee->getIntrinsicID() == Intrinsic::is_constant) return {constant(builder, boolean, 0)};
     if (const auto* hint = dyn_cast<IntrinsicInst>(&call); hint && hint->isAssumeLikeIntrinsic() && call.use_empty())
         return {};
-    return lower_builtin(call, *callee, builder, values);
+    return lower_builtin(call, *callee, builder, values, sites);
+}
+
+Numbers lower_atomic(const Instruction& instruction, Builder& builder, Values& values) {
+    const auto operand = [&](unsigned index) { return values.numbers(*instruction.getOperand(index))[0]; };
+    const auto update = [&](unsigned address, ir::AtomicOp op, const Numbers& operands) {
+        if (operands[0].type.bits < 32) throw Unsupported("ki-emu does not support atomics of fewer than 32 bits");
+        return atomic(values.pointer(*instruction.getOperand(address)), op, operands);
+    };
+    if (isa<LoadInst>(instruction))
+        return {update(0, ir::AtomicOp::Load, {constant(builder, scalars_of(instruction.getType())[0], 0)})};
+    if (const auto* modify = dyn_cast<AtomicRMWInst>(&instruction))
+        return {update(0, atomic_op(modify->getOperation()), {operand(1)})};
+    if (isa<AtomicCmpXchgInst>(instruction)) {
+        const Number old = update(0, ir::AtomicOp::CompareExchange, {operand(2), operand(1)});
+        return {old, old == operand(1)};
+    }
+    if (isa<StoreInst>(instruction)) update(1, ir::AtomicOp::Exchange, {operand(0)});
+    else
+        builder.effect(ir::Op::Fence, ir::Type::I32,
+                       {builder.constant(ir::Type::I32, ir::local_fence | ir::global_fence)}, 0);
+    return {};
 }
 
 } // namespace ki::frontend

@@ -10,4 +10,7 @@ namespace ki::frontend {
 /// Throws Unsupported for any other function.
 Numbers lower_call(const llvm::CallBase& call, Builder& builder, Values& values, Sites& sites);
 
+/// Any of LLVM's atomic instructions.
+Numbers lower_atomic(const llvm::Instruction& instruction, Builder& builder, Values& values);
+
 } // namespace ki::frontend

@@ -3,22 +3,46 @@
 #include "frontend/dead_code.hpp"
 #include "frontend/lower.hpp"
 #include "frontend/parse.hpp"
+#include "frontend/passes/cpp_passes.hpp"
 #include "frontend/passes/passes.hpp"
 #include "ir/error.hpp"
 #include "ir/verify.hpp"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+
 namespace ki::frontend {
 namespace {
 
-ir::Kernel compile_kernel(const ir::Kernel& declaration, llvm::Function& source, const SourceIndex& index) {
+/// A function passed as an argument is called through a pointer until that is in a register.
+void inline_passed_functions(llvm::Function& function) {
+    constexpr int max_depth = 64;
+    const auto is_indirect = [](const llvm::Instruction& instruction) {
+        const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+        return call && call->isIndirectCall();
+    };
+    for (int depth = 0; llvm::any_of(llvm::instructions(function), is_indirect); ++depth) {
+        if (depth == max_depth) throw Unsupported("it is recursive through a pointer, which kernels may not be");
+        promote_variables(function);
+        if (!inline_calls(function)) return;
+    }
+}
+
+ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& source, const SourceIndex& index,
+                          ir::Language language) {
+    const ir::Kernel& declaration = declared.kernel;
     try {
-        llvm::Function& function = flatten(source);
+        llvm::Function& flat = flatten(source);
+        llvm::Function& function = language == ir::Language::Cpp ? bind_arguments(flat, declaration) : flat;
+        inline_passed_functions(function);
+        expand_async_copies(function);
         mark_barriers(function);
         normalize_branches(function, index);
         promote_variables(function);
+        resolve_memory_builtins(function);
         expand_block_operations(function);
         ir::Kernel kernel = declaration;
-        lower(function, index, kernel);
+        lower(function, index, index.find(declared.end), kernel);
         remove_dead_code(kernel);
         function.eraseFromParent();
         return kernel;
@@ -39,12 +63,17 @@ ir::Compilation compile(const ir::CompileRequest& request) {
     if (parsed.module == nullptr) return result;
 
     for (llvm::Function& function : *parsed.module) {
+        if (request.language == ir::Language::Cpp) {
+            remove_exceptions(function);
+            sort_without_recursion(function);
+        }
         mark_subscripts(function);
         narrow_component_stores(function);
     }
-    for (const auto& [symbol, declaration] : parsed.kernels)
-        if (llvm::Function* function = parsed.module->getFunction(symbol); function && !function->isDeclaration())
-            result.program.kernels.push_back(compile_kernel(declaration, *function, parsed.index));
+    for (const KernelDeclaration& declared : parsed.kernels)
+        if (llvm::Function* function = parsed.module->getFunction(declared.symbol);
+            function && !function->isDeclaration())
+            result.program.kernels.push_back(compile_kernel(declared, *function, parsed.index, request.language));
     result.program.files = parsed.index.files();
     ir::verify(result.program);
     result.status = ir::Compilation::Status::Compiled;

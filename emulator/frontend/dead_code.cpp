@@ -52,7 +52,7 @@ void remove_dead_code(ir::Kernel& kernel) {
             return is_removable(instruction) && is_dead(instruction.results[0]);
         });
         for (ir::Instruction& instruction : block.instructions)
-            std::ranges::replace_if(instruction.results, is_dead, ir::none);
+            if (ir::is_access(instruction.op)) std::ranges::replace_if(instruction.results, is_dead, ir::none);
     }
     std::erase_if(kernel.presets, [&](const ir::Preset& preset) { return is_dead(preset.value); });
 }

@@ -1,8 +1,14 @@
 #include "frontend/declarations.hpp"
 
+#include "frontend/cpp_dialect.hpp"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/AST/Mangle.h>
+#include <clang/AST/RecordLayout.h>
+#include <clang/Basic/SourceManager.h>
 
 #include <regex>
 
@@ -20,14 +26,26 @@ void add_scalars(ir::Layout& layout, ir::Scalar scalar, std::uint32_t offset, st
     layout.fields.push_back({scalar, offset, count});
 }
 
+bool is_named(clang::QualType type, llvm::StringRef name) {
+    const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    return record && record->getQualifiedNameAsString() == name;
+}
+
 class Describer {
 public:
     explicit Describer(const clang::ASTContext& context) : m_context(context) {}
 
     ir::Parameter describe(const clang::ParmVarDecl& parameter) const {
         ir::Parameter result{.name = parameter.getNameAsString(), .declaration = spelling(parameter)};
-        clang::QualType type = parameter.getType();
-        if (type->isPointerType()) {
+        clang::QualType type = parameter.getType().getNonReferenceType();
+        const auto* instance =
+            llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+        if (const bool is_local = is_named(type, "ki::local_view"); is_local || is_named(type, "ki::view")) {
+            result.space = is_local ? ir::Space::Local : ir::Space::Global;
+            result.rank =
+                is_local ? 1 : static_cast<std::uint8_t>(instance->getTemplateArgs()[1].getAsIntegral().getZExtValue());
+            type = instance->getTemplateArgs()[0].getAsType();
+        } else if (type->isPointerType()) {
             type = type->getPointeeType();
             result.space = space_of(type);
         }
@@ -65,13 +83,23 @@ private:
 
     void add_fields(ir::Layout& layout, clang::QualType type, std::uint32_t offset) const {
         if (const auto* atomic = type->getAs<clang::AtomicType>()) type = atomic->getValueType();
-        if (const auto* vector = type->getAs<clang::VectorType>()) {
+        if (is_named(type, "ki::half")) {
+            add_scalars(layout, {ir::Scalar::Kind::Float, 2}, offset, 1);
+        } else if (const auto* vector = type->getAs<clang::VectorType>()) {
             add_scalars(layout, scalar_of(vector->getElementType()), offset, vector->getNumElements());
         } else if (const auto* array = m_context.getAsConstantArrayType(type)) {
             const std::uint32_t stride = size_of(array->getElementType());
             for (std::uint32_t i = 0; i < array->getZExtSize(); ++i)
                 add_fields(layout, array->getElementType(), offset + (i * stride));
         } else if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
+            if (const auto* derived = llvm::dyn_cast<clang::CXXRecordDecl>(record))
+                for (const clang::CXXBaseSpecifier& base : derived->bases())
+                    if (!base.isVirtual())
+                        add_fields(layout, base.getType(),
+                                   offset + static_cast<std::uint32_t>(
+                                                m_context.getASTRecordLayout(record)
+                                                    .getBaseClassOffset(base.getType()->getAsCXXRecordDecl())
+                                                    .getQuantity()));
             for (const clang::FieldDecl* field : record->fields()) {
                 if (!field->isBitField())
                     add_fields(layout, field->getType(),
@@ -86,23 +114,82 @@ private:
     const clang::ASTContext& m_context;
 };
 
+/// The function that an expression of a function or lambda stands for.
+const clang::FunctionDecl* function_of(const clang::Expr& expression) {
+    if (const clang::CXXRecordDecl* closure = expression.getType()->getAsCXXRecordDecl())
+        return closure->getLambdaCallOperator();
+    const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(expression.IgnoreParenImpCasts());
+    return name ? llvm::dyn_cast<clang::FunctionDecl>(name->getDecl()) : nullptr;
+}
+
+const clang::FunctionDecl* entered_by(const clang::FunctionDecl& entry) {
+    const auto& statement = *llvm::cast<clang::Expr>(llvm::cast<clang::CompoundStmt>(entry.getBody())->body_front());
+    const clang::FunctionDecl* function =
+        function_of(*llvm::cast<clang::CallExpr>(statement.IgnoreImplicit())->getArg(0));
+    return function ? function->getDefinition() : nullptr;
+}
+
+void find_candidates(const clang::DeclContext& scope, const clang::SourceManager& sources,
+                     std::vector<std::string>& names) {
+    for (const clang::Decl* declaration : scope.decls()) {
+        if (!sources.isInMainFile(declaration->getLocation())) continue;
+        if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration))
+            find_candidates(*llvm::cast<clang::DeclContext>(declaration), sources, names);
+        const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+        if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration))
+            if (const clang::CXXRecordDecl* closure = variable->getType()->getAsCXXRecordDecl())
+                function = closure->getLambdaCallOperator();
+        const auto is_output = [](const clang::ParmVarDecl* parameter) {
+            return parameter->getType()->isReferenceType() &&
+                   !parameter->getType().getNonReferenceType().isConstQualified();
+        };
+        if (!function || !function->doesThisDeclarationHaveABody() ||
+            function->getTemplatedKind() != clang::FunctionDecl::TK_NonTemplate ||
+            !function->getReturnType()->isVoidType() || declaration->isReferenced() ||
+            declaration->getDeclContext()->isRecord() || llvm::any_of(function->parameters(), is_output))
+            continue;
+        clang::PrintingPolicy policy = declaration->getASTContext().getPrintingPolicy();
+        policy.SuppressUnwrittenScope = true;
+        llvm::raw_string_ostream stream(names.emplace_back());
+        llvm::cast<clang::NamedDecl>(declaration)->printQualifiedName(stream, policy);
+    }
+}
+
 } // namespace
 
-std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context) {
+std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, const std::vector<std::string>& names) {
     std::vector<KernelDeclaration> kernels;
     clang::ASTNameGenerator symbols(context);
+    const auto add = [&](const clang::FunctionDecl& symbol, const clang::FunctionDecl& function,
+                         const std::string& name) {
+        ir::Kernel kernel{.name = name};
+        for (const clang::ParmVarDecl* parameter : function.parameters())
+            kernel.parameters.push_back(Describer(context).describe(*parameter));
+        if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())
+            kernel.required_group_size = {size->getXDim(), size->getYDim(), size->getZDim()};
+        const clang::PresumedLoc end = context.getSourceManager().getPresumedLoc(function.getEndLoc());
+        kernels.push_back(
+            {symbols.getName(&symbol), std::move(kernel), {end.getFilename(), end.getLine(), end.getColumn()}});
+    };
     for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
         const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-        if (!function || !function->hasAttr<clang::OpenCLKernelAttr>() || !function->doesThisDeclarationHaveABody())
-            continue;
-        ir::Kernel kernel{.name = function->getNameAsString()};
-        for (const clang::ParmVarDecl* parameter : function->parameters())
-            kernel.parameters.push_back(Describer(context).describe(*parameter));
-        if (const auto* size = function->getAttr<clang::ReqdWorkGroupSizeAttr>())
-            kernel.required_group_size = {size->getXDim(), size->getYDim(), size->getZDim()};
-        kernels.push_back({symbols.getName(function), std::move(kernel)});
+        if (function && function->hasAttr<clang::OpenCLKernelAttr>() && function->doesThisDeclarationHaveABody())
+            add(*function, *function, function->getNameAsString());
+    }
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const auto& entry = *llvm::cast<clang::FunctionDecl>(
+            context.getTranslationUnitDecl()->lookup(&context.Idents.get(entry_prefix + std::to_string(i))).front());
+        if (const clang::FunctionDecl* function = entered_by(entry)) add(entry, *function, names[i]);
     }
     return kernels;
+}
+
+std::vector<std::string> cpp_kernel_candidates(clang::ASTContext& context) {
+    std::vector<std::string> names;
+    find_candidates(*context.getTranslationUnitDecl(), context.getSourceManager(), names);
+    // An overloaded name does not say which function is meant.
+    std::erase_if(names, [all = names](const std::string& name) { return std::ranges::count(all, name) > 1; });
+    return names;
 }
 
 } // namespace ki::frontend

@@ -1,7 +1,7 @@
 // The kernels' signatures. They come from Clang's syntax tree, since LLVM's types have no signs.
 #pragma once
 
-#include "ir/program.hpp"
+#include "frontend/source_index.hpp"
 
 #include <string>
 #include <vector>
@@ -15,8 +15,14 @@ namespace ki::frontend {
 struct KernelDeclaration {
     std::string symbol;
     ir::Kernel kernel; ///< Without code.
+    SourceIndex::Point end; ///< Its closing brace.
 };
 
-std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context);
+/// In C++, these are the kernels that the entry functions call, with `names` in the same order.
+std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, const std::vector<std::string>& names);
+
+/// The functions and lambdas in a C++ source that can be kernels: they are no templates, return nothing, and are used
+/// by nothing else in it.
+std::vector<std::string> cpp_kernel_candidates(clang::ASTContext& context);
 
 } // namespace ki::frontend

@@ -18,6 +18,10 @@ constexpr std::array extensions{
     "cl_khr_int64_extended_atomics",
     "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics",
+    "cl_khr_subgroups",
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_subgroups",
     "__opencl_c_fp64",
     "__opencl_c_generic_address_space",
 };
@@ -28,21 +32,11 @@ struct Lack {
 };
 
 constexpr std::array lacks{
-    Lack{"sub_group", "sub-groups"},
-    Lack{"async_work_group_", "async copies"},
-    Lack{"work_group_reduce_", "work-group collectives"},
-    Lack{"work_group_scan_", "work-group collectives"},
-    Lack{"work_group_broadcast", "work-group collectives"},
-    Lack{"work_group_all", "work-group collectives"},
-    Lack{"work_group_any", "work-group collectives"},
-    Lack{"_explicit", "C11 atomics"},
-    Lack{"atomic_fetch_", "C11 atomics"},
-    Lack{"atomic_compare_exchange", "C11 atomics"},
-    Lack{"atomic_exchange", "C11 atomics"},
-    Lack{"atomic_load", "C11 atomics"},
-    Lack{"atomic_store", "C11 atomics"},
-    Lack{"memory_order_", "C11 atomics"},
-    Lack{"memory_scope_", "C11 atomics"},
+    Lack{"sub_group_non_uniform_reduce", "non-uniform sub-group arithmetic"},
+    Lack{"sub_group_non_uniform_scan", "non-uniform sub-group arithmetic"},
+    Lack{"sub_group_clustered_", "clustered sub-group functions"},
+    Lack{"sub_group_rotate", "sub-group rotation"},
+    Lack{"intel_sub_group_", "Intel's sub-group functions"},
     Lack{"read_image", "images"},
     Lack{"write_image", "images"},
     Lack{"get_image_", "images"},
@@ -75,6 +69,15 @@ std::string prelude() {
            "#undef __IMAGE_SUPPORT__\n"
            "#define __OPENCL_VERSION__ 300\n"
            "#define __KI_EMU__ 1\n"
+           "#if __OPENCL_C_VERSION__ >= 200\n"
+           "#define __opencl_c_work_group_collective_functions 1\n"
+           "#define __opencl_c_atomic_scope_device 1\n"
+           "#define __opencl_c_atomic_scope_all_devices 1\n"
+           "#define cl_khr_subgroup_ballot 1\n"
+           "#define cl_khr_subgroup_non_uniform_vote 1\n"
+           "#define cl_khr_subgroup_shuffle 1\n"
+           "#define cl_khr_subgroup_shuffle_relative 1\n"
+           "#endif\n"
            "#include <opencl-c-base.h>\n";
 }
 

@@ -20,7 +20,8 @@ public:
           m_order(order_blocks(function)), m_builder(kernel, m_order.places), m_sites(index, kernel),
           m_objects(function, m_builder, m_sites), m_values(m_layout, m_builder, m_objects) {}
 
-    void run() {
+    void run(const SourceIndex::Entry* end) {
+        m_end = end;
         for (const llvm::Argument& argument : m_function.args()) lower(argument);
         for (ir::BlockId id = 0; id < m_order.blocks.size(); ++id) {
             m_builder.enter(id);
@@ -62,14 +63,15 @@ private:
             for (const NumberType type : scalars_of(instruction.getType()))
                 parameters.push_back({&m_builder, m_builder.parameter(block, type.registers()), type});
             m_values.receive(instruction, std::move(parameters));
+        } else if (instruction.isAtomic()) {
+            m_values.define(instruction, lower_atomic(instruction, m_builder, m_values));
         } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
             lower(*load);
         } else if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
             lower(*store);
         } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
             m_values.define(instruction, lower_call(*call, m_builder, m_values, m_sites));
-        } else if (instruction.isAtomic()) {
-            throw Unsupported("ki-emu does not support the compiler's own atomic built-ins");
+
         } else if (!is_unwritten(instruction)) {
             m_values.compute(cast<Operator>(instruction));
         }
@@ -138,6 +140,7 @@ private:
         if (isa<ReturnInst>(instruction)) {
             const SourceIndex::Entry* statement = m_index.find(instruction.getDebugLoc());
             result.kind = statement && statement->is_return ? Kind::Return : Kind::End;
+            if (result.site == ir::none && m_end) result.site = m_sites.of(*m_end);
             return result;
         }
         if (isa<UnreachableInst>(instruction)) {
@@ -172,12 +175,13 @@ private:
     Sites m_sites;
     Objects m_objects;
     Values m_values;
+    const SourceIndex::Entry* m_end = nullptr;
 };
 
 } // namespace
 
-void lower(Function& function, const SourceIndex& index, ir::Kernel& kernel) {
-    Lowering(function, index, kernel).run();
+void lower(Function& function, const SourceIndex& index, const SourceIndex::Entry* end, ir::Kernel& kernel) {
+    Lowering(function, index, kernel).run(end);
 }
 
 } // namespace ki::frontend

@@ -8,6 +8,7 @@
 namespace ki::frontend {
 
 /// Adds the code of `function`, which has been through frontend/passes, to a kernel that has only its signature.
-void lower(llvm::Function& function, const SourceIndex& index, ir::Kernel& kernel);
+/// `end` is the kernel's closing brace.
+void lower(llvm::Function& function, const SourceIndex& index, const SourceIndex::Entry* end, ir::Kernel& kernel);
 
 } // namespace ki::frontend

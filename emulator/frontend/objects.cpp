@@ -1,5 +1,6 @@
 #include "frontend/objects.hpp"
 
+#include "frontend/passes/passes.hpp"
 #include "ir/error.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -15,10 +16,6 @@ namespace {
 using namespace llvm;
 
 constexpr std::uint64_t max_constant_size = std::uint64_t{256} << 20U;
-
-// SPIR's numbers for address spaces.
-constexpr unsigned global_space = 1;
-constexpr unsigned local_space = 3;
 
 /// The pointers that `value` may be derived from, or none if it starts a chain of its own.
 SmallVector<const Value*> sources_of(const Value& value) {
@@ -43,9 +40,12 @@ Objects::Objects(Function& function, Builder& builder, Sites& sites)
         for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange())) {
             const DILocalVariable* variable = record.getVariable();
             if (record.isDbgDeclare()) m_variables.try_emplace(record.getAddress(), variable);
-            if (variable->isParameter() && !record.getDebugLoc().getInlinedAt() &&
-                variable->getArg() <= function.arg_size())
-                m_variables.try_emplace(function.getArg(variable->getArg() - 1), variable);
+            if (!variable->isParameter() || sites.of(record.getDebugLoc()) == ir::none ||
+                sites.of(record.getDebugLoc().getInlinedAt()) != ir::none)
+                continue;
+            for (const llvm::Argument& argument : function.args())
+                if (builder.kernel().parameters[argument.getArgNo()].name == variable->getName())
+                    m_variables.try_emplace(&argument, variable);
         }
     }
 }
@@ -86,8 +86,9 @@ Pointer Objects::start_of(const Value& origin) {
     if (id == ir::max_objects) throw Unsupported("it has more than " + std::to_string(id) + " arrays");
     objects.push_back(describe(origin));
 
-    Pointer start{&m_builder, id, constant(m_builder, uint64, ir::address_of(id))};
-    if (const auto* argument = dyn_cast<llvm::Argument>(&origin); argument && !argument->hasByValAttr())
+    Pointer start{&m_builder, id, constant(m_builder, uint64, ir::address_of(id, objects[id].space))};
+    if (const auto* argument = dyn_cast<llvm::Argument>(&origin);
+        argument && m_builder.kernel().parameters[argument->getArgNo()].is_pointer())
         start.base.id = m_builder.preset(
             ir::Type::I64, {.kind = ir::Preset::Kind::Argument, .parameter = argument->getArgNo(), .size = 8});
     m_starts[&origin] = start;
@@ -127,7 +128,11 @@ ir::Object Objects::describe(const Value& origin) {
         object.space = global.getAddressSpace() == local_space ? ir::Space::Local : ir::Space::Constant;
         type = global.getValueType();
         if (!global.hasInitializer()) throw Unsupported("'" + object.name + "' is declared but never defined");
-        if (global.getAddressSpace() == global_space && !global.isConstant())
+        if (const MDNode* call = global.getMetadata(declared_marker)) {
+            object.declaration = m_sites.of(dyn_cast_or_null<DILocation>(call->getOperand(0).get()));
+            object.name = m_sites.variable_initialized_at(object.declaration, "localmemory");
+        }
+        if (object.space != ir::Space::Local && !global.isConstant())
             throw Unsupported("ki-emu does not support program-scope global variables such as '" + object.name + "'");
     }
     if (variable) {
@@ -147,7 +152,8 @@ ir::Object Objects::describe(const Value& origin) {
 std::uint64_t Objects::constant_address(const Constant& pointer) {
     APInt offset(64, 0);
     const Value* base = pointer.stripAndAccumulateConstantOffsets(m_layout, offset, true);
-    if (isa<GlobalVariable>(base)) return ir::address_of(start_of(*base).object) + offset.getZExtValue();
+    if (isa<GlobalVariable>(base))
+        return m_builder.constant_bits(start_of(*base).base.id).value_or(0) + offset.getZExtValue();
     if (isa<ConstantPointerNull>(base)) return offset.getZExtValue();
     if (Operator::getOpcode(base) == Instruction::PtrToInt || Operator::getOpcode(base) == Instruction::IntToPtr) {
         const auto& inner = *cast<Constant>(cast<User>(base)->getOperand(0));

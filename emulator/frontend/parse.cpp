@@ -1,14 +1,17 @@
 #include "frontend/parse.hpp"
 
+#include "frontend/cpp_dialect.hpp"
 #include "frontend/dialect.hpp"
 #include "ir/error.hpp"
 
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
-#include <clang/Lex/Lexer.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 #include <set>
@@ -19,8 +22,9 @@ namespace {
 /// Notes every path on which the result depends.
 class RecordingFileSystem : public llvm::vfs::ProxyFileSystem {
 public:
-    explicit RecordingFileSystem(std::vector<ir::Dependency>& dependencies)
-        : ProxyFileSystem(llvm::vfs::getRealFileSystem()), m_dependencies(dependencies) {}
+    RecordingFileSystem(std::vector<ir::Dependency>& dependencies, std::vector<std::string> own_folders)
+        : ProxyFileSystem(llvm::vfs::getRealFileSystem()), m_dependencies(dependencies),
+          m_own_folders(std::move(own_folders)) {}
 
     llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
         auto result = ProxyFileSystem::status(path);
@@ -39,11 +43,13 @@ public:
 
 private:
     void note(ir::Dependency dependency) {
-        const bool is_ours = dependency.path.starts_with(KI_CLANG_INCLUDE_DIR);
+        const bool is_ours =
+            llvm::any_of(m_own_folders, [&](const std::string& folder) { return dependency.path.starts_with(folder); });
         if (!is_ours && m_seen.insert(dependency.path).second) m_dependencies.push_back(std::move(dependency));
     }
 
     std::vector<ir::Dependency>& m_dependencies;
+    std::vector<std::string> m_own_folders;
     std::set<std::string> m_seen;
 };
 
@@ -72,78 +78,109 @@ private:
     std::string& m_lack;
 };
 
+using TreeVisitor = std::function<void(clang::ASTContext&)>;
+
 class TreeReader : public clang::ASTConsumer {
 public:
-    explicit TreeReader(Parsed& parsed) : m_parsed(parsed) {}
+    explicit TreeReader(TreeVisitor visit) : m_visit(std::move(visit)) {}
 
     void HandleTranslationUnit(clang::ASTContext& context) override {
-        if (context.getDiagnostics().hasErrorOccurred()) return;
-        m_parsed.index.add(context);
-        m_parsed.kernels = declared_kernels(context);
+        if (!context.getDiagnostics().hasErrorOccurred()) m_visit(context);
     }
 
 private:
-    Parsed& m_parsed;
+    TreeVisitor m_visit;
 };
 
-class Action : public clang::EmitLLVMOnlyAction {
+/// One of Clang's actions, which also shows the syntax tree to a visitor.
+template <class Base> class Visiting : public Base {
 public:
-    Action(llvm::LLVMContext& context, Parsed& parsed) : EmitLLVMOnlyAction(&context), m_parsed(parsed) {}
+    template <class... Arguments>
+    explicit Visiting(TreeVisitor visit, Arguments... arguments) : Base(arguments...), m_visit(std::move(visit)) {}
 
 protected:
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                           llvm::StringRef file) override {
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<TreeReader>(m_parsed));
-        consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
+        consumers.push_back(std::make_unique<TreeReader>(m_visit));
+        consumers.push_back(Base::CreateASTConsumer(compiler, file));
         return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }
 
 private:
-    Parsed& m_parsed;
+    TreeVisitor m_visit;
 };
 
 void provide(clang::CompilerInstance& compiler, const std::string& path, const std::string& text) {
     compiler.getPreprocessorOpts().addRemappedFile(path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
 }
 
-} // namespace
-
-Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation) {
-    const ir::CompileRequest& request = compilation.request;
-    std::vector<std::string> arguments;
-    try {
-        arguments = clang_arguments(request);
-    } catch (const BadInput& error) {
-        compilation.diagnostics = std::string(error.what()) + "\n";
-        return {};
-    }
+bool configure(clang::CompilerInstance& compiler, const ir::CompileRequest& request) {
+    const bool is_cpp = request.language == ir::Language::Cpp;
+    const std::vector<std::string> arguments = is_cpp ? cpp_driver_arguments(request) : clang_arguments(request);
     std::vector<const char*> argv;
     for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+    if (!is_cpp)
+        return clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), argv, compiler.getDiagnostics());
+    std::shared_ptr<clang::CompilerInvocation> invocation =
+        clang::createInvocation(argv, {.Diags = &compiler.getDiagnostics()});
+    if (invocation) compiler.setInvocation(invocation);
+    return invocation != nullptr;
+}
 
+/// Replaces the compilation's diagnostics and dependencies. `suffix` follows the source.
+bool run_clang(clang::FrontendAction& action, ir::Compilation& compilation, const std::string& suffix) {
+    const ir::CompileRequest& request = compilation.request;
+    compilation.diagnostics.clear();
+    compilation.dependencies.clear();
     llvm::raw_string_ostream messages(compilation.diagnostics);
     std::string lack;
     clang::CompilerInstance compiler;
     compiler.setVerboseOutputStream(messages);
     compiler.createDiagnostics(new Diagnostics(messages, &compiler.getDiagnosticOpts(), lack));
-    if (!clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), argv, compiler.getDiagnostics()))
-        return {};
+    try {
+        if (!configure(compiler, request)) return false;
+    } catch (const BadInput& error) {
+        messages << error.what() << "\n";
+        return false;
+    }
     compiler.createDiagnostics(new Diagnostics(messages, &compiler.getDiagnosticOpts(), lack));
     compiler.getFrontendOpts().Inputs = {{request.path, compiler.getFrontendOpts().DashX}};
-    provide(compiler, request.path, request.source);
+    provide(compiler, request.path, request.source + suffix);
     provide(compiler, prelude_path, prelude());
-    compiler.createFileManager(llvm::makeIntrusiveRefCnt<RecordingFileSystem>(compilation.dependencies));
+    // The standard library counts as part of the compiler.
+    std::vector<std::string> own_folders{KI_CLANG_INCLUDE_DIR, llvm::sys::path::parent_path(prelude_path).str()};
+    for (const auto& entry : compiler.getHeaderSearchOpts().UserEntries)
+        if (entry.Path.find("/c++/") != std::string::npos) own_folders.push_back(entry.Path);
+    compiler.createFileManager(llvm::makeIntrusiveRefCnt<RecordingFileSystem>(compilation.dependencies, own_folders));
 
-    Parsed parsed;
-    Action action(context, parsed);
-    if (compiler.ExecuteAction(action)) parsed.module = action.takeModule();
-    std::erase_if(compilation.dependencies, [](const ir::Dependency& dependency) {
-        return llvm::StringRef(prelude_path).starts_with(dependency.path);
-    });
-    if (!lack.empty()) {
+    const bool succeeded = compiler.ExecuteAction(action);
+    if (!lack.empty() && request.language == ir::Language::OpenCl) {
         compilation.status = ir::Compilation::Status::Unsupported;
         messages << "ki-emu does not support " << lack << "\n";
     }
+    return succeeded;
+}
+
+} // namespace
+
+Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation) {
+    const ir::CompileRequest& request = compilation.request;
+    const bool is_cpp = request.language == ir::Language::Cpp;
+    std::vector<std::string> names;
+    if (is_cpp && !request.kernel.empty()) {
+        names = {request.kernel};
+    } else if (is_cpp) {
+        Visiting<clang::SyntaxOnlyAction> search([&](clang::ASTContext& tree) { names = cpp_kernel_candidates(tree); });
+        if (!run_clang(search, compilation, "")) return {};
+    }
+    Parsed parsed;
+    const auto read_tree = [&](clang::ASTContext& tree) {
+        parsed.index.add(tree);
+        parsed.kernels = declared_kernels(tree, names);
+    };
+    Visiting<clang::EmitLLVMOnlyAction> action(read_tree, &context);
+    if (run_clang(action, compilation, is_cpp ? cpp_entries(names) : "")) parsed.module = action.takeModule();
     return parsed;
 }
 

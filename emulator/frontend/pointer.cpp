@@ -20,6 +20,15 @@ Number scaled(const Pointer::Term& term) {
     return index * index.from_bits(static_cast<std::uint64_t>(term.scale));
 }
 
+/// Such bytes are known before the launch starts.
+bool is_in_value_argument(const Pointer& pointer, std::uint64_t size) {
+    if (pointer.object == ir::none || !pointer.terms.empty() || pointer.displacement < 0) return false;
+    const ir::Kernel& kernel = pointer.builder->kernel();
+    const std::uint32_t index = kernel.objects[pointer.object].parameter;
+    return index != ir::none && !kernel.parameters[index].is_pointer() &&
+           static_cast<std::uint64_t>(pointer.displacement) + size <= kernel.parameters[index].layout.size;
+}
+
 std::vector<ir::ValueId> access(Op op, const Pointer& pointer, NumberType type, unsigned count, const Numbers& values,
                                 AccessRules rules, ir::AtomicOp atomic_op = {}) {
     if (!std::has_single_bit(type.bits) || type.bits < 8)
@@ -88,6 +97,16 @@ Number Pointer::address() const { return object == ir::none ? offset() : base + 
 
 Numbers load(const Pointer& pointer, NumberType type, unsigned count, AccessRules rules) {
     Numbers values;
+    if (is_in_value_argument(pointer, std::uint64_t{type.bytes()} * count)) {
+        for (std::int64_t offset = pointer.displacement; values.size() < count; offset += type.bytes()) {
+            const ir::Preset preset{.kind = ir::Preset::Kind::Argument,
+                                    .parameter = pointer.builder->kernel().objects[pointer.object].parameter,
+                                    .offset = static_cast<std::uint32_t>(offset),
+                                    .size = static_cast<std::uint8_t>(type.bytes())};
+            values.push_back({pointer.builder, pointer.builder->preset(type.registers(), preset), type});
+        }
+        return values;
+    }
     for (const ir::ValueId id : access(Op::Load, pointer, type, count, {}, rules))
         values.push_back({pointer.builder, id, type});
     return values;

@@ -29,6 +29,14 @@ public:
         return entry ? add(*entry, "", ir::none) : ir::none;
     }
 
+    ir::SiteId of(const SourceIndex::Entry& entry) { return add(entry, "", ir::none); }
+
+    std::string variable_initialized_at(ir::SiteId id, const std::string& otherwise) const {
+        for (const auto& [key, site] : m_by_entry)
+            if (site == id && !key.first->initializes.empty()) return key.first->initializes;
+        return otherwise;
+    }
+
     /// "file:line:column: ", to start a message with.
     std::string prefix(ir::SiteId id) const {
         if (id == ir::none) return "";

@@ -2,7 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -42,10 +42,19 @@ public:
 private:
     void visit(const clang::Decl& declaration) {
         if (declaration.getLocation().isInvalid()) return;
-        if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) add_variable(*variable);
-        if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
+        if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
+            add_variable(*variable);
+            // Within a function, the initialiser is also a child of its statement.
+            if (!variable->isLocalVarDecl()) visit(variable->getInit());
+        } else if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
             for (const clang::ParmVarDecl* parameter : function->parameters()) add_variable(*parameter);
+            if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(function))
+                for (const clang::CXXCtorInitializer* initializer : constructor->inits()) visit(initializer->getInit());
             if (function->doesThisDeclarationHaveABody()) visit(function->getBody());
+        } else if (const auto* generic = llvm::dyn_cast<clang::TemplateDecl>(&declaration)) {
+            if (generic->getTemplatedDecl()) visit(*generic->getTemplatedDecl());
+        } else if (const auto* scope = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
+            visit_scope(*scope);
         }
     }
 
@@ -56,6 +65,9 @@ private:
             const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(expression->IgnoreParenImpCasts());
             const clang::Expr* shown = binary != nullptr && binary->isAssignmentOp() ? binary->getLHS() : expression;
             add_point(expression->getExprLoc(), shown->getSourceRange());
+            if (const auto* lambda = llvm::dyn_cast<clang::LambdaExpr>(expression))
+                for (const clang::ParmVarDecl* parameter : lambda->getCallOperator()->parameters())
+                    add_variable(*parameter);
         } else if (llvm::isa<clang::ReturnStmt>(statement)) {
             add_point(statement->getBeginLoc(), statement->getSourceRange(), true);
         } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
@@ -89,13 +101,14 @@ private:
                 static_cast<std::uint32_t>(length)};
     }
 
-    void add_point(clang::SourceLocation point, clang::SourceRange range, bool is_return = false) {
+    Entry* add_point(clang::SourceLocation point, clang::SourceRange range, bool is_return = false) {
         const clang::PresumedLoc presumed = m_sources.getPresumedLoc(point);
-        if (presumed.isInvalid() || range.isInvalid()) return;
+        if (presumed.isInvalid() || range.isInvalid()) return nullptr;
         const auto [entry, is_new] = m_index.m_points.try_emplace(
             {normalized(presumed.getFilename()), presumed.getLine(), presumed.getColumn()});
         if (is_new) entry->second = entry_for(range);
         entry->second.is_return |= is_return;
+        return &entry->second;
     }
 
     void add_variable(const clang::VarDecl& variable) {
@@ -105,6 +118,11 @@ private:
             {normalized(presumed.getFilename()), presumed.getLine(), variable.getNameAsString()},
             entry_for(variable.getLocation()));
         add_point(variable.getLocation(), variable.getLocation());
+        if (const auto* call = llvm::dyn_cast_or_null<clang::CallExpr>(
+                variable.getInit() ? variable.getInit()->IgnoreImplicit() : nullptr);
+            call && !llvm::isa<clang::CXXOperatorCallExpr>(call))
+            if (Entry* entry = add_point(call->getExprLoc(), call->getSourceRange()))
+                entry->initializes = variable.getNameAsString();
     }
 
     SourceIndex& m_index;
@@ -118,13 +136,17 @@ void SourceIndex::add(clang::ASTContext& context) {
 }
 
 const SourceIndex::Entry* SourceIndex::find(const llvm::DILocation* location) const {
-    if (location == nullptr) return nullptr;
-    const std::string file = normalized(location->getFilename());
-    auto found = m_points.find({file, location->getLine(), location->getColumn()});
-    if (found == m_points.end()) found = m_points.lower_bound({file, location->getLine(), 0});
-    if (found == m_points.end() || get<0>(found->first) != file || get<1>(found->first) != location->getLine())
-        return nullptr;
-    return &found->second;
+    return location == nullptr ? nullptr
+                               : find({location->getFilename().str(), location->getLine(), location->getColumn()});
+}
+
+const SourceIndex::Entry* SourceIndex::find(const Point& point) const {
+    const auto& [path, line, column] = point;
+    const std::string file = normalized(path);
+    auto found = m_points.find({file, line, column});
+    if (found == m_points.end()) found = m_points.lower_bound({file, line, 0});
+    return found == m_points.end() || get<0>(found->first) != file || get<1>(found->first) != line ? nullptr
+                                                                                                   : &found->second;
 }
 
 const SourceIndex::Entry* SourceIndex::find_variable(llvm::StringRef file, unsigned line, llvm::StringRef name) const {

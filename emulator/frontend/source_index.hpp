@@ -20,12 +20,16 @@ namespace ki::frontend {
 
 class SourceIndex {
 public:
+    /// File, line and column, as debug information has them, that is, after #line.
+    using Point = std::tuple<std::string, unsigned, unsigned>;
+
     struct Entry {
         std::uint32_t file = 0;
         std::uint32_t line = 0;
         std::uint32_t column = 0;
         std::uint32_t length = 1;
         bool is_return = false;
+        std::string initializes; ///< The variable whose initialiser this is.
     };
 
     /// Indexes all code outside system headers.
@@ -33,6 +37,7 @@ public:
 
     /// The outermost expression at a point, or failing that the first on its line; null if the line has none.
     const Entry* find(const llvm::DILocation* location) const;
+    const Entry* find(const Point& point) const;
     const Entry* find_variable(llvm::StringRef file, unsigned line, llvm::StringRef name) const;
 
     /// The main file is first.
@@ -42,8 +47,7 @@ private:
     class Visitor;
 
     std::vector<ir::SourceFile> m_files;
-    /// The keys are as debug information has them, that is, after #line.
-    std::map<std::tuple<std::string, unsigned, unsigned>, Entry> m_points;
+    std::map<Point, Entry> m_points;
     std::map<std::tuple<std::string, unsigned, std::string>, Entry> m_variables;
 };
 

@@ -21,7 +21,7 @@ void append_scalars(Type* type, std::vector<NumberType>& scalars) {
         const std::uint64_t count =
             type->isArrayTy() ? type->getArrayNumElements() : cast<FixedVectorType>(type)->getNumElements();
         for (std::uint64_t i = 0; i < count; ++i) append_scalars(type->getContainedType(0), scalars);
-    } else if (type->isPointerTy()) {
+    } else if (type->isPointerTy() || (type->isTargetExtTy() && type->getTargetExtName() == "spirv.Event")) {
         scalars.push_back(uint64);
     } else if (type->isIntegerTy() && type->getIntegerBitWidth() <= 64) {
         scalars.push_back({NumberType::Kind::Unsigned, type->getIntegerBitWidth()});
@@ -147,6 +147,7 @@ Numbers Values::constant_numbers(const Constant& value) {
         return {constant(m_builder, types[0], integer->getZExtValue())};
     if (const auto* real = dyn_cast<ConstantFP>(&value))
         return {constant(m_builder, types[0], real->getValue().bitcastToAPInt().getZExtValue())};
+    if (isa<ConstantTargetNone>(value)) return {constant(m_builder, uint64, 0)};
     Numbers result;
     for (unsigned i = 0; result.size() < types.size(); ++i)
         append_range(result, numbers(*value.getAggregateElement(i)));

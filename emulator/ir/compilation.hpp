@@ -8,12 +8,16 @@
 
 namespace ki::ir {
 
+enum class Language : std::uint8_t { OpenCl, Cpp };
+
 struct CompileRequest {
     std::string path; ///< Names the source in messages, and is where quoted includes are looked up from.
     std::string source;
     std::string standard; ///< Empty for the default.
     std::vector<std::string> defines;
     std::vector<std::string> include_paths;
+    Language language = Language::OpenCl;
+    std::string kernel; ///< In C++, an expression that names the kernel; if empty, the kernels are looked for.
 
     bool operator==(const CompileRequest&) const = default;
 };

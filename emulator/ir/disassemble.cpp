@@ -79,6 +79,8 @@ private:
         if (preset.kind == Preset::Kind::Unwritten) return "unwritten";
         if (preset.kind == Preset::Kind::Constant)
             return constant_text(m_kernel.value_types[preset.value], preset.bits);
+        if (preset.kind == Preset::Kind::Extent)
+            return fmt::format("${}.extent{}", m_kernel.parameters[preset.parameter].name, preset.offset);
         return "$" + m_kernel.parameters[preset.parameter].name +
                (preset.offset == 0 ? "" : fmt::format("@{}", preset.offset));
     }
@@ -117,7 +119,15 @@ private:
             return fmt::format("{}.{} {}", name(instruction.op), name(instruction.type), operands);
         if (instruction.op == Op::Query)
             return fmt::format("query {}.{}", query_names[std::size_t(query_of(instruction.detail))],
-                               "xyz"[dimension_of(instruction.detail)]);
+                               dimension_of(instruction.detail));
+        if (instruction.op == Op::Barrier) {
+            const Barrier& barrier = m_kernel.barriers[instruction.detail];
+            const bool combines =
+                barrier.collective >= Collective::Reduce && barrier.collective <= Collective::ExclusiveScan;
+            return fmt::format("{}.{}{}{} {}", collective_names[std::size_t(barrier.collective)],
+                               scope_names[std::size_t(barrier.scope)], combines ? "." : "",
+                               combines ? name(barrier.combine) : "", operands);
+        }
         if (instruction.op == Op::Print)
             return fmt::format("print {}{}{}", quoted(m_kernel.prints[instruction.detail].format),
                                operands.empty() ? "" : ", ", operands);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "ir/opcode.hpp"
+#include "ir/range.hpp"
 #include "ir/signature.hpp"
 
 #include <array>
@@ -31,7 +32,7 @@ inline constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 inline constexpr std::uint32_t max_group_size = 1024;
 inline constexpr std::uint32_t max_components = 16;
 inline constexpr std::uint32_t max_index_terms = 3;
-inline constexpr std::uint32_t max_objects = 1U << 20U;
+inline constexpr std::uint32_t max_objects = 1U << 18U;
 
 // ---- Source positions
 
@@ -71,13 +72,30 @@ struct Object {
 inline constexpr unsigned window_bits = 40;
 inline constexpr std::uint64_t first_window = std::uint64_t{1} << 61U;
 
-constexpr std::uint64_t address_of(ObjectId object) {
-    return first_window + (std::uint64_t{object} << window_bits) + (std::uint64_t{1} << (window_bits - 1));
+/// A window's number is the object, then two bits for its address space.
+constexpr std::uint64_t address_of(ObjectId object, Space space) {
+    const std::uint64_t window = (std::uint64_t{object} << 2U) | static_cast<std::uint64_t>(space);
+    return first_window + (window << window_bits) + (std::uint64_t{1} << (window_bits - 1));
 }
 
-enum class AtomicOp : std::uint8_t { Add, Sub, And, Or, Xor, MinS, MinU, MaxS, MaxU, Exchange, CompareExchange };
-inline constexpr std::array<std::string_view, 11> atomic_names{
-    "add", "sub", "and", "or", "xor", "min_s", "min_u", "max_s", "max_u", "exchange", "compare_exchange"};
+enum class AtomicOp : std::uint8_t {
+    Add,
+    Sub,
+    And,
+    Or,
+    Xor,
+    MinS,
+    MinU,
+    MaxS,
+    MaxU,
+    Exchange,
+    Load,
+    FloatAdd,
+    CompareExchange
+};
+inline constexpr std::array<std::string_view, 13> atomic_names{
+    "add",   "sub",   "and",      "or",   "xor",       "min_s",           "min_u",
+    "max_s", "max_u", "exchange", "load", "float_add", "compare_exchange"};
 
 struct IndexTerm {
     std::int64_t scale = 1;
@@ -112,25 +130,53 @@ enum class Query : std::uint8_t {
     NumGroups,
     GlobalOffset,
     WorkDim,
+    SubGroupSize,
+    ProblemSize,
+    ProblemGroupSize,
+    /// How many items of the group are not masked padding, and how many of those come before this one.
+    PresentCount,
+    PresentRank,
 };
-inline constexpr std::array<std::string_view, 9> query_names{"global_id",   "local_id",      "group_id",
-                                                             "global_size", "local_size",    "enqueued_local_size",
-                                                             "num_groups",  "global_offset", "work_dim"};
+inline constexpr std::array<std::string_view, 14> query_names{
+    "global_id",           "local_id",           "group_id",      "global_size", "local_size",
+    "enqueued_local_size", "num_groups",         "global_offset", "work_dim",    "sub_group_size",
+    "problem_size",        "problem_group_size", "present_count", "present_rank"};
 
-constexpr std::uint32_t query_detail(Query query, unsigned dimension) {
-    return (static_cast<std::uint32_t>(query) * 3) + dimension;
+constexpr unsigned dimensions_of(Query query) {
+    return query == Query::ProblemSize || query == Query::ProblemGroupSize ? max_rank : 3;
 }
-constexpr Query query_of(std::uint32_t detail) { return static_cast<Query>(detail / 3); }
-constexpr unsigned dimension_of(std::uint32_t detail) { return detail % 3; }
+constexpr std::uint32_t query_detail(Query query, unsigned dimension) {
+    return (static_cast<std::uint32_t>(query) * max_rank) + dimension;
+}
+constexpr Query query_of(std::uint32_t detail) { return static_cast<Query>(detail / max_rank); }
+constexpr unsigned dimension_of(std::uint32_t detail) { return detail % max_rank; }
 
 /// Bits of the flags of a Barrier or Fence, as in OpenCL C.
 inline constexpr std::uint32_t local_fence = 1;
 inline constexpr std::uint32_t global_fence = 2;
 
-/// Items meet at a barrier only if they agree on the instruction (which implies the calls that led to it), on its
-/// flags, and on the iteration of each loop around it.
+/// Who has to meet. ActiveItems are those of a sub-group that come to the same place in lock step, however few.
+enum class Scope : std::uint8_t { Group, SubGroup, ActiveItems };
+inline constexpr std::array<std::string_view, 3> scope_names{"group", "sub_group", "active"};
+
+enum class Collective : std::uint8_t { None, Reduce, InclusiveScan, ExclusiveScan, Shuffle, Ballot };
+inline constexpr std::array<std::string_view, 6> collective_names{"barrier",        "reduce",  "inclusive_scan",
+                                                                  "exclusive_scan", "shuffle", "ballot"};
+
+/// A barrier or collective. Items meet at one only if they agree on the instruction (which implies the calls that led
+/// to it) and on its keys: its uniform arguments, and the iteration of each loop around it.
 struct Barrier {
+    SiteId site = none;
+    std::string name; ///< Of the built-in; empty for a barrier, whose first argument is its flags.
+    Scope scope = Scope::Group;
+    std::uint8_t arguments = 0;
     std::vector<SiteId> loops; ///< Outermost first.
+    Collective collective = Collective::None;
+    Type type = Type::I32;
+    Op combine = Op::Add;
+    std::uint64_t identity = 0; ///< What an exclusive scan starts with.
+
+    std::size_t keys() const { return arguments + loops.size(); }
 };
 
 struct Print {
@@ -146,7 +192,8 @@ struct Print {
 /// | Store   | indices, a value per component             |                              | accesses        |
 /// | Atomic  | indices, a value, (the expected value)     | the old value; none: unused  | accesses        |
 /// | Fence   | flags (I32)                                |                              |                 |
-/// | Barrier | flags (I32), an iteration (I32) per loop   |                              | barriers        |
+/// | Barrier | keys (I32), (a value, a source lane (I32)) | one, if it is a collective   | barriers        |
+/// | Bound   | index < extent (Bool), index, extent (I64) |                              | objects, or none|
 /// | Print   | the components of the arguments            |                              | prints          |
 struct Instruction {
     Op op = Op::Add;
@@ -186,11 +233,12 @@ struct Block {
 /// A value that is the same for a whole launch, and set before it.
 struct Preset {
     /// Unwritten stands for a variable that nothing was stored to; it reads as zero.
-    enum class Kind : std::uint8_t { Constant, Argument, Unwritten };
+    enum class Kind : std::uint8_t { Constant, Argument, Extent, Unwritten };
     Kind kind = Kind::Constant;
     ValueId value = none;
     std::uint64_t bits = 0;
     /// An Argument is `size` bytes at `offset` of a by-value parameter, or a pointer parameter's address.
+    /// An Extent is that of a view in the dimension `offset`.
     std::uint32_t parameter = 0;
     std::uint32_t offset = 0;
     std::uint8_t size = 0;

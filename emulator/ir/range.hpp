@@ -16,11 +16,27 @@ constexpr Index unravel(std::uint64_t linear, const Index& size) {
     return {linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]};
 }
 
+inline constexpr unsigned max_rank = 16;
+
+/// What the items beyond a problem's size do: nothing, while counting as present at every barrier; leave at once; or
+/// run the kernel.
+enum class Padding : std::uint8_t { Masked, Exit, Run };
+
+/// A problem that is padded to whole groups. Up to three dimensions are those of the range; more are laid out in one.
+struct Problem {
+    unsigned rank = 0; ///< Zero if the launch was not given as a problem.
+    std::array<std::uint64_t, max_rank> size{};
+    std::array<std::uint64_t, max_rank> group_size{};
+    Padding padding = Padding::Run;
+};
+
 struct Range {
     unsigned dimensions = 1;
     Index global_size{1, 1, 1};
     Index group_size{1, 1, 1}; ///< A remainder makes the last group of a dimension smaller.
     Index offset{};
+    std::uint32_t sub_group_size = 32; ///< Sub-groups are runs of linear local ids; the last may be shorter.
+    Problem problem;
 
     constexpr Index groups() const {
         Index count{};

@@ -19,7 +19,7 @@ concept Is = std::same_as<std::remove_const_t<T>, Record>;
 auto fields(Is<Scalar> auto& x) { return std::tie(x.kind, x.size); }
 auto fields(Is<Field> auto& x) { return std::tie(x.scalar, x.offset, x.count); }
 auto fields(Is<Layout> auto& x) { return std::tie(x.size, x.fields); }
-auto fields(Is<Parameter> auto& x) { return std::tie(x.name, x.declaration, x.space, x.layout); }
+auto fields(Is<Parameter> auto& x) { return std::tie(x.name, x.declaration, x.space, x.layout, x.rank); }
 auto fields(Is<SourceFile> auto& x) { return std::tie(x.path, x.text); }
 auto fields(Is<Site> auto& x) { return std::tie(x.file, x.line, x.column, x.length, x.function, x.caller); }
 auto fields(Is<Object> auto& x) {
@@ -30,7 +30,9 @@ auto fields(Is<Access> auto& x) {
     return std::tie(x.object, x.displacement, x.terms, x.component_size, x.components, x.alignment, x.is_volatile,
                     x.atomic);
 }
-auto fields(Is<Barrier> auto& x) { return std::tie(x.loops); }
+auto fields(Is<Barrier> auto& x) {
+    return std::tie(x.site, x.name, x.scope, x.arguments, x.loops, x.collective, x.type, x.combine, x.identity);
+}
 auto fields(Is<Print> auto& x) { return std::tie(x.format, x.components); }
 auto fields(Is<Instruction> auto& x) { return std::tie(x.op, x.type, x.results, x.operands, x.detail, x.site); }
 auto fields(Is<Edge> auto& x) { return std::tie(x.target, x.arguments); }
@@ -45,7 +47,9 @@ auto fields(Is<Kernel> auto& x) {
                     x.sites);
 }
 auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels); }
-auto fields(Is<CompileRequest> auto& x) { return std::tie(x.path, x.source, x.standard, x.defines, x.include_paths); }
+auto fields(Is<CompileRequest> auto& x) {
+    return std::tie(x.path, x.source, x.standard, x.defines, x.include_paths, x.language, x.kernel);
+}
 auto fields(Is<Dependency> auto& x) { return std::tie(x.path, x.state, x.contents); }
 auto fields(Is<Compilation> auto& x) { return std::tie(x.request, x.status, x.diagnostics, x.dependencies, x.program); }
 

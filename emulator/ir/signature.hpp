@@ -44,6 +44,8 @@ struct Parameter {
     Space space = Space::Private; ///< What a pointer points to; Private for an argument passed by value.
     Layout layout; ///< Of the value, or of one element behind a pointer.
 
+    std::uint8_t rank = 0; ///< If not zero, this is a C++ view: a pointer that comes with extents.
+
     bool is_pointer() const { return space != Space::Private; }
 };
 

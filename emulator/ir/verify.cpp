@@ -92,9 +92,13 @@ private:
         define(preset.value, 0);
         const Type type = m_kernel.value_types[preset.value];
         require(is_wide(type) || preset.bits >> (type == Type::Bool ? 1U : 32U) == 0, "constant wider than its type");
-        if (preset.kind != Preset::Kind::Argument) return;
+        if (preset.kind != Preset::Kind::Argument && preset.kind != Preset::Kind::Extent) return;
         require(preset.parameter < m_kernel.parameters.size(), "argument of an unknown parameter");
         const Parameter& parameter = m_kernel.parameters[preset.parameter];
+        if (preset.kind == Preset::Kind::Extent) {
+            require(type == Type::I64 && preset.offset < parameter.rank, "extent of an unknown dimension");
+            return;
+        }
         const std::uint64_t available = parameter.is_pointer() ? 8 : parameter.layout.size;
         require(type != Type::Bool && preset.size <= size_of(type) &&
                     std::uint64_t{preset.offset} + preset.size <= available,
@@ -232,23 +236,50 @@ private:
     void check_effect(const Instruction& instruction) const {
         if (instruction.op == Op::Query) {
             expect_counts(instruction, 0, 1);
-            require(instruction.type == Type::I64 && instruction.detail / 3 < query_names.size(), "unknown query");
+            require(instruction.type == Type::I64 && instruction.detail / max_rank < query_names.size() &&
+                        dimension_of(instruction.detail) < dimensions_of(query_of(instruction.detail)),
+                    "unknown query");
         } else if (instruction.op == Op::Print) {
             require(instruction.detail < m_kernel.prints.size(), "unknown print");
             std::size_t operands = 0;
             for (const unsigned components : m_kernel.prints[instruction.detail].components) operands += components;
             expect_counts(instruction, operands, 0);
             for (const ValueId operand : instruction.operands) require(use(operand) != Type::Bool, "bool is printed");
+        } else if (instruction.op == Op::Bound) {
+            expect_counts(instruction, 3, 0);
+            require(instruction.detail == none || instruction.detail < m_kernel.objects.size(),
+                    "bound of an unknown object");
+            use_all(std::span(instruction.operands).first(1), Type::Bool);
+            use_all(std::span(instruction.operands).last(2), Type::I64);
+        } else if (instruction.op == Op::Barrier) {
+            check_barrier(instruction);
         } else {
-            std::size_t loops = 0;
-            if (instruction.op == Op::Barrier) {
-                require(instruction.detail < m_kernel.barriers.size(), "unknown barrier");
-                for (const SiteId loop : m_kernel.barriers[instruction.detail].loops) check_site(loop);
-                loops = m_kernel.barriers[instruction.detail].loops.size();
-            }
-            expect_counts(instruction, 1 + loops, 0);
+            expect_counts(instruction, 1, 0);
             use_all(instruction.operands, Type::I32);
         }
+    }
+
+    void check_barrier(const Instruction& instruction) const {
+        require(instruction.detail < m_kernel.barriers.size(), "unknown barrier");
+        const Barrier& barrier = m_kernel.barriers[instruction.detail];
+        check_site(barrier.site);
+        for (const SiteId loop : barrier.loops) check_site(loop);
+        require(at_most(barrier.scope, Scope::ActiveItems) && at_most(barrier.collective, Collective::Ballot) &&
+                    (!barrier.name.empty() || barrier.arguments > 0),
+                "malformed barrier");
+        const bool has_result = barrier.collective != Collective::None;
+        expect_counts(instruction, barrier.keys() + (has_result ? 2 : 0), has_result ? 1 : 0);
+        const std::span operands(instruction.operands);
+        use_all(operands.first(barrier.keys()), Type::I32);
+        if (!has_result) return;
+        use_all(operands.subspan(barrier.keys(), 1), instruction.type);
+        use_all(operands.last(1), Type::I32);
+        require(barrier.type == instruction.type && barrier.type != Type::Bool &&
+                    static_cast<std::size_t>(barrier.combine) < op_count && accepts(barrier.combine, barrier.type) &&
+                    arity(barrier.combine) == 2 &&
+                    (barrier.collective != Collective::Ballot ||
+                     (barrier.type == Type::I64 && barrier.scope != Scope::Group)),
+                "collective does not fit its type");
     }
 
     const Program& m_program;

@@ -69,7 +69,8 @@ AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bi
     for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
         const Binding& binding = bindings[id];
         Region& region =
-            m_regions.emplace_back(Region{binding.data, binding.size, binding.address, kernel.objects[id].space});
+            m_regions.emplace_back(Region{binding.data, binding.size, binding.address, kernel.objects[id].space,
+                                          binding.is_read_only || kernel.objects[id].space == ir::Space::Constant});
         starts.push_back(total);
         if (region.space == ir::Space::Local) total += rounded_up(region.size, Bytes::alignment);
         if (region.space != ir::Space::Private) continue;
@@ -93,10 +94,10 @@ void AddressSpace::clear() {
 }
 
 ir::ObjectId AddressSpace::object_at(std::uint64_t address) const {
-    const std::uint64_t window = (address - ir::first_window) >> ir::window_bits;
-    const bool is_bound =
-        window < m_regions.size() && m_regions[window].address == ir::address_of(static_cast<ir::ObjectId>(window));
-    return is_bound ? static_cast<ir::ObjectId>(window) : ir::none;
+    const std::uint64_t window = address >> ir::window_bits;
+    const std::uint64_t object = (address - ir::first_window) >> (ir::window_bits + 2);
+    const bool is_bound = object < m_regions.size() && m_regions[object].address >> ir::window_bits == window;
+    return is_bound ? static_cast<ir::ObjectId>(object) : ir::none;
 }
 
 const Region* AddressSpace::check(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
@@ -108,7 +109,7 @@ const Region* AddressSpace::check(const ir::Instruction& instruction, std::uint3
         const Region& region = m_regions[object];
         if (access.object == ir::none) offset -= region.address;
         if (region.holds(offset, access.size()) && (offset & (access.alignment - 1U)) == 0 &&
-            region.allows(instruction.op) && !bad_subscript(access, indices))
+            region.allows(instruction.op, access) && !bad_subscript(access, indices))
             return &region;
     }
     report_fault(instruction, item, indices, object, offset);
@@ -139,8 +140,9 @@ void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_
             fault.subscript = static_cast<std::int64_t>(indices[*term]);
             fault.limit = access.terms[*term].limit;
         } else {
-            std::tie(fault.fault, kind) = region.allows(instruction.op) ? std::pair(Fault::Misaligned, Kind::Misaligned)
-                                                                        : std::pair(Fault::ReadOnly, Kind::ReadOnly);
+            std::tie(fault.fault, kind) = region.allows(instruction.op, access)
+                                              ? std::pair(Fault::Misaligned, Kind::Misaligned)
+                                              : std::pair(Fault::ReadOnly, Kind::ReadOnly);
         }
     }
     m_log.note({instruction.site, kind, object}, item, [&] { return fault; });

@@ -18,6 +18,7 @@ struct Binding {
     std::byte* data = nullptr;
     std::uint64_t size = 0;
     std::uint64_t address = 0;
+    bool is_read_only = false;
 };
 
 /// An object in host memory. A private object has a copy per item, and these may be interleaved in granules so that
@@ -27,6 +28,7 @@ struct Region {
     std::uint64_t size = 0;
     std::uint64_t address = 0;
     ir::Space space = ir::Space::Global;
+    bool is_read_only = false;
     std::uint32_t item_stride = 0;
     std::uint32_t granule_stride = 0;
     unsigned granule_shift = 63;
@@ -40,7 +42,9 @@ struct Region {
                (offset & (granule() - 1));
     }
 
-    bool allows(ir::Op op) const { return op == ir::Op::Load || space != ir::Space::Constant; }
+    bool allows(ir::Op op, const ir::Access& access) const {
+        return !is_read_only || op == ir::Op::Load || (op == ir::Op::Atomic && access.atomic == ir::AtomicOp::Load);
+    }
     bool holds(std::uint64_t offset, std::uint64_t bytes) const { return bytes <= size && offset <= size - bytes; }
 };
 

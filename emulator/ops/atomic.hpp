@@ -5,13 +5,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <type_traits>
+#include <utility>
 
 namespace ki::ops {
 
 /// The value that replaces `old`.
 template <class T> T atomic_update(ir::AtomicOp op, T old, T value, T expected) {
     using Signed = std::make_signed_t<T>;
+    using Float = std::conditional_t<sizeof(T) == 4, float, double>;
     switch (op) {
     case ir::AtomicOp::Add: return old + value;
     case ir::AtomicOp::Sub: return old - value;
@@ -23,6 +26,8 @@ template <class T> T atomic_update(ir::AtomicOp op, T old, T value, T expected) 
     case ir::AtomicOp::MaxS: return static_cast<T>(std::max(static_cast<Signed>(old), static_cast<Signed>(value)));
     case ir::AtomicOp::MaxU: return std::max(old, value);
     case ir::AtomicOp::Exchange: return value;
+    case ir::AtomicOp::Load: return old;
+    case ir::AtomicOp::FloatAdd: return std::bit_cast<T>(std::bit_cast<Float>(old) + std::bit_cast<Float>(value));
     case ir::AtomicOp::CompareExchange: return old == expected ? value : old;
     }
     return old;

@@ -12,7 +12,13 @@ struct Answer {
     bool adds_local_id = false;
 };
 
-inline Answer answer(ir::Query query, unsigned dimension, const ir::Range& range, const ir::Group& group) {
+/// `padding` counts the items of the group that do not run.
+inline Answer answer(ir::Query query, unsigned dimension, const ir::Range& range, const ir::Group& group,
+                     std::size_t padding) {
+    const auto extent = [&](const auto& of_problem, const ir::Index& of_range) -> std::uint64_t {
+        if (range.problem.rank == 0) return dimension < 3 ? of_range[dimension] : 1;
+        return dimension < range.problem.rank ? of_problem[dimension] : 1;
+    };
     switch (query) {
     case ir::Query::GlobalId: return {group.first[dimension], true};
     case ir::Query::LocalId: return {0, true};
@@ -23,6 +29,11 @@ inline Answer answer(ir::Query query, unsigned dimension, const ir::Range& range
     case ir::Query::NumGroups: return {range.groups()[dimension]};
     case ir::Query::GlobalOffset: return {range.offset[dimension]};
     case ir::Query::WorkDim: return {range.dimensions};
+    case ir::Query::SubGroupSize: return {range.sub_group_size};
+    case ir::Query::ProblemSize: return {extent(range.problem.size, range.global_size)};
+    case ir::Query::ProblemGroupSize: return {extent(range.problem.group_size, range.group_size)};
+    case ir::Query::PresentCount: return {group.items() - padding};
+    case ir::Query::PresentRank: break; // It is not affine: see engine::Worker::answer().
     }
     return {};
 }

@@ -29,12 +29,13 @@ struct BadAccess {
 
 /// The items of a group that are in one place.
 struct Party {
-    enum class State : std::uint8_t { Waiting, Returned, Ended, Running };
+    /// Padding items left at once; masked ones are in no party.
+    enum class State : std::uint8_t { Waiting, Returned, Ended, Running, Padding, Masked };
     State state = State::Running;
     ir::SiteId site = ir::none;
     /// Of a waiting party. Iterations count from 1, outermost loop first.
-    std::uint32_t barrier = ir::none;
-    std::uint32_t flags = 0;
+    const ir::Barrier* barrier = nullptr;
+    std::vector<std::uint32_t> arguments;
     std::vector<std::uint32_t> iterations;
     Items items;
 };
@@ -52,13 +53,21 @@ struct Divergence {
     std::vector<Parting> partings;
 };
 
+/// An index beyond one dimension of a C++ view.
+struct BadIndex {
+    ir::SiteId site = ir::none;
+    ir::ObjectId object = ir::none;
+    std::int64_t index = 0;
+    std::uint64_t extent = 0;
+};
+
 struct Unreachable {
     ir::SiteId site = ir::none;
 };
 
 /// One cause, shown by its occurrence in the lowest group and item.
 struct Finding {
-    std::variant<BadAccess, Divergence, Unreachable> detail;
+    std::variant<BadAccess, BadIndex, Divergence, Unreachable> detail;
     std::uint64_t group = 0;
     std::uint32_t item = 0;
     std::uint64_t count = 0;

@@ -42,13 +42,21 @@ std::string iteration_text(const Party& party) {
     return party.iterations.empty() ? "" : fmt::format(" in iterations ({})", fmt::join(party.iterations, ","));
 }
 
+std::string arguments_text(const Party& party) {
+    if (party.barrier->name.empty()) return flags_text(party.arguments[0]);
+    // A wider argument is cut into words, which would mean little.
+    return party.arguments.size() == 1 ? fmt::format("the argument {}", party.arguments[0]) : "their own arguments";
+}
+
 std::string activity(const Draft& draft, const Party& party, bool with_flags) {
     switch (party.state) {
     case State::Waiting:
         return draft.name(party.items, "wait") + " here" + iteration_text(party) +
-               (with_flags ? " with " + flags_text(party.flags) : "");
+               (with_flags ? " with " + arguments_text(party) : "");
     case State::Returned: return draft.name(party.items) + " left the kernel";
     case State::Ended: return draft.name(party.items) + " ran to the end of the kernel";
+    case State::Padding:
+    case State::Masked: return draft.name(party.items) + " left at once, being padding";
     case State::Running: break;
     }
     return draft.name(party.items) + (party.items.size() == 1 ? " is" : " are") + " still in this loop";
@@ -56,7 +64,7 @@ std::string activity(const Draft& draft, const Party& party, bool with_flags) {
 
 bool shows_flags(const std::vector<Party>& parties) {
     return std::ranges::any_of(parties, [&](const Party& party) {
-        return party.barrier == parties[0].barrier && party.flags != parties[0].flags;
+        return party.barrier == parties[0].barrier && party.arguments != parties[0].arguments;
     });
 }
 
@@ -65,19 +73,23 @@ std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_
     std::string text;
     for (ir::SiteId site = party.site; site != ir::none; site = kernel.sites[site].caller)
         text += fmt::format(" {} line {}", text.empty() ? "on" : "via", kernel.sites[site].line);
-    return text + iteration_text(party) + (with_flags ? fmt::format(" with flags {}", party.flags) : "");
+    return text + iteration_text(party) +
+           (with_flags && party.barrier->name.empty() ? fmt::format(" with flags {}", party.arguments[0]) : "");
 }
 
 void label_parties(Draft& draft, const std::vector<Party>& parties) {
     const std::size_t shown = std::min(parties.size(), max_parties);
-    for (std::size_t i = 0; i < shown; ++i)
-        draft.label(parties[i].site, activity(draft, parties[i], shows_flags(parties)));
+    for (std::size_t i = 0; i < shown; ++i) {
+        const std::string text = activity(draft, parties[i], shows_flags(parties));
+        if (parties[i].site == ir::none) draft.note("others", text);
+        else draft.label(parties[i].site, text);
+    }
     for (std::size_t i = 0; i < shown; ++i) draft.label_calls(parties[i].site, parties[i].items);
 }
 
 /// One character per item, in rows as the group has them.
 void draw_map(Draft& draft, const std::vector<Party>& parties) {
-    std::string marks(draft.group().items(), '?');
+    std::string marks(draft.group().items(), '_');
     std::vector<std::string> legend;
     const auto explain = [&](const std::string& entry) {
         if (std::ranges::find(legend, entry) == legend.end()) legend.push_back(entry);
@@ -98,6 +110,7 @@ void draw_map(Draft& draft, const std::vector<Party>& parties) {
         }
         for (const std::uint32_t item : party.items) marks[item] = mark;
     }
+    if (marks.find('_') != std::string::npos) explain("_ not concerned");
     const std::size_t row = draft.group().size[0] >= 4 || marks.size() <= 16 ? draft.group().size[0] : map_width;
     const std::size_t width = row < marks.size() && row <= map_width && marks.size() / row <= 32 ? row : map_width;
     std::string text = fmt::format("{}   ({})", marks.substr(0, width), fmt::join(legend, ", "));
@@ -148,17 +161,33 @@ Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t cou
                     [&](const Party& party) { return difference(draft.kernel(), first, party) != kind; });
     const bool is_in_loop = kind == Difference::Absent && !first.iterations.empty() && first.iterations.back() > 1;
     const Explanation& explanation = explanations.at(static_cast<std::size_t>(kind));
-    const std::size_t others = draft.group().items() - first.items.size();
+    std::size_t total = 0;
+    for (const Party& party : divergence.parties) total += party.items.size();
+    const std::size_t others = total - first.items.size();
     std::string ending = fmt::format(fmt::runtime(others == 1 ? explanation.singular : explanation.plural), others);
     if (is_mixed) ending = fmt::format("while the other {} are elsewhere", others);
     else if (is_in_loop) ending += " again";
 
+    const ir::Barrier& barrier = *first.barrier;
+    const char* help =
+        is_in_loop ? explanations[static_cast<std::size_t>(Difference::OtherIteration)].help : explanation.help;
+    if (!barrier.name.empty() && kind == Difference::OtherFlags && !is_mixed) {
+        ending = fmt::format("to which the other {} different arguments",
+                             others == 1 ? "one passes" : fmt::format("{} pass", others));
+        help = "this argument must be the same in every item";
+    } else if (!barrier.name.empty()) {
+        help = "let every item make the call; one with nothing to add can pass a neutral value";
+    }
+    if (divergence.parties[1].state == State::Padding)
+        help = "mask the padding items, or let them run with their work guarded";
     if (count > 1) draft.note("count", fmt::format("{} groups; this is the first", count));
-    draft.note("help",
-               is_in_loop ? explanations[static_cast<std::size_t>(Difference::OtherIteration)].help : explanation.help);
-    return draft.finish(fmt::format("{} of {} work-items in {} wait{} at a barrier {}", first.items.size(),
-                                    draft.group().items(), draft.group_name(), first.items.size() == 1 ? "s" : "",
-                                    ending));
+    draft.note("help", help);
+    const std::string scope = barrier.scope == ir::Scope::Group
+                                  ? ""
+                                  : fmt::format("sub-group {} of ", first.items[0] / draft.sub_group_size());
+    return draft.finish(fmt::format("{} of {} work-items in {}{} wait{} at a {} {}", first.items.size(), total, scope,
+                                    draft.group_name(), first.items.size() == 1 ? "s" : "",
+                                    barrier.name.empty() ? "barrier" : "call of " + barrier.name, ending));
 }
 
 Diagnostic describe(const Subject& subject, const Interruption& interruption, std::string kind,

@@ -15,6 +15,7 @@ public:
 
     const ir::Kernel& kernel() const { return m_subject.kernel; }
     const ir::Group& group() const { return m_group; }
+    std::uint32_t sub_group_size() const { return m_subject.range.sub_group_size; }
     std::string group_name() const { return "group " + coordinates(m_group.id); }
     /// "item 3", "items 0-4, 7", "items 1, 3, ..., 63", or in a group of several dimensions "items (0-3,2-3)".
     std::string name(const Items& items) const;

@@ -80,11 +80,23 @@ Diagnostic describe(Draft draft, std::uint32_t item, const BadAccess& access, st
     return draft.finish(fmt::format("{} of {} {}", action_of(access.op), counted(access.size, "byte"), place));
 }
 
+Diagnostic describe(Draft draft, std::uint32_t item, const BadIndex& index) {
+    draft.label(index.site,
+                fmt::format("index {} is {}", index.index, index.index < 0 ? "before the start" : "past the end"));
+    draft.label_calls(index.site, {item});
+    draft.note("item", draft.full_name(item));
+    draft.note("help", "check each index against the extent of its dimension");
+    return draft.finish(
+        fmt::format("index {} in a dimension of {} that has {}", index.index,
+                    index.object == ir::none ? "a view" : object_name(draft.kernel().objects[index.object]),
+                    counted(index.extent, "element")));
+}
+
 Diagnostic describe(Draft draft, std::uint32_t item, const Unreachable& unreachable) {
     draft.label(unreachable.site, draft.name({item}, "get") + " here");
     draft.label_calls(unreachable.site, {item});
     draft.note("item", draft.full_name(item));
-    return draft.finish("a work-item reaches code that is marked unreachable");
+    return draft.finish("a work-item reaches code that must not be reached");
 }
 
 } // namespace
@@ -95,7 +107,11 @@ Diagnostic describe(const Subject& subject, const Finding& finding) {
         return describe(draft(kind_of(access->fault)), finding.item, *access, finding.count);
     if (const auto* unreachable = std::get_if<Unreachable>(&finding.detail))
         return describe(draft("unreachable-code"), finding.item, *unreachable);
-    return describe(draft("barrier-divergence"), std::get<Divergence>(finding.detail), finding.count);
+    if (const auto* index = std::get_if<BadIndex>(&finding.detail))
+        return describe(draft("out-of-bounds"), finding.item, *index);
+    const auto& divergence = std::get<Divergence>(finding.detail);
+    return describe(draft(divergence.parties[0].barrier->name.empty() ? "barrier-divergence" : "collective-divergence"),
+                    divergence, finding.count);
 }
 
 } // namespace ki::report

@@ -3,9 +3,12 @@
 #include "ir/error.hpp"
 #include "ir/serialize.hpp"
 #include "runtime/cache.hpp"
+#include "runtime/files.hpp"
 #include "runtime/process.hpp"
 
 #include <spdlog/spdlog.h>
+
+#include <algorithm>
 
 namespace ki::runtime {
 namespace {
@@ -25,9 +28,54 @@ std::string trimmed(std::string text) {
 
 } // namespace
 
-Compiler Compiler::installed() {
+std::string read_source(const fs::path& path) {
+    std::string source = read_file(path, max_source_size);
+    if (source.starts_with("\xef\xbb\xbf")) source.erase(0, 3);
+    return source;
+}
+
+ir::CompileRequest read_request(const fs::path& path) { return request_for(path, read_source(path)); }
+
+ir::CompileRequest request_for(const fs::path& path, std::string source) {
+    constexpr std::array<std::pair<const char*, const char*>, 5> other_languages{{{".cu", "CUDA"},
+                                                                                  {".spv", "SPIR-V"},
+                                                                                  {".ll", "LLVM IR"},
+                                                                                  {".bc", "LLVM IR"},
+                                                                                  {".sim", "Oclgrind's launch files"}}};
+    for (const auto& [extension, language] : other_languages)
+        if (path.extension() == extension)
+            throw Unsupported(fmt::format("'{}': ki-emu does not read {}", path.string(), language));
+    if (source.find('\0') != std::string::npos)
+        throw BadInput(
+            fmt::format("'{}' is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do", path.string()));
+    constexpr std::array cpp_extensions{".cpp", ".cc", ".cxx", ".hpp"};
+    const bool is_cpp = std::ranges::count(cpp_extensions, path.extension().string()) != 0;
+    return {.path = path, .source = std::move(source), .language = is_cpp ? ir::Language::Cpp : ir::Language::OpenCl};
+}
+
+const ir::Kernel& choose_kernel(const ir::Compilation& compilation, const std::string& name) {
+    const std::vector<ir::Kernel>& kernels = compilation.program.kernels;
+    const std::string& path = compilation.request.path;
+    if (kernels.empty())
+        throw BadInput(fmt::format("'{}' has no kernel function{}", path,
+                                   compilation.request.language == ir::Language::Cpp
+                                       ? "; name one that is a template, or is used in the file, with --kernel"
+                                       : ""));
+    std::string signatures;
+    for (const ir::Kernel& kernel : kernels) {
+        if (kernel.name == name || (name.empty() && kernels.size() == 1)) return kernel;
+        signatures += "\n  " + ir::signature(kernel);
+    }
+    if (name.empty())
+        throw BadInput(fmt::format("'{}' has several kernels; choose one with --kernel{}", path, signatures));
+    throw BadInput(fmt::format("'{}' has no kernel named '{}', only{}", path, name, signatures));
+}
+
+Compiler Compiler::installed(const fs::path& folder) {
     const char* chosen = std::getenv("KI_EMU_COMPILER");
-    return {chosen != nullptr ? chosen : fs::read_symlink("/proc/self/exe").parent_path() / "ki-compile",
+    return {chosen != nullptr
+                ? chosen
+                : (folder.empty() ? fs::read_symlink("/proc/self/exe").parent_path() : folder) / "ki-compile",
             Cache::default_folder()};
 }
 

@@ -10,6 +10,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <bit>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -20,6 +21,56 @@ namespace {
 bool volume_exceeds(const ir::Index& size, std::uint64_t limit) {
     return static_cast<double>(size[0]) * static_cast<double>(size[1]) * static_cast<double>(size[2]) >
            static_cast<double>(limit);
+}
+
+/// One that divides the global size, where a useful one does.
+ir::Index choose_group_size(const ir::Index& global_size) {
+    constexpr std::uint64_t usual = 256;
+    constexpr std::uint64_t worthwhile = 16;
+    ir::Index size{1, 1, 1};
+    for (unsigned d = 0; d < 3; ++d) {
+        size[d] = std::max<std::uint64_t>(1, std::min(global_size[d], usual / ir::volume(size)));
+        while (global_size[d] % size[d] != 0) --size[d];
+    }
+    if (ir::volume(size) < worthwhile && global_size[0] > usual) return {usual, 1, 1};
+    return size;
+}
+
+ir::Index padded_with_ones(const std::vector<std::uint64_t>& sizes) {
+    if (sizes.size() > 3) throw BadInput(fmt::format("a launch has at most 3 dimensions, not {}", sizes.size()));
+    ir::Index index{1, 1, 1};
+    std::ranges::copy(sizes, index.begin());
+    return index;
+}
+
+std::uint64_t saturated_product(std::uint64_t a, std::uint64_t b) {
+    return b != 0 && a > UINT64_MAX / b ? UINT64_MAX : a * b;
+}
+
+/// Turns a problem into groups, of one dimension if it has more than three.
+Shape partitioned(Shape shape, ir::Problem& problem) {
+    const std::size_t rank = shape.extent.size();
+    if (rank > ir::max_rank)
+        throw Unsupported(fmt::format("an ndrange has at most {} dimensions, not {}", ir::max_rank, rank));
+    while (shape.group_size.size() > rank && shape.group_size.back() == 1) shape.group_size.pop_back();
+    if (shape.group_size.size() > rank) throw BadInput("the group size has more dimensions than the ndrange");
+    if (std::ranges::count(shape.group_size, 0) != 0) throw BadInput("a group size of 0 is empty");
+    const bool is_chosen = shape.group_size.empty();
+    shape.group_size.resize(rank, 1);
+    problem = {.rank = static_cast<unsigned>(rank), .padding = shape.padding};
+    std::uint64_t items = 1;
+    std::uint64_t groups = 1;
+    for (std::size_t d = 0; d < rank; ++d) {
+        std::uint64_t& size = shape.group_size[d];
+        if (is_chosen) size = std::clamp<std::uint64_t>(shape.extent[d], 1, ir::max_group_size / items);
+        problem.size[d] = shape.extent[d];
+        problem.group_size[d] = size;
+        shape.extent[d] = (shape.extent[d] / size) + (shape.extent[d] % size != 0 ? 1 : 0);
+        items = saturated_product(items, size);
+        groups = saturated_product(groups, shape.extent[d]);
+    }
+    if (rank > 3) return {.extent = {groups}, .group_size = {items}};
+    return {.extent = shape.extent, .group_size = shape.group_size};
 }
 
 /// Arenas are kept, since making one takes longer than a small launch.
@@ -41,6 +92,7 @@ unsigned default_threads() {
 }
 
 void check_range(const ir::Range& range) {
+    check_sub_group_size(range.sub_group_size);
     const auto text = [&](const ir::Index& size) {
         return fmt::format("{}", fmt::join(size.begin(), size.begin() + range.dimensions, " x "));
     };
@@ -54,16 +106,29 @@ void check_range(const ir::Range& range) {
                                       text(range.global_size), max_items));
 }
 
-ir::Index choose_group_size(const ir::Index& global_size) {
-    constexpr std::uint64_t usual = 256;
-    constexpr std::uint64_t worthwhile = 16;
-    ir::Index size{1, 1, 1};
+void check_sub_group_size(std::uint64_t size) {
+    if (!std::has_single_bit(size) || size > 64)
+        throw BadInput(fmt::format("the sub-group size must be a power of two from 1 to 64, not {}", size));
+}
+
+ir::Range make_range(const Shape& given, const std::array<std::uint32_t, 3>& required) {
+    constexpr std::array<ir::Index, 3> usual_group{{{64, 1, 1}, {8, 8, 1}, {4, 4, 4}}};
+    ir::Range range{.sub_group_size = given.sub_group_size};
+    Shape shape = given;
+    if (shape.group_size.empty() && required[0] != 0) shape.group_size.assign(required.begin(), required.end());
+    if (shape.unit == Shape::Unit::Problem) shape = partitioned(shape, range.problem);
+    const bool counts_groups = shape.unit == Shape::Unit::Groups;
+    range.global_size = padded_with_ones(shape.extent);
+    range.dimensions = static_cast<unsigned>(
+        std::max({std::size_t{1}, shape.extent.size(), std::min(given.group_size.size(), shape.group_size.size())}));
+    if (!shape.group_size.empty()) range.group_size = padded_with_ones(shape.group_size);
+    else range.group_size = counts_groups ? usual_group.at(range.dimensions - 1) : choose_group_size(range.global_size);
     for (unsigned d = 0; d < 3; ++d) {
-        size[d] = std::max<std::uint64_t>(1, std::min(global_size[d], usual / ir::volume(size)));
-        while (global_size[d] % size[d] != 0) --size[d];
+        if (range.group_size[d] > 1) range.dimensions = std::max(range.dimensions, d + 1);
+        if (counts_groups) range.global_size[d] = saturated_product(range.global_size[d], range.group_size[d]);
     }
-    if (ir::volume(size) < worthwhile && global_size[0] > usual) return {usual, 1, 1};
-    return size;
+    check_range(range);
+    return range;
 }
 
 void run_on_threads(unsigned count, const std::function<void(unsigned)>& task) {

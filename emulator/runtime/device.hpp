@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 namespace ki::runtime {
 
@@ -17,11 +18,22 @@ inline constexpr unsigned max_threads = 1024;
 /// As many as the process may use.
 unsigned default_threads();
 
-/// Throws BadInput for an empty group, and Unsupported past a limit.
+/// These throw BadInput for what makes no sense, and Unsupported past a limit.
 void check_range(const ir::Range& range);
+void check_sub_group_size(std::uint64_t size);
 
-/// A size for groups of a launch that has none: one that divides the global size, where a useful one does.
-ir::Index choose_group_size(const ir::Index& global_size);
+/// A launch as users give it. Dimensions that are left out are 1.
+struct Shape {
+    enum class Unit : std::uint8_t { Groups, Items, Problem };
+    Unit unit = Unit::Groups;
+    std::vector<std::uint64_t> extent;
+    std::vector<std::uint64_t> group_size; ///< Chosen if empty.
+    ir::Padding padding = ir::Padding::Masked; ///< Of a problem.
+    std::uint32_t sub_group_size = 32;
+};
+
+/// `required` is the kernel's own group size, or zeros.
+ir::Range make_range(const Shape& shape, const std::array<std::uint32_t, 3>& required);
 
 /// Calls `task(0)` to `task(count - 1)`, on up to `count` threads with this one among them.
 void run_on_threads(unsigned count, const std::function<void(unsigned)>& task);

@@ -22,6 +22,10 @@ void check_arguments(const ir::Kernel& kernel, const ir::Range& range, std::span
         if (!parameter.is_pointer() && arguments[i].size != parameter.layout.size)
             throw BadInput(fmt::format("'{}' has {} bytes, not {}", parameter.declaration, parameter.layout.size,
                                        arguments[i].size));
+        if (const std::size_t rank = std::max<std::size_t>(arguments[i].extents.size(), 1);
+            parameter.rank != 0 && rank != parameter.rank)
+            throw BadInput(
+                fmt::format("'{}' needs {} extents, and has {}", parameter.declaration, parameter.rank, rank));
         if (arguments[i].size > max_buffer_size)
             throw Unsupported(
                 fmt::format("'{}' is larger than the limit of {} GiB", parameter.name, max_buffer_size >> 30U));
@@ -54,10 +58,11 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
     std::vector<std::uint64_t> addresses(arguments.size());
     for (ir::ObjectId id = 0; id < kernel.objects.size(); ++id) {
         const ir::Object& object = kernel.objects[id];
-        memory::Binding binding{nullptr, object.size, ir::address_of(id)};
+        memory::Binding binding{nullptr, object.size, ir::address_of(id, object.space)};
         if (object.parameter != ir::none) {
             binding.data = arguments[object.parameter].data;
             binding.size = arguments[object.parameter].size;
+            binding.is_read_only = arguments[object.parameter].is_read_only;
             if (object.space != ir::Space::Local && binding.data == nullptr) binding = {};
             addresses[object.parameter] = binding.address;
         } else if (object.space == ir::Space::Constant) {
@@ -68,6 +73,11 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
     }
     for (const ir::Preset& preset : kernel.presets) {
         std::uint64_t& bits = launch.presets.emplace_back(preset.bits);
+        if (preset.kind == ir::Preset::Kind::Extent) {
+            const Argument& view = arguments[preset.parameter];
+            bits = view.extents.empty() ? view.size / kernel.parameters[preset.parameter].layout.size
+                                        : view.extents[preset.offset];
+        }
         if (preset.kind != ir::Preset::Kind::Argument) continue;
         if (kernel.parameters[preset.parameter].is_pointer()) bits = addresses[preset.parameter];
         else std::memcpy(&bits, arguments[preset.parameter].data + preset.offset, preset.size);
@@ -92,11 +102,14 @@ Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> argumen
     bind(launch, arguments, constants);
     check_size(launch, ir::Space::Local, max_local_size, "group");
     check_size(launch, ir::Space::Private, max_private_size, "work-item");
+    return run_groups(*m_engine, launch, m_settings.threads, control);
+}
 
-    const std::uint64_t groups = ir::volume(range.groups());
-    const unsigned wanted = m_settings.threads == 0 ? default_threads() : m_settings.threads;
+Outcome run_groups(const engine::Engine& engine, const engine::Launch& launch, unsigned wanted, Control& control) {
+    const std::uint64_t groups = ir::volume(launch.range.groups());
+    if (wanted == 0) wanted = default_threads();
     const auto threads =
-        static_cast<unsigned>(std::clamp<std::uint64_t>(groups, 1, std::min(wanted, m_engine->max_workers(launch))));
+        static_cast<unsigned>(std::clamp<std::uint64_t>(groups, 1, std::min(wanted, engine.max_workers(launch))));
     // Groups are handed out in ascending order, so a group that waits for an earlier one is never what holds it up.
     const std::uint64_t batch = std::clamp<std::uint64_t>(groups / (32 * std::uint64_t{threads}), 1, 1024);
     std::atomic<std::uint64_t> next = 0;
@@ -104,9 +117,14 @@ Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> argumen
     control.groups_done = 0;
     run_on_threads(threads, [&](unsigned thread) {
         std::unique_ptr<engine::Worker> worker;
-        for (std::uint64_t first = 0; !control.stop && (first = next.fetch_add(batch)) < groups;) {
-            if (!worker) worker = m_engine->make_worker(launch);
-            control.groups_done += worker->run(first, std::min(first + batch, groups));
+        try {
+            for (std::uint64_t first = 0; !control.stop && (first = next.fetch_add(batch)) < groups;) {
+                if (!worker) worker = engine.make_worker(launch);
+                control.groups_done += worker->run(first, std::min(first + batch, groups));
+            }
+        } catch (...) {
+            control.stop = true;
+            throw;
         }
         if (worker) logs[thread] = worker->take_log();
     });

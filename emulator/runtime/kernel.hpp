@@ -13,7 +13,8 @@
 
 namespace ki::engine {
 class Engine;
-}
+struct Launch;
+} // namespace ki::engine
 
 namespace ki::runtime {
 
@@ -32,6 +33,8 @@ struct Settings {
 struct Argument {
     std::byte* data = nullptr;
     std::uint64_t size = 0;
+    std::vector<std::uint64_t> extents; ///< For a view; one of rank 1 needs none.
+    bool is_read_only = false;
 };
 
 /// Lets other threads, and signal handlers, follow and stop a launch.
@@ -46,6 +49,9 @@ struct Outcome {
     bool is_complete = true;
     std::optional<report::Interruption> interruption; ///< Only if items were stopped in a loop.
 };
+
+/// Spreads the groups of a launch over threads. The first exception stops the launch, and is thrown from here.
+Outcome run_groups(const engine::Engine& engine, const engine::Launch& launch, unsigned threads, Control& control);
 
 class Kernel {
 public:

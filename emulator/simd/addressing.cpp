@@ -82,7 +82,7 @@ const memory::Region* find_offsets(const Step& step, Machine& machine, ir::Op op
         access, machine.memory(),
         access.object == ir::none ? memory::sum_of(access, lane_indices(step, machine, first_active_lane(machine))) : 0,
         origin);
-    if (region == nullptr || !region->allows(op) || region->size < access.size() ||
+    if (region == nullptr || !region->allows(op, access) || region->size < access.size() ||
         (region->is_interleaved() && access.alignment < access.component_size))
         return nullptr;
     const auto last = static_cast<std::int64_t>(std::min(region->size - access.size(), max_offset));

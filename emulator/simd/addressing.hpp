@@ -68,7 +68,7 @@ template <unsigned rank, std::size_t terms> bool find_grid(const Step& step, Mac
     grid.corner = static_cast<std::int64_t>(corner);
     grid.is_uniform = below == 0 && above == 0;
     const auto bits = static_cast<std::uint64_t>(grid.corner | grid.steps[0] | grid.steps[1] | grid.steps[2]);
-    return grid.region != nullptr && grid.region->allows(op) && (bits & (access.alignment - 1U)) == 0 &&
+    return grid.region != nullptr && grid.region->allows(op, access) && (bits & (access.alignment - 1U)) == 0 &&
            grid.region->holds(corner - static_cast<std::uint64_t>(below),
                               static_cast<std::uint64_t>(below + above) + access.size());
 }

@@ -1,5 +1,5 @@
 // Control flow in lock step. What happens when that breaks down is in strands.cpp.
-#include "ops/query.hpp"
+
 #include "simd/machine.hpp"
 
 #include <algorithm>
@@ -24,6 +24,7 @@ const Step* fence(const Step* step, Machine& /*machine*/) {
 Step::Run effect_handler(ir::Op op) {
     if (op == ir::Op::Query) return call<&Machine::query>;
     if (op == ir::Op::Print) return call<&Machine::print>;
+    if (op == ir::Op::Bound) return call<&Machine::bound>;
     return op == ir::Op::Barrier ? call<&Machine::barrier> : fence;
 }
 
@@ -35,15 +36,22 @@ Step::Run terminator_handler(const ControlPlan& control) {
 
 // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the scratch space is written before it is read.
 Machine::Machine(const Plan& plan, const engine::Launch& launch, std::uint32_t capacity)
-    : Worker(launch, capacity, memory::PrivateLayout::Interleaved), m_plan(plan), m_capacity(capacity),
-      m_shaper(plan.kernels, m_geometry), m_file(plan.slots.classes, capacity), m_registers(m_file.data()) {
+    : Worker(launch, capacity, memory::PrivateLayout::Interleaved, engine::max_keys(launch.kernel)), m_plan(plan),
+      m_capacity(capacity), m_shaper(plan.kernels, m_geometry), m_file(plan.slots.classes, capacity),
+      m_registers(m_file.data()) {
     for (std::size_t slot = 0; slot < launch.presets.size(); ++slot)
         m_registers[slot].set_uniform(launch.presets[slot]);
 }
 
 void Machine::run_group() {
-    m_geometry.resize(m_group.size);
+    const bool is_masked = m_launch.range.problem.padding == ir::Padding::Masked;
+    m_geometry.resize(m_group.size, std::span(m_padding).first(is_masked ? m_padding.size() : 0));
     activate_everyone();
+    if (!is_masked && !m_padding.empty()) {
+        for (const std::uint32_t lane : m_padding) toggle(m_active, lane);
+        m_geometry.measure(m_active, m_extent);
+    }
+    m_waiting.clear();
     m_turn = engine::turn_length;
     m_turns_since_divergence = 0;
     m_exits.clear();
@@ -58,15 +66,43 @@ void Machine::activate(const Mask& lanes) {
 
 void Machine::activate_everyone() {
     m_active = m_geometry.everyone();
-    m_extent = m_geometry.whole();
+    m_extent = m_geometry.of_everyone();
 }
 
 const Step* Machine::query(const Step* step) {
+    const ir::Query query = ir::query_of(step->instruction->detail);
     const unsigned dimension = ir::dimension_of(step->instruction->detail);
-    const ops::Answer answer = ops::answer(ir::query_of(step->instruction->detail), dimension, m_launch.range, m_group);
-    const bool varies = answer.adds_local_id && m_group.size[dimension] > 1;
-    m_registers[step->result].set_affine(
-        answer.base, {varies && dimension == 0, varies && dimension == 1, varies && dimension == 2});
+    Register& result = m_registers[step->result];
+    const auto step_along = [&](unsigned d, std::uint64_t size) {
+        return static_cast<std::int64_t>(m_group.size[d] > 1 ? size : 0);
+    };
+    if (query != ir::Query::PresentRank) {
+        const ops::Answer shared = answer(query, dimension);
+        const auto along = [&](unsigned d) { return step_along(d, shared.adds_local_id && dimension == d ? 1 : 0); };
+        result.set_affine(shared.base, {along(0), along(1), along(2)});
+    } else if (m_padding.empty()) {
+        result.set_affine(
+            0, {step_along(0, 1), step_along(1, m_group.size[0]), step_along(2, m_group.size[0] * m_group.size[1])});
+    } else {
+        auto* lanes = static_cast<std::uint64_t*>(result.set_varying());
+        m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { lanes[lane] = answer(query, 0, lane); });
+    }
+    return step + 1;
+}
+
+const Step* Machine::bound(const Step* step) {
+    const Register& holds = m_registers[step->operands[0]];
+    if (holds.shape == Uniform && holds.base != 0) return step + 1;
+    Mask failed = m_active;
+    for (std::uint32_t word = 0; holds.shape != Uniform && word < m_geometry.words(); ++word)
+        failed[word] &= ~static_cast<const std::uint64_t*>(holds.lanes)[word];
+    m_geometry.for_each_lane(failed, [&](std::uint32_t lane) {
+        const auto at = [&](std::size_t index) {
+            return m_shaper.lane(m_registers[step->operands[index]], true, lane);
+        };
+        report_index(lane,
+                     {step->instruction->site, step->instruction->detail, static_cast<std::int64_t>(at(1)), at(2)});
+    });
     return step + 1;
 }
 
@@ -81,15 +117,6 @@ const Step* Machine::print(const Step* step) {
         }
         Worker::print(*step->instruction, lane, values);
     });
-    return step + 1;
-}
-
-const Step* Machine::barrier(const Step* step) {
-    if (!m_extent.is_everyone) return wait(step);
-    for (const ir::ValueId operand : step->instruction->operands)
-        if (m_registers[m_plan.slots.of_value[operand]].shape != Uniform) return wait(step);
-    m_splits.clear();
-    m_log.flush_prints();
     return step + 1;
 }
 

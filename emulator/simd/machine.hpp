@@ -43,6 +43,7 @@ public:
     const Step* query(const Step* step);
     const Step* print(const Step* step);
     const Step* barrier(const Step* step);
+    const Step* bound(const Step* step);
     const Step* jump(const Step* step);
     const Step* jump_back(const Step* step);
     const Step* branch(const Step* step);
@@ -74,6 +75,17 @@ private:
     const Step* split(const ControlPlan& control, const std::uint64_t* truths);
     const Step* next_strand();
 
+    Register& operand(const ir::Instruction& instruction, std::size_t index) {
+        return m_registers[m_plan.slots.of_value[instruction.operands[index]]];
+    }
+    bool can_meet_at_once(const ir::Instruction& instruction, const ir::Barrier& barrier);
+    void offer(const ir::Instruction& instruction, const ir::Barrier& barrier);
+    void take_results(void* lanes, bool is_wide, const Mask& mask);
+    void on_meeting() {
+        m_splits.clear();
+        m_log.flush_prints();
+    }
+    void release();
     const Step* wait(const Step* step);
     const Step* end_turn(const ControlPlan& control);
     void shelve();
@@ -100,7 +112,7 @@ private:
 
     std::optional<RegisterFile> m_shelf;
     std::deque<Strand> m_yielded;
-    const Step* m_after_barrier = nullptr;
+    std::vector<Strand> m_waiting;
 
     Scratch m_scratch;
 };

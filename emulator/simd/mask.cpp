@@ -2,7 +2,7 @@
 
 namespace ki::simd {
 
-void Geometry::rebuild(const ir::Index& size) {
+void Geometry::rebuild(const ir::Index& size, std::span<const std::uint32_t> masked) {
     m_size = size;
     m_lanes = static_cast<std::uint32_t>(ir::volume(size));
     m_words = (m_lanes + word_lanes - 1) / word_lanes;
@@ -24,13 +24,20 @@ void Geometry::rebuild(const ir::Index& size) {
         m_whole.reach[d] = static_cast<std::int64_t>(size[d]) - 1;
         if (size[d] > 1) m_whole.rank = d + 1;
     }
+    m_of_everyone = m_whole;
+    Mask present = m_everyone;
+    for (const std::uint32_t item : masked) toggle(present, item);
+    measure(present, m_of_everyone);
+    m_of_everyone.is_everyone = true;
+    m_everyone = present;
+    m_has_masked = !masked.empty();
 }
 
 void Geometry::measure(const Mask& mask, Extent& extent) const {
     std::uint64_t missing = 0;
     for (std::uint32_t word = 0; word < m_words; ++word) missing |= mask[word] ^ m_everyone[word];
     if (missing == 0) {
-        extent = m_whole;
+        extent = m_of_everyone;
         return;
     }
     std::uint32_t low_word = 0;

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <bit>
+#include <span>
 #include <vector>
 
 namespace ki::simd {
@@ -16,6 +17,10 @@ using Mask = std::array<std::uint64_t, ir::max_group_size / word_lanes>;
 
 inline bool contains(const Mask& mask, std::uint32_t lane) {
     return ((mask[lane / word_lanes] >> (lane % word_lanes)) & 1U) != 0;
+}
+
+inline void toggle(Mask& mask, std::uint32_t lane) {
+    mask[lane / word_lanes] ^= std::uint64_t{1} << (lane % word_lanes);
 }
 
 /// The bits of one word for the lanes below `end`.
@@ -47,9 +52,10 @@ struct Extent {
 /// The size of the current group, and what follows from it.
 class Geometry {
 public:
-    /// Costs nothing if the size is unchanged.
-    void resize(const ir::Index& size) {
-        if (size[0] != m_size[0] || size[1] != m_size[1] || size[2] != m_size[2]) rebuild(size);
+    /// `masked` lanes are no part of everyone. Costs nothing if there are none and the size is unchanged.
+    void resize(const ir::Index& size, std::span<const std::uint32_t> masked) {
+        if (size[0] != m_size[0] || size[1] != m_size[1] || size[2] != m_size[2] || m_has_masked || !masked.empty())
+            rebuild(size, masked);
     }
 
     const ir::Index& size() const { return m_size; }
@@ -60,6 +66,7 @@ public:
     const std::uint32_t* ids() const { return m_ids.data(); }
     const Mask& everyone() const { return m_everyone; }
     const Extent& whole() const { return m_whole; }
+    const Extent& of_everyone() const { return m_of_everyone; }
 
     void measure(const Mask& mask, Extent& extent) const;
 
@@ -70,7 +77,7 @@ public:
     }
 
 private:
-    void rebuild(const ir::Index& size);
+    void rebuild(const ir::Index& size, std::span<const std::uint32_t> masked);
 
     ir::Index m_size{};
     std::uint32_t m_lanes = 0;
@@ -78,6 +85,8 @@ private:
     std::vector<std::uint32_t> m_ids;
     Mask m_everyone{};
     Extent m_whole;
+    Extent m_of_everyone;
+    bool m_has_masked = false;
 };
 
 } // namespace ki::simd

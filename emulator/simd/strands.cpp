@@ -1,6 +1,9 @@
 // Lanes that fall out of lock step: at a barrier that not all reach together, or at the end of a turn.
 #include "simd/machine.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 namespace ki::simd {
 
 void Machine::shelve() {
@@ -25,21 +28,47 @@ void Machine::restore(const Mask& lanes) {
 
 const Step* Machine::wait(const Step* step) {
     shelve();
-    const ir::Instruction& barrier = *step->instruction;
-    std::vector<std::uint32_t> operands(barrier.operands.size());
+    const ir::Instruction& instruction = *step->instruction;
+    const ir::Barrier& barrier = m_launch.kernel.barriers[instruction.detail];
+    if (barrier.collective != ir::Collective::None) offer(instruction, barrier);
+    std::vector<std::uint32_t> keys(barrier.keys());
     m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
-        for (std::size_t i = 0; i < operands.size(); ++i)
-            operands[i] = static_cast<std::uint32_t>(
-                m_shaper.lane(m_registers[m_plan.slots.of_value[barrier.operands[i]]], false, lane));
-        m_rendezvous.wait(lane, barrier, operands);
+        for (std::size_t i = 0; i < keys.size(); ++i)
+            keys[i] = static_cast<std::uint32_t>(m_shaper.lane(operand(instruction, i), false, lane));
+        m_rendezvous.wait(lane, barrier, keys);
     });
-    m_after_barrier = step + 1;
+    auto same = std::ranges::find(m_waiting, step, &Strand::step);
+    if (same == m_waiting.end()) same = m_waiting.insert(same, {step, {}});
+    for (std::uint32_t word = 0; word < m_geometry.words(); ++word) same->lanes[word] |= m_active[word];
     return next_strand();
+}
+
+/// Queues the waiting lanes that have met.
+void Machine::release() {
+    report_exits();
+    const sync::Rendezvous::Release release = m_rendezvous.release();
+    if (release.is_whole_group) on_meeting();
+    for (Strand& waiting : m_waiting) {
+        Mask lanes{};
+        for (const std::uint32_t lane : release.items) {
+            if (!contains(waiting.lanes, lane)) continue;
+            toggle(waiting.lanes, lane);
+            toggle(lanes, lane);
+        }
+        if (lanes == Mask{}) continue;
+        m_yielded.push_back({waiting.step + 1, lanes});
+        if (waiting.step->instruction->results.empty()) continue;
+        const ir::SlotClass kind = m_plan.slots.classes[waiting.step->result];
+        Register results{.lanes = m_scratch.values.data(), .shape = Varying};
+        take_results(m_scratch.values.data(), kind == ir::SlotClass::Wide, lanes);
+        m_shaper.merge(m_shelf->data()[waiting.step->result], results, kind, lanes, m_geometry.whole());
+    }
+    std::erase_if(m_waiting, [](const Strand& strand) { return strand.lanes == Mask{}; });
 }
 
 const Step* Machine::end_turn(const ControlPlan& control) {
     m_turn = engine::turn_length;
-    report_exits();
+    release();
     if (m_rendezvous.has_diverged()) ++m_turns_since_divergence;
     if (should_abandon(m_turns_since_divergence)) {
         m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { m_rendezvous.abandon(lane, control.back.loop); });
@@ -58,18 +87,12 @@ void Machine::report_exits() {
 }
 
 const Step* Machine::next_shelved() {
+    if (!m_waiting.empty()) release();
     if (!m_yielded.empty()) {
         const Step* step = m_yielded.front().step;
         restore(m_yielded.front().lanes);
         m_yielded.pop_front();
         return step;
-    }
-    if (m_rendezvous.has_met()) {
-        m_rendezvous.open(m_geometry.lanes());
-        m_splits.clear();
-        m_log.flush_prints();
-        restore(m_geometry.everyone());
-        return m_after_barrier;
     }
     if (m_rendezvous.is_anyone_waiting() || m_rendezvous.is_abandoned()) {
         report_exits();
@@ -79,10 +102,10 @@ const Step* Machine::next_shelved() {
 }
 
 std::optional<sync::Decision> Machine::find_parting(std::uint32_t a, std::uint32_t b) const {
-    for (auto split = m_splits.rbegin(); split != m_splits.rend(); ++split)
+    for (const Split& split : std::views::reverse(m_splits))
         for (const unsigned edge : {0U, 1U})
-            if (contains(split->lanes[edge], b) && contains(split->lanes[1 - edge], a))
-                return sync::Decision{split->branch, edge == 0};
+            if (contains(split.lanes[edge], b) && contains(split.lanes[1 - edge], a))
+                return sync::Decision{split.branch, edge == 0};
     return std::nullopt;
 }
 

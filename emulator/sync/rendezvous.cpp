@@ -1,118 +1,127 @@
 #include "sync/rendezvous.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 namespace ki::sync {
 namespace {
 
-using report::Party;
-using State = Party::State;
+using State = report::Party::State;
 
-std::vector<report::Parting> partings(const std::vector<Party>& parties, const PartingFinder& find_parting) {
-    std::vector<report::Parting> found;
-    const Party& first = parties[0];
-    for (const Party& party : parties) {
-        // Items that differ in their flags alone came the same way.
-        if (party.barrier == first.barrier && party.iterations == first.iterations) continue;
-        for (const std::uint32_t item : party.items) {
-            const std::optional<Decision> decision = find_parting(first.items[0], item);
-            if (!decision) continue;
-            const bool is_switch = decision->branch->kind == ir::Terminator::Kind::Case;
-            const report::Parting parting{decision->branch->site, is_switch, !is_switch && decision->outcome};
-            auto same = std::ranges::find_if(found, [&](const report::Parting& other) {
-                return other.site == parting.site && other.outcome == parting.outcome;
-            });
-            if (same == found.end()) same = found.insert(same, parting);
-            same->items.push_back(item);
-        }
-    }
-    for (report::Parting& parting : found) std::ranges::sort(parting.items);
-    return found;
-}
+/// After this many turns, a collective of the active items stops waiting for those that are still in a loop.
+constexpr unsigned max_stalls = 64;
 
 } // namespace
 
-Rendezvous::Rendezvous(const ir::Kernel& kernel, std::uint32_t capacity) : m_kernel(kernel), m_places(capacity) {
-    for (const ir::Barrier& barrier : kernel.barriers) m_stride = std::max(m_stride, 1 + barrier.loops.size());
-    m_operands.resize(m_stride * capacity);
-}
+Rendezvous::Rendezvous(const ir::Range& range, std::uint32_t capacity, std::size_t max_keys)
+    : m_range(range), m_stride(max_keys), m_places(capacity), m_keys(max_keys * capacity) {}
 
-void Rendezvous::open(std::uint32_t items) {
+void Rendezvous::open(std::uint32_t items, std::span<const std::uint32_t> padding) {
+    if (!std::exchange(m_is_untouched, padding.empty())) std::ranges::fill(m_places, Place{});
+    const bool is_masked = m_range.problem.padding == ir::Padding::Masked;
+    for (const std::uint32_t item : padding) m_places[item].state = is_masked ? State::Masked : State::Padding;
     m_items = items;
-    m_waiting = 0;
-    m_disagrees = false;
+    m_expected = items - (is_masked ? static_cast<std::uint32_t>(padding.size()) : 0);
+    m_group_waiters = m_sub_group_waiters = m_stalls = 0;
+    m_disagrees = !is_masked && !padding.empty();
     m_is_abandoned = false;
 }
 
-void Rendezvous::wait(std::uint32_t item, const ir::Instruction& barrier, std::span<const std::uint32_t> operands) {
-    m_places[item] = {State::Waiting, barrier.site, barrier.detail};
-    for (std::size_t i = 0; i < operands.size(); ++i) m_operands[(item * m_stride) + i] = operands[i];
-    if (m_waiting++ == 0) m_first_waiting = item;
-    else if (!are_together(item, m_first_waiting)) m_disagrees = true;
+void Rendezvous::wait(std::uint32_t item, const ir::Barrier& barrier, std::span<const std::uint32_t> keys) {
+    m_is_untouched = false;
+    m_places[item] = {State::Waiting, barrier.site, &barrier};
+    for (std::size_t i = 0; i < keys.size(); ++i) m_keys[(item * m_stride) + i] = keys[i];
+    if (barrier.scope != ir::Scope::Group) ++m_sub_group_waiters;
+    else if (m_group_waiters++ == 0) m_first_waiter = item;
+    else if (!are_together(item, m_first_waiter)) m_disagrees = true;
 }
 
 void Rendezvous::leave(std::uint32_t item, const ir::Terminator& exit) {
+    m_is_untouched = false;
     m_places[item] = {exit.kind == ir::Terminator::Kind::End ? State::Ended : State::Returned, exit.site};
     m_disagrees = true;
 }
 
 void Rendezvous::abandon(std::uint32_t item, ir::SiteId loop) {
+    m_is_untouched = false;
     m_places[item] = {State::Running, loop};
     m_is_abandoned = true;
 }
 
-std::span<const std::uint32_t> Rendezvous::operands_of(std::uint32_t item) const {
-    const std::uint32_t barrier = m_places[item].barrier;
-    return std::span(m_operands)
-        .subspan(item * m_stride, barrier == ir::none ? 0 : 1 + m_kernel.barriers[barrier].loops.size());
+std::span<const std::uint32_t> Rendezvous::keys_of(std::uint32_t item) const {
+    const ir::Barrier* barrier = m_places[item].barrier;
+    return std::span(m_keys).subspan(item * m_stride, barrier == nullptr ? 0 : barrier->keys());
 }
 
 bool Rendezvous::are_together(std::uint32_t a, std::uint32_t b) const {
     const Place& first = m_places[a];
     const Place& second = m_places[b];
-    return first.state == second.state && first.site == second.site && first.barrier == second.barrier &&
-           std::ranges::equal(operands_of(a), operands_of(b));
+    if (first.barrier != second.barrier || first.state != second.state || first.site != second.site) return false;
+    const std::span keys = keys_of(a);
+    for (std::size_t i = 0; i < keys.size(); ++i)
+        if (keys[i] != m_keys[(b * m_stride) + i]) return false;
+    return true;
 }
 
-std::vector<Party> Rendezvous::parties() const {
-    std::vector<Party> found;
-    for (std::uint32_t item = 0; item < m_items; ++item) {
-        auto party =
-            std::ranges::find_if(found, [&](const Party& other) { return are_together(other.items[0], item); });
-        if (party == found.end()) {
-            party = found.insert(party, {m_places[item].state, m_places[item].site, m_places[item].barrier});
-            if (const auto operands = operands_of(item); !operands.empty()) {
-                party->flags = operands[0];
-                party->iterations.assign(operands.begin() + 1, operands.end());
-            }
-        }
-        party->items.push_back(item);
+/// Of two waiting items, in lock-step order. A kernel's barriers lie in the order of their blocks.
+bool Rendezvous::is_before(std::uint32_t a, std::uint32_t b) const {
+    const ir::Barrier& first = *m_places[a].barrier;
+    const ir::Barrier& second = *m_places[b].barrier;
+    const std::size_t depth = std::min(first.loops.size(), second.loops.size());
+    for (std::size_t i = 0; i < depth && first.loops[i] == second.loops[i]; ++i) {
+        const std::uint32_t own = keys_of(a)[first.arguments + i];
+        const std::uint32_t other = keys_of(b)[second.arguments + i];
+        if (own != other) return own < other;
     }
-    std::ranges::stable_sort(found, {}, [](const Party& party) { return std::tuple(party.state, party.site); });
-    return found;
+    return &first < &second;
 }
 
-/// The earliest barrier that items wait at, and the earliest other place that items are in.
-report::Cause Rendezvous::cause() const {
-    report::Cause cause{.kind = report::Cause::Kind::Divergence};
-    for (const Place& place : std::span(m_places).first(m_items))
-        if (place.state == State::Waiting) cause.site = std::min(cause.site, place.site);
-    for (const Place& place : std::span(m_places).first(m_items))
-        if (place.site != cause.site) cause.other = std::min(cause.other, place.site);
-    return cause;
+/// Releases the items of a scope that are together with `leader`.
+void Rendezvous::release_with(std::uint32_t leader, std::uint32_t first, std::uint32_t end) {
+    const ir::Barrier& barrier = *m_places[leader].barrier;
+    const std::size_t before = m_released.size();
+    for (std::uint32_t item = first; item < end; ++item)
+        if (barrier.scope == ir::Scope::ActiveItems ? are_together(leader, item) : m_places[item].barrier != nullptr)
+            m_released.push_back(item);
+    const auto items = std::span(m_released).subspan(before);
+    if (barrier.collective != ir::Collective::None) sync::exchange(barrier, items, first, exchange());
+    for (const std::uint32_t item : items) m_places[item] = {};
+    (barrier.scope == ir::Scope::Group ? m_group_waiters : m_sub_group_waiters) -=
+        static_cast<std::uint32_t>(items.size());
 }
 
-void Rendezvous::close(report::Log& log, const PartingFinder& find_parting) const {
-    if (has_diverged()) {
-        log.note(cause(), 0, [&] {
-            report::Divergence divergence{parties()};
-            divergence.partings = partings(divergence.parties, find_parting);
-            return divergence;
-        });
-    } else if (m_is_abandoned) {
-        log.note_interruption(parties());
+void Rendezvous::release_sub_group(std::uint32_t first, std::uint32_t end) {
+    std::uint32_t leader = ir::none;
+    std::uint32_t earliest_optional = ir::none;
+    bool have_met = true;
+    bool is_anyone_running = false;
+    for (std::uint32_t item = first; item < end; ++item) {
+        const Place& place = m_places[item];
+        if (place.state == State::Masked) continue;
+        leader = std::min(leader, item);
+        have_met = have_met && place.barrier != nullptr && place.barrier->scope != ir::Scope::Group &&
+                   are_together(leader, item);
+        is_anyone_running |= place.state == State::Running;
+        if (place.barrier != nullptr && place.barrier->scope == ir::Scope::ActiveItems &&
+            (earliest_optional == ir::none || is_before(item, earliest_optional)))
+            earliest_optional = item;
     }
+    if (have_met && leader != ir::none) release_with(leader, first, end);
+    // No other item can still come to the earliest one.
+    else if (earliest_optional != ir::none && (!is_anyone_running || m_stalls > max_stalls))
+        release_with(earliest_optional, first, end);
+}
+
+Rendezvous::Release Rendezvous::release() {
+    m_released.clear();
+    if (m_group_waiters == m_expected && !m_disagrees) {
+        release_with(m_first_waiter, 0, m_items);
+        return {m_released, true};
+    }
+    const std::uint32_t size = m_range.sub_group_size;
+    for (std::uint32_t first = 0; m_sub_group_waiters > 0 && first < m_items; first += size)
+        release_sub_group(first, std::min(first + size, m_items));
+    m_stalls = m_released.empty() && m_sub_group_waiters > 0 ? m_stalls + 1 : 0;
+    return {m_released, false};
 }
 
 } // namespace ki::sync

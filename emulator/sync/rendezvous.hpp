@@ -1,13 +1,16 @@
-// Where the items of a group meet: at barriers, and at the exit.
+// Where the items of a group meet: at barriers, at collectives, and at the exit.
 //
-// The rule is OpenCL's: a barrier that one item executes must be executed by all, in the same iteration of each loop
-// around it and with the same flags. Once no item can run, they either all wait at one such barrier or have diverged.
+// The rule is OpenCL's: what one item of a scope executes must be executed by all, in the same iteration of each loop
+// around it and with the same arguments. Once no item can run, each waiting one has either met the others or diverged.
 // Not seen: differing iterations of a loop that is entered at two places, which OpenCL leaves to the implementation.
 #pragma once
 
+#include "ir/range.hpp"
 #include "report/log.hpp"
+#include "sync/collective.hpp"
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -28,46 +31,68 @@ inline bool can_part(const ir::Terminator& branch) { return branch.decides_barri
 
 class Rendezvous {
 public:
-    Rendezvous(const ir::Kernel& kernel, std::uint32_t capacity);
+    /// `max_keys` bounds ir::Barrier::keys().
+    Rendezvous(const ir::Range& range, std::uint32_t capacity, std::size_t max_keys);
 
-    /// All items are running: at the start of a group, or after they met.
-    void open(std::uint32_t items);
+    /// A group starts. Its `padding` items never run.
+    void open(std::uint32_t items, std::span<const std::uint32_t> padding);
 
-    /// Each item reports once, in one of these ways. `operands` are the barrier's.
-    void wait(std::uint32_t item, const ir::Instruction& barrier, std::span<const std::uint32_t> operands);
+    /// A running item stops in one of these ways. For a collective, its part of exchange() is set first.
+    void wait(std::uint32_t item, const ir::Barrier& barrier, std::span<const std::uint32_t> keys);
     void leave(std::uint32_t item, const ir::Terminator& exit);
     void abandon(std::uint32_t item, ir::SiteId loop);
 
-    bool is_anyone_waiting() const { return m_waiting > 0; }
-    bool is_abandoned() const { return m_is_abandoned; }
-    /// Whether the items cannot meet any more, whatever the running ones do.
-    bool has_diverged() const { return m_waiting > 0 && m_disagrees; }
-    bool has_met() const { return m_waiting == m_items && !m_disagrees; }
+    /// Made on first use, since most kernels have no collective.
+    Exchange& exchange() {
+        if (!m_exchange) m_exchange = std::make_unique<Exchange>();
+        return *m_exchange;
+    }
 
-    /// For when all items have reported and have not met. Notes a divergence or an interruption, if there is one.
+    struct Release {
+        std::span<const std::uint32_t> items; ///< They are running again, and have their results in exchange().
+        bool is_whole_group = false;
+    };
+    /// Lets those go on that have met.
+    Release release();
+
+    bool is_anyone_waiting() const { return m_group_waiters + m_sub_group_waiters > 0; }
+    bool is_abandoned() const { return m_is_abandoned; }
+    /// Whether the group cannot meet any more, whatever the running items do.
+    bool has_diverged() const { return m_group_waiters > 0 && m_disagrees; }
+
+    /// For when no item can run and none is released. Notes a divergence or an interruption, if there is one.
     void close(report::Log& log, const PartingFinder& find_parting) const;
 
 private:
     struct Place {
         report::Party::State state = report::Party::State::Running;
         ir::SiteId site = ir::none;
-        std::uint32_t barrier = ir::none;
+        const ir::Barrier* barrier = nullptr;
     };
 
-    std::span<const std::uint32_t> operands_of(std::uint32_t item) const;
+    std::span<const std::uint32_t> keys_of(std::uint32_t item) const;
     bool are_together(std::uint32_t a, std::uint32_t b) const;
-    std::vector<report::Party> parties() const;
-    report::Cause cause() const;
+    bool is_before(std::uint32_t a, std::uint32_t b) const;
+    void release_sub_group(std::uint32_t first, std::uint32_t end);
+    void release_with(std::uint32_t leader, std::uint32_t first, std::uint32_t end);
+    std::vector<report::Party> parties(std::uint32_t first, std::uint32_t end) const;
+    report::Cause cause(std::uint32_t first, std::uint32_t end) const;
 
-    const ir::Kernel& m_kernel;
-    std::size_t m_stride = 1;
+    const ir::Range& m_range;
+    std::size_t m_stride;
     std::vector<Place> m_places;
-    std::vector<std::uint32_t> m_operands;
+    std::vector<std::uint32_t> m_keys;
+    std::unique_ptr<Exchange> m_exchange;
+    std::vector<std::uint32_t> m_released;
     std::uint32_t m_items = 0;
-    std::uint32_t m_waiting = 0;
-    std::uint32_t m_first_waiting = 0;
+    std::uint32_t m_expected = 0; ///< All but masked padding.
+    std::uint32_t m_group_waiters = 0;
+    std::uint32_t m_sub_group_waiters = 0;
+    std::uint32_t m_first_waiter = 0;
+    unsigned m_stalls = 0;
     bool m_disagrees = false;
     bool m_is_abandoned = false;
+    bool m_is_untouched = true;
 };
 
 } // namespace ki::sync

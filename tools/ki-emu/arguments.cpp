@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 namespace ki::cli {
@@ -36,8 +37,37 @@ auto explained(const ir::Kernel& kernel, const Assignment& assignment, std::stri
     }
 }
 
+/// `count` is N, or extents such as 4x3 with the fastest first.
+Buffer zeroed(const ir::Layout& layout, std::string_view count) {
+    std::vector<std::uint64_t> shape;
+    std::uint64_t elements = 1;
+    for (const std::string_view extent : split(count, 'x'))
+        if (__builtin_mul_overflow(elements, *shape.insert(shape.begin(), parse_count(extent)), &elements))
+            throw BadInput("the size is too large");
+    Buffer buffer(layout, elements);
+    if (shape.size() == 1) return buffer;
+    if (const std::uint64_t width = common_scalar(layout) ? scalars_in(layout) : layout.size; width > 1)
+        shape.push_back(width);
+    buffer.shape = shape;
+    return buffer;
+}
+
+/// A view has its fastest dimension first, and NumPy last.
+std::vector<std::uint64_t> extents_for(const ir::Parameter& parameter, const Buffer& buffer) {
+    if (parameter.rank <= 1) return {};
+    std::vector<std::uint64_t> extents = buffer.shape.value_or(std::vector<std::uint64_t>{});
+    const bool has_enough = extents.size() >= parameter.rank;
+    extents.resize(parameter.rank);
+    std::ranges::reverse(extents);
+    if (!has_enough ||
+        std::accumulate(extents.begin(), extents.end(), std::uint64_t{1}, std::multiplies{}) != buffer.elements())
+        throw BadInput(fmt::format("'{}' needs {} extents: give them as in zeros:4x3, or by an .npy file",
+                                   parameter.name, parameter.rank));
+    return extents;
+}
+
 template <class Bits> Buffer generated(const ir::Layout& layout, std::string_view count, Bits bits_for) {
-    Buffer buffer(layout, parse_count(count));
+    Buffer buffer = zeroed(layout, count);
     for (std::uint64_t i = 0, end = buffer.scalars(); i < end; ++i) {
         const Cell cell = buffer.cell(i);
         cell.set(bits_for(cell.type, i));
@@ -51,7 +81,7 @@ Buffer filled(const ir::Layout& layout, std::string_view values, std::string_vie
         layout, "1", [&](ir::Scalar type, std::uint64_t i) { return parse_scalar(type, parts[i % parts.size()]); });
     if (parts.size() != 1 && parts.size() != element.scalars())
         throw BadInput(fmt::format("an element has {} values, not {}", element.scalars(), parts.size()));
-    Buffer buffer(layout, parse_count(count));
+    Buffer buffer = zeroed(layout, count);
     for (std::size_t offset = 0; offset < buffer.bytes().size(); offset += layout.size)
         std::memcpy(buffer.bytes().data() + offset, element.bytes().data(), layout.size);
     return buffer;
@@ -89,7 +119,7 @@ Buffer from_form(const ir::Layout& layout, const std::vector<std::string_view>& 
     const std::string_view form = words[0];
     if (form == "fill" && words.size() == 3) return filled(layout, words[1], words[2]);
     if (words.size() == 2) {
-        if (form == "zeros" || form == "uninit") return {layout, parse_count(words[1])};
+        if (form == "zeros" || form == "uninit") return zeroed(layout, words[1]);
         if (form == "iota") return generated(layout, words[1], scalar_from_count);
         std::mt19937_64 noise(seed);
         if (form == "random")
@@ -171,7 +201,9 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
                                                 [&] { return local_size(kernel.parameters[i], chosen[i].value); })});
         } else {
             const std::span bytes = buffers.emplace_back(make_contents(kernel, i, chosen[i], "--arg", seed)).bytes();
-            views.push_back({bytes.data(), bytes.size()});
+            views.push_back({bytes.data(), bytes.size(), explained(kernel, chosen[i], "--arg", [&] {
+                                 return extents_for(kernel.parameters[i], buffers.back());
+                             })});
         }
     }
 }

@@ -13,13 +13,9 @@ void add_options(CLI::App& app, Scope scope, std::vector<Given>& given) {
     for (const OptionRow& row : option_table()) {
         if (row.scope > scope) continue;
         const auto note = [&given, &row](const std::string& value) { given.push_back({&row, value}); };
-        const std::string help = row.help == nullptr ? "" : row.help;
-        CLI::Option* option = row.value_name == nullptr ? app.add_flag_callback(
-                                                              row.name, [note] { note(""); }, help)
-                                                        : app.add_option_function<std::string>(row.name, note, help)
-                                                              ->type_name(row.value_name)
-                                                              ->trigger_on_parse();
-        if (help.empty()) option->group("");
+        const std::string help = row.help;
+        if (row.value_name == nullptr) app.add_flag_callback(row.name, [note] { note(""); }, help);
+        else app.add_option_function<std::string>(row.name, note, help)->type_name(row.value_name)->trigger_on_parse();
     }
 }
 
@@ -52,13 +48,13 @@ Command parse_command(std::vector<std::string> words) {
     std::string file;
     CLI::App* run = add_command("run", "Run a kernel and check it; a '// run: OPTIONS' comment in FILE gives defaults",
                                 Command::Kind::Run);
-    run->add_option("FILE", file, "OpenCL C source")->required();
+    run->add_option("FILE", file, "OpenCL C source, or C++ if it ends in .cpp, .cc, .cxx or .hpp")->required();
     add_options(*run, Scope::Run, command.given);
     CLI::App* test = add_command("test", "Run annotated kernels as a test suite, on both engines", Command::Kind::Test);
     test->add_option("PATH", command.paths, "Kernels, or folders of them")->required();
     add_options(*test, Scope::Execute, command.given);
     CLI::App* disasm = add_command("disasm", "Show a file's bytecode", Command::Kind::Disasm);
-    disasm->add_option("FILE", file, "OpenCL C source")->required();
+    disasm->add_option("FILE", file, "OpenCL C source, or C++ if it ends in .cpp, .cc, .cxx or .hpp")->required();
     add_options(*disasm, Scope::Compile, command.given);
     add_command("info", "Show the device, instruction sets and versions", Command::Kind::Info);
 

@@ -21,7 +21,7 @@ void show_bytecode(const cli::Options& options) {
     const ir::Program& program = compilation.program;
     fmt::print(stderr, "{}", compilation.diagnostics);
     if (!options.kernel.empty() || program.kernels.empty()) {
-        fmt::print("{}", ir::disassemble(program, cli::choose_kernel(program, options)));
+        fmt::print("{}", ir::disassemble(program, runtime::choose_kernel(compilation, options.kernel)));
         return;
     }
     for (const ir::Kernel& kernel : program.kernels)
@@ -35,12 +35,13 @@ void show_info() {
         if (isa.is_available) available.push_back(isa.name);
     const runtime::Compiler compiler = runtime::Compiler::installed();
     row("ki-emu", KI_EMU_VERSION);
-    row("language", "OpenCL C 1.0 to 3.0, on Clang " KI_CLANG_VERSION);
+    row("language", "OpenCL C 1.0 to 3.0 and C++20, on Clang " KI_CLANG_VERSION);
     row("bytecode", fmt::format("version {}", ir::format_version));
     row("engines", fmt::format("{}", fmt::join(runtime::engine_names, ", ")));
     row("instruction set", fmt::format("{} (available: {})", available[0], fmt::join(available, ", ")));
     row("threads", runtime::default_threads());
     row("group size", fmt::format("up to {}", ir::max_group_size));
+    row("sub-group size", "1 to 64; 32 by default");
     row("local memory", fmt::format("{} KiB per group", runtime::max_local_size >> 10U));
     row("private memory", fmt::format("{} KiB per work-item", runtime::max_private_size >> 10U));
     row("compiler", compiler.program.string());

@@ -4,7 +4,6 @@
 #include "ki-emu/scalars.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
-#include "runtime/files.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -17,6 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Scope = OptionRow::Scope;
+using Unit = runtime::Shape::Unit;
 using Text = const std::string&;
 using Folder = const fs::path&;
 
@@ -28,11 +28,11 @@ std::uint64_t parse_between(std::string_view text, std::uint64_t low, std::uint6
     return count;
 }
 
-std::vector<std::uint64_t> parse_sizes(std::string_view text) {
+std::vector<std::uint64_t> parse_sizes(std::string_view text, bool may_be_empty = false) {
     std::vector<std::uint64_t> sizes;
     for (const std::string_view part : split(text, ',')) sizes.push_back(parse_count(part));
     if (sizes.size() > 3) throw BadInput(fmt::format("a launch has at most 3 dimensions, not {}", sizes.size()));
-    if (std::ranges::count(sizes, 0) != 0) throw BadInput("each size must be at least 1");
+    if (!may_be_empty && std::ranges::count(sizes, 0) != 0) throw BadInput("each size must be at least 1");
     return sizes;
 }
 
@@ -57,9 +57,14 @@ Assignment parse_assignment(std::string_view text) {
     return result;
 }
 
-template <Options::Extent kind> void set_extent(Options& options, Text value, Folder /*folder*/) {
-    options.extent_kind = kind;
-    options.extent = parse_sizes(value);
+template <Unit unit> void set_extent(Options& options, Text value, Folder /*folder*/) {
+    options.shape.unit = unit;
+    options.shape.extent = parse_sizes(value, unit == Unit::Problem);
+}
+
+void set_sub_group_size(Options& options, Text value, Folder /*folder*/) {
+    runtime::check_sub_group_size(parse_count(value));
+    options.shape.sub_group_size = static_cast<std::uint32_t>(parse_count(value));
 }
 
 void add_saved(Options& options, Text value, Folder folder) {
@@ -80,33 +85,30 @@ void set_format(Options& options, Text value, Folder /*folder*/) {
     options.format = parse_choice<Format>(value, std::array<std::string_view, 2>{"text", "json"});
 }
 
-void refuse(Options& /*options*/, Text /*value*/, Folder /*folder*/) {
-    throw Unsupported("ki-emu does not support this option");
-}
-
-// A row without help is not listed.
 constexpr std::array table{
-    OptionRow{"--kernel", "NAME", Scope::Compile, "The kernel, if FILE has several",
+    OptionRow{"--kernel", "NAME", Scope::Compile,
+              "The kernel, if FILE has several; in C++ also an instance such as scale<float>",
               [](Options& o, Text v, Folder) { o.kernel = v; }},
     OptionRow{"-D", "NAME[=VALUE]", Scope::Compile, "Define a macro",
               [](Options& o, Text v, Folder) { o.request.defines.push_back(v); }},
     OptionRow{"-I", "FOLDER", Scope::Compile, "Look for includes there",
               [](Options& o, Text v, Folder f) { o.request.include_paths.push_back(f / v); }},
-    OptionRow{"--std", "VERSION", Scope::Compile, "CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0 (the default)",
+    OptionRow{"--std", "VERSION", Scope::Compile, "CL1.0 to CL3.0 (the default); for C++, c++20 (the default) or c++23",
               [](Options& o, Text v, Folder) { o.request.standard = v; }},
     OptionRow{"--no-cache", nullptr, Scope::Compile, "Neither read nor write the bytecode cache",
               [](Options& o, Text, Folder) { o.use_cache = false; }},
 
     OptionRow{"--group-size", "X[,Y[,Z]]", Scope::Run, "Work-items per group; chosen for you if left out",
-              [](Options& o, Text v, Folder) { o.group_size = parse_sizes(v); }},
-    OptionRow{"--groups", "X[,Y[,Z]]", Scope::Run, "Number of groups; 1 by default",
-              set_extent<Options::Extent::Groups>},
+              [](Options& o, Text v, Folder) { o.shape.group_size = parse_sizes(v); }},
+    OptionRow{"--groups", "X[,Y[,Z]]", Scope::Run, "Number of groups; 1 by default", set_extent<Unit::Groups>},
     OptionRow{"--global-size", "X[,Y[,Z]]", Scope::Run,
-              "Instead: all work-items; a remainder makes a smaller last group",
-              set_extent<Options::Extent::GlobalSize>},
-    OptionRow{"--ndrange", "X[,Y[,Z]]", Scope::Run, nullptr, refuse},
-    OptionRow{"--padding", "MODE", Scope::Run, nullptr, refuse},
-    OptionRow{"--sub-group-size", "N", Scope::Run, nullptr, refuse},
+              "Instead: all work-items; a remainder makes a smaller last group", set_extent<Unit::Items>},
+    OptionRow{"--ndrange", "X[,Y[,Z]]", Scope::Run, "Instead: a problem size, padded to whole groups",
+              set_extent<Unit::Problem>},
+    OptionRow{"--padding", "masked|exit|run", Scope::Run,
+              "Padding items do nothing yet count as present at barriers; leave at once; or run",
+              [](Options& o, Text v, Folder) { o.shape.padding = parse_choice<ir::Padding>(v, padding_names); }},
+    OptionRow{"--sub-group-size", "N", Scope::Execute, "A power of two up to 64; 32 by default", set_sub_group_size},
     OptionRow{"--arg", "NAME=SPEC", Scope::Run,
               "One per parameter, by name or position: a value, or zeros:N, iota:N, fill:V:N, random:N, uninit:N, "
               "1,2,3, @FILE.npy, @FILE.bin, local:N",
@@ -154,7 +156,7 @@ void apply_options(Options& options, const std::vector<Given>& given_options, Fo
     const Given* extent = nullptr;
     for (const Given& given : given_options) {
         const std::string_view name = given.row->name;
-        if (name == "--groups" || name == "--global-size") {
+        if (name == "--groups" || name == "--global-size" || name == "--ndrange") {
             if (extent != nullptr && extent->row != given.row)
                 throw BadInput(fmt::format("give {} or {}, not both", extent->row->name, name));
             extent = &given;
@@ -162,24 +164,6 @@ void apply_options(Options& options, const std::vector<Given>& given_options, Fo
         with_context(fmt::format("{} {}: ", name, given.value),
                      [&] { given.row->apply(options, given.value, folder); });
     }
-}
-
-std::string read_source(const fs::path& path) {
-    constexpr std::array<std::pair<const char*, const char*>, 6> other_languages{{{".cpp", "C++"},
-                                                                                  {".cu", "CUDA"},
-                                                                                  {".spv", "SPIR-V"},
-                                                                                  {".ll", "LLVM IR"},
-                                                                                  {".bc", "LLVM IR"},
-                                                                                  {".sim", "Oclgrind's launch files"}}};
-    std::string source = runtime::read_file(path, runtime::max_source_size);
-    for (const auto& [extension, language] : other_languages)
-        if (path.extension() == extension)
-            throw Unsupported(fmt::format("'{}': ki-emu does not read {}", path.string(), language));
-    if (source.starts_with("\xef\xbb\xbf")) source.erase(0, 3);
-    if (source.find('\0') != std::string::npos)
-        throw BadInput(
-            fmt::format("'{}' is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do", path.string()));
-    return source;
 }
 
 std::span<const OptionRow> option_table() { return table; }
@@ -197,7 +181,7 @@ std::vector<std::string> annotations(std::string_view source, std::string_view k
 }
 
 Options load_options(const std::string& path, const std::vector<Given>& given) {
-    Options options{.request = {.path = path, .source = read_source(path)}};
+    Options options{.request = runtime::read_request(path)};
     for (const std::string& line : annotations(options.request.source, "run"))
         with_context(fmt::format("in the '// run:' comment of '{}': ", path),
                      [&] { apply_options(options, parse_options(line), fs::path(path).parent_path()); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/compilation.hpp"
+#include "runtime/device.hpp"
 #include "runtime/kernel.hpp"
 
 #include <filesystem>
@@ -19,18 +20,17 @@ struct Assignment {
 /// NAME=SPEC. A relative path in it starts from `folder`.
 Assignment parse_spec(std::string_view text, const std::filesystem::path& folder);
 
+inline constexpr std::array<std::string_view, 3> padding_names{"masked", "exit", "run"};
+
 enum class Format : std::uint8_t { Text, Json };
 
 struct Options {
-    enum class Extent : std::uint8_t { Groups, GlobalSize };
 
     ir::CompileRequest request;
     bool use_cache = true;
     std::string kernel;
 
-    std::vector<std::uint64_t> group_size;
-    Extent extent_kind = Extent::Groups;
-    std::vector<std::uint64_t> extent;
+    runtime::Shape shape;
 
     std::vector<Assignment> arguments;
     std::vector<std::string> printed;
@@ -70,9 +70,6 @@ struct Given {
 std::vector<Given> parse_options(const std::string& line);
 
 void apply_options(Options& options, const std::vector<Given>& given_options, const std::filesystem::path& folder);
-
-/// A kernel file's text, without a byte order mark.
-std::string read_source(const std::filesystem::path& path);
 
 /// Reads a kernel file, and applies its `// run:` comments and then `given`.
 Options load_options(const std::string& path, const std::vector<Given>& given);

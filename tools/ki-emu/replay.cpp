@@ -35,8 +35,15 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     for (const std::string& define : options.request.defines) add("-D", define);
     for (const std::string& path : options.request.include_paths) add("-I", path);
     add("--std", options.request.standard);
-    if (options.extent_kind == Options::Extent::Groups) add("--groups", sizes(range.groups()));
-    else add("--global-size", sizes(range.global_size));
+    using Unit = runtime::Shape::Unit;
+    const runtime::Shape& shape = options.shape;
+    if (shape.unit == Unit::Groups) add("--groups", sizes(range.groups()));
+    else
+        add(shape.unit == Unit::Items ? "--global-size" : "--ndrange", fmt::format("{}", fmt::join(shape.extent, ",")));
+    if (shape.padding != runtime::Shape{}.padding)
+        add("--padding", std::string(padding_names.at(static_cast<std::size_t>(shape.padding))));
+    if (shape.sub_group_size != runtime::Shape{}.sub_group_size)
+        add("--sub-group-size", std::to_string(shape.sub_group_size));
     add("--group-size", sizes(range.group_size));
     for (const Assignment& argument : arguments) add("--arg", argument.name + "=" + argument.value);
     for (const Assignment& expected : options.expected) add("--expect", expected.name + "=" + expected.value);

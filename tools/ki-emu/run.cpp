@@ -23,17 +23,13 @@ using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
-ir::Index padded_with_ones(const std::vector<std::uint64_t>& sizes) {
-    ir::Index index{1, 1, 1};
-    std::ranges::copy(sizes, index.begin());
-    return index;
-}
-
 class Runner {
 public:
-    Runner(const Options& options, const ir::Program& program, Watch& watch, Result& result)
-        : m_options(options), m_kernel(choose_kernel(program, options)), m_launcher(m_kernel, options.settings),
-          m_range(make_range(m_kernel, options)), m_subject{program, m_kernel, m_range},
+    Runner(const Options& options, const ir::Compilation& compilation, Watch& watch, Result& result)
+        : m_options(options), m_kernel(runtime::choose_kernel(compilation, options.kernel)),
+          m_launcher(m_kernel, options.settings),
+          m_range(runtime::make_range(options.shape, m_kernel.required_group_size)),
+          m_subject{compilation.program, m_kernel, m_range},
           m_arguments(std::make_shared<Arguments>(m_kernel, options.arguments, options.seed)), m_watch(watch),
           m_result(result) {}
 
@@ -150,41 +146,9 @@ double median(std::vector<double> values) {
 ir::Compilation compile(const Options& options, const std::atomic<bool>* stop) {
     runtime::Compiler compiler = runtime::Compiler::installed();
     if (!options.use_cache) compiler.cache_folder.clear();
-    return compiler.compile(options.request, stop);
-}
-
-const ir::Kernel& choose_kernel(const ir::Program& program, const Options& options) {
-    const std::string& path = options.request.path;
-    if (program.kernels.empty()) throw BadInput(fmt::format("'{}' has no kernel function", path));
-    std::string signatures;
-    for (const ir::Kernel& kernel : program.kernels) {
-        if (kernel.name == options.kernel || (options.kernel.empty() && program.kernels.size() == 1)) return kernel;
-        signatures += "\n  " + ir::signature(kernel);
-    }
-    if (options.kernel.empty())
-        throw BadInput(fmt::format("'{}' has several kernels; choose one with --kernel{}", path, signatures));
-    throw BadInput(fmt::format("'{}' has no kernel named '{}', only{}", path, options.kernel, signatures));
-}
-
-ir::Range make_range(const ir::Kernel& kernel, const Options& options) {
-    constexpr std::array<ir::Index, 3> usual_group{{{64, 1, 1}, {8, 8, 1}, {4, 4, 4}}};
-    const bool counts_groups = options.extent_kind == Options::Extent::Groups;
-    ir::Range range{.dimensions = static_cast<unsigned>(
-                        std::max({std::size_t{1}, options.extent.size(), options.group_size.size()})),
-                    .global_size = padded_with_ones(options.extent)};
-    if (!options.group_size.empty()) range.group_size = padded_with_ones(options.group_size);
-    else if (kernel.required_group_size[0] != 0)
-        std::ranges::copy(kernel.required_group_size, range.group_size.begin());
-    else
-        range.group_size =
-            counts_groups ? usual_group.at(range.dimensions - 1) : runtime::choose_group_size(range.global_size);
-    for (unsigned d = 0; d < 3; ++d)
-        if (range.group_size[d] > 1) range.dimensions = std::max(range.dimensions, d + 1);
-    // The first check keeps the products from overflowing.
-    runtime::check_range(range);
-    for (unsigned d = 0; counts_groups && d < 3; ++d) range.global_size[d] *= range.group_size[d];
-    runtime::check_range(range);
-    return range;
+    ir::CompileRequest request = options.request;
+    runtime::name_kernel(request, options.kernel);
+    return compiler.compile(request, stop);
 }
 
 void catch_errors(Result& result, const std::function<void()>& action) {
@@ -214,7 +178,7 @@ Result run(const Options& options) {
     result.compile_seconds = seconds_since(start);
     result.warnings = compilation.diagnostics;
     if (result.error.empty()) {
-        catch_errors(result, [&] { Runner(options, compilation.program, watch, result).run(); });
+        catch_errors(result, [&] { Runner(options, compilation, watch, result).run(); });
     } else if (was_interrupted() || watch.control().stop) {
         result.status = was_interrupted() ? interrupted : unsupported;
         result.error = watch.reason() + " while compiling";

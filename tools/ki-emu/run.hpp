@@ -33,9 +33,7 @@ void catch_errors(Result& result, const std::function<void()>& action);
 
 double median(std::vector<double> values);
 
-// The stages, for other commands.
+/// The first stage, for other commands.
 ir::Compilation compile(const Options& options, const std::atomic<bool>* stop = nullptr);
-const ir::Kernel& choose_kernel(const ir::Program& program, const Options& options);
-ir::Range make_range(const ir::Kernel& kernel, const Options& options);
 
 } // namespace ki::cli

@@ -1,27 +1,21 @@
 #include "ki-emu/scalars.hpp"
 
 #include "ir/error.hpp"
-#include "ops/arithmetic.hpp"
+#include "ops/half.hpp"
 
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 
 namespace ki::cli {
 namespace {
 
 using Kind = ir::Scalar::Kind;
+using ops::float_bits;
+using ops::signed_value;
 
 unsigned spare_bits(ir::Scalar type) { return 64 - (8U * type.size); }
-
-std::int64_t signed_value(ir::Scalar type, std::uint64_t bits) {
-    return static_cast<std::int64_t>(bits << spare_bits(type)) >> spare_bits(type);
-}
-
-std::uint64_t float_bits(ir::Scalar type, double value) {
-    if (type.size == 2) return ops::to_half(value);
-    return type.size == 4 ? ops::to_bits(static_cast<float>(value)) : ops::to_bits(value);
-}
 
 [[noreturn]] void reject(ir::Scalar type, std::string_view text, std::errc error) {
     if (error == std::errc::result_out_of_range)
@@ -88,13 +82,6 @@ std::uint64_t parse_count(std::string_view text) {
     if (error == std::errc::result_out_of_range) throw BadInput(fmt::format("{} is too large", text));
     if (error != std::errc{}) throw BadInput(fmt::format("'{}' is not a whole number of 0 or more", text));
     return count;
-}
-
-long double scalar_value(ir::Scalar type, std::uint64_t bits) {
-    if (type.kind == Kind::Unsigned) return static_cast<long double>(bits);
-    if (type.kind == Kind::Signed) return static_cast<long double>(signed_value(type, bits));
-    if (type.size == 2) return ops::from_half(static_cast<std::uint32_t>(bits));
-    return type.size == 4 ? ops::from_bits<float>(bits) : ops::from_bits<double>(bits);
 }
 
 std::string format_scalar(ir::Scalar type, std::uint64_t bits) {

@@ -1,7 +1,7 @@
 // Scalars of a kernel's types as text, and as the bits that a buffer holds.
 #pragma once
 
-#include "ir/signature.hpp"
+#include "ops/scalars.hpp"
 
 #include <cstdint>
 #include <string>
@@ -18,8 +18,7 @@ std::uint64_t parse_count(std::string_view text);
 /// The shortest text that parses back to the same bits.
 std::string format_scalar(ir::Scalar type, std::uint64_t bits);
 
-/// Exact for every type where long double has 64 bits of mantissa.
-long double scalar_value(ir::Scalar type, std::uint64_t bits);
+using ops::scalar_value;
 /// An integer wraps, and a float rounds.
 std::uint64_t scalar_from_count(ir::Scalar type, std::uint64_t count);
 /// Integers over their whole range, floats in [0, 1).

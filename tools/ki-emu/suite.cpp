@@ -3,6 +3,7 @@
 #include "ir/error.hpp"
 #include "ki-emu/output.hpp"
 #include "ki-emu/scalars.hpp"
+#include "runtime/compiler.hpp"
 #include "runtime/files.hpp"
 
 #include <fmt/color.h>
@@ -23,8 +24,9 @@ std::string kinds_text(const std::set<std::string>& kinds) {
 }
 
 bool is_case(const fs::directory_entry& entry) {
-    if (!entry.is_regular_file() || entry.path().extension() != ".cl") return false;
-    const std::string source = read_source(entry.path());
+    if (!entry.is_regular_file() || (entry.path().extension() != ".cl" && entry.path().extension() != ".cpp"))
+        return false;
+    const std::string source = runtime::read_source(entry.path());
     return !annotations(source, "run").empty() || !annotations(source, "expect").empty();
 }
 

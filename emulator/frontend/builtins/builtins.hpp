@@ -18,12 +18,17 @@ struct Argument {
     bool is_signed = true; ///< Also of what a pointer points to.
 };
 
+/// The loops around a call, outermost first: where each is written, and its iteration.
+using LoopNest = std::vector<std::pair<ir::SiteId, ir::ValueId>>;
+
 struct Call {
     Builder& builder;
     std::string name;
+    std::string shown_name; ///< What the user called.
     std::vector<Argument> arguments;
     NumberType result_type; ///< Of one component. An integer's sign is not known.
     unsigned result_width = 0; ///< Zero for void.
+    LoopNest loops; ///< Only if the built-in may synchronise.
 
     const Numbers& operator[](std::size_t index) const { return arguments.at(index).values; }
     const Pointer& pointer(std::size_t index) const { return arguments.at(index).pointer; }
@@ -31,6 +36,8 @@ struct Call {
 
 /// Returns nothing if there is no built-in of that name.
 std::optional<Numbers> expand_builtin(const Call& call);
+
+bool may_synchronize(std::string_view name);
 
 // ---- For the families
 
@@ -52,6 +59,12 @@ Builtin each(std::function<Number(Operands)> function);
 Builtin each_widened(std::function<Number(Operands)> function);
 Number widened(Number value);
 
+Number ask(const Call& call, ir::Query query, unsigned dimension = 0);
+Number local_linear_id(const Call& call);
+/// The launch's, and that of the item's own sub-group, which may be the shorter last one.
+Number sub_group_size(const Call& call);
+Number own_sub_group_size(const Call& call);
+
 Number abs(Number value);
 Number copysign(Number magnitude, Number sign);
 Number fma(Number a, Number b, Number c);
@@ -60,6 +73,8 @@ Number is_inf(Number value);
 /// Whether the top bit is set, in a float too.
 Number sign_bit(Number value);
 Number next_after(Number from, Number toward);
+Number is_normal(Number value);
+Number multiply_high(Number x, Number y);
 Number clamp(Number value, Number low, Number high);
 
 enum class Rounding : std::uint8_t { Nearest, Zero, Up, Down };
@@ -77,5 +92,8 @@ void add_geometric_builtins(BuiltinTable& table);
 void add_relational_builtins(BuiltinTable& table);
 void add_conversion_builtins(BuiltinTable& table);
 void add_memory_builtins(BuiltinTable& table);
+void add_compiler_builtins(BuiltinTable& table);
+void add_atomic_builtins(BuiltinTable& table);
+void add_collective_builtins(BuiltinTable& table);
 
 } // namespace ki::frontend

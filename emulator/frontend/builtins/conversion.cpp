@@ -63,6 +63,13 @@ Number round_to_float(Number value, NumberType to, Rounding rounding) {
 }
 
 void add_conversion_builtins(BuiltinTable& table) {
+    // For ki::half, which holds its bits as an integer.
+    table.emplace("from_half", each([](Operands in) {
+                      return reinterpret(convert(in.x, {NumberType::Kind::Unsigned, 16}), float16);
+                  }));
+    table.emplace("to_half", each([](Operands in) {
+                      return reinterpret(convert(in.x, float16), {NumberType::Kind::Unsigned, 16});
+                  }));
     for (const std::string type :
          {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"})
         for (const char* width : width_suffixes)

@@ -26,11 +26,6 @@ Number subtract_saturating(Number x, Number y) {
     return select(((x ^ y) & (x ^ difference)) < 0, limit_toward(x), difference);
 }
 
-Number multiply_high(Number x, Number y) {
-    if (x.type.bits >= 32) return apply(x.type.is_signed() ? Op::MulHiS : Op::MulHiU, {x, y});
-    return convert((doubled_width(x) * doubled_width(y)) >> x.type.bits, x.type);
-}
-
 Number multiply_add_saturating(Operands in) {
     // The exact sum, in two words.
     const Number low = (in.x * in.y) + in.z;
@@ -60,6 +55,11 @@ Number upsample(Operands in) {
 }
 
 } // namespace
+
+Number multiply_high(Number x, Number y) {
+    if (x.type.bits >= 32) return apply(x.type.is_signed() ? Op::MulHiS : Op::MulHiU, {x, y});
+    return convert((doubled_width(x) * doubled_width(y)) >> x.type.bits, x.type);
+}
 
 void add_integer_builtins(BuiltinTable& table) {
     table.insert({

@@ -1,12 +1,11 @@
-// Vector loads and stores, and atomics.
+// Vector loads and stores, and the generic address space.
 #include "frontend/builtins/builtins.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace ki::frontend {
 namespace {
-
-using ir::AtomicOp;
 
 /// The "a" forms of the half functions are aligned to the whole vector, and count three components as four.
 std::pair<Pointer, AccessRules> locate(const Call& call, NumberType stored, unsigned width) {
@@ -38,17 +37,55 @@ Numbers store_vector(const Call& call) {
     return {};
 }
 
-Builtin update(AtomicOp if_signed, AtomicOp if_unsigned) {
-    return [=](const Call& call) {
-        const Number value = call.arguments.size() > 1 ? call[1][0] : constant(call.builder, call.result_type, 1);
-        return Numbers{atomic(call.pointer(0), call.arguments[0].is_signed ? if_signed : if_unsigned, {value})};
+Number lies_in(const Pointer& pointer, ir::Space space) {
+    if (pointer.object != ir::none)
+        return constant(*pointer.builder, boolean,
+                        pointer.builder->kernel().objects[pointer.object].space == space ? 1 : 0);
+    return ((pointer.address() >> ir::window_bits) & 3) == static_cast<int>(space);
+}
+
+Builtin cast_to(ir::Space space) {
+    return [space](const Call& call) {
+        const Number address = call.pointer(0).address();
+        return Numbers{select(lies_in(call.pointer(0), space), address, address.like(0))};
     };
 }
 
-Builtin update(AtomicOp op) { return update(op, op); }
+Numbers fence_for(const Call& call) {
+    return {select(lies_in(call.pointer(0), ir::Space::Local), constant(call.builder, uint32, ir::local_fence),
+                   constant(call.builder, uint32, ir::global_fence))};
+}
 
-Numbers compare_exchange(const Call& call) {
-    return {atomic(call.pointer(0), AtomicOp::CompareExchange, {call[2][0], call[1][0]})};
+/// The one extent of a view parameter is that of its buffer, whose bounds are tested anyway.
+bool spans_object(const Call& call, Number extent) {
+    const Pointer& start = call.pointer(0);
+    const ir::Kernel& kernel = call.builder.kernel();
+    if (start.object == ir::none || !start.terms.empty() || start.displacement != 0) return false;
+    return std::ranges::any_of(kernel.presets, [&](const ir::Preset& preset) {
+        return preset.value == extent.id && preset.kind == ir::Preset::Kind::Extent &&
+               preset.parameter == kernel.objects[start.object].parameter &&
+               kernel.parameters[preset.parameter].rank == 1;
+    });
+}
+
+Numbers extent_of_view(const Call& call) {
+    const auto argument = [&](std::size_t index) {
+        return static_cast<std::uint32_t>(call.builder.constant_bits(call[index][0].id).value());
+    };
+    return {{&call.builder,
+             call.builder.preset(ir::Type::I64,
+                                 {.kind = ir::Preset::Kind::Extent, .parameter = argument(0), .offset = argument(1)}),
+             uint64}};
+}
+
+/// Checks an index into a C++ view against the extent of its dimension.
+Numbers check_index(const Call& call) {
+    const Number index = call[1][0].as_unsigned();
+    const Number extent = call[2][0].as_unsigned();
+    if (!spans_object(call, extent))
+        call.builder.effect(ir::Op::Bound, ir::Type::I64, {(index < extent).id, index.id, extent.id},
+                            call.pointer(0).object);
+    return {};
 }
 
 } // namespace
@@ -61,21 +98,12 @@ void add_memory_builtins(BuiltinTable& table) {
                 table.emplace("vstore" + form + width + rounding, store_vector);
         }
     }
-    for (const std::string prefix : {"atomic_", "atom_"}) {
-        table.insert({
-            {prefix + "add", update(AtomicOp::Add)},
-            {prefix + "sub", update(AtomicOp::Sub)},
-            {prefix + "inc", update(AtomicOp::Add)},
-            {prefix + "dec", update(AtomicOp::Sub)},
-            {prefix + "and", update(AtomicOp::And)},
-            {prefix + "or", update(AtomicOp::Or)},
-            {prefix + "xor", update(AtomicOp::Xor)},
-            {prefix + "min", update(AtomicOp::MinS, AtomicOp::MinU)},
-            {prefix + "max", update(AtomicOp::MaxS, AtomicOp::MaxU)},
-            {prefix + "xchg", update(AtomicOp::Exchange)},
-            {prefix + "cmpxchg", compare_exchange},
-        });
-    }
+    table.insert({{"__to_global", cast_to(ir::Space::Global)},
+                  {"__to_local", cast_to(ir::Space::Local)},
+                  {"__to_private", cast_to(ir::Space::Private)},
+                  {"get_fence", fence_for},
+                  {"check_index", check_index},
+                  {"extent", extent_of_view}});
     // A hint, which may name any address.
     table.emplace("prefetch", [](const Call&) { return Numbers{}; });
 }

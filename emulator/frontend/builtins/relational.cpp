@@ -6,11 +6,6 @@ namespace {
 
 Number is_finite(Number x) { return !(is_nan(x) | is_inf(x)); }
 
-Number is_normal(Number x) {
-    const double smallest = x.type.bits == 16 ? 0x1p-14 : (x.type.bits == 32 ? 0x1p-126 : 0x1p-1022);
-    return is_finite(x) & (abs(widened(x)) >= smallest);
-}
-
 Builtin of_sign_bits(Number (*combine)(Number, Number)) {
     return [combine](const Call& call) {
         Number result = sign_bit(call[0][0]);
@@ -39,6 +34,11 @@ Numbers shuffle(const Call& call) {
 }
 
 } // namespace
+
+Number is_normal(Number x) {
+    const double smallest = x.type.bits == 16 ? 0x1p-14 : (x.type.bits == 32 ? 0x1p-126 : 0x1p-1022);
+    return is_finite(x) & (abs(widened(x)) >= smallest);
+}
 
 void add_relational_builtins(BuiltinTable& table) {
     table.insert({

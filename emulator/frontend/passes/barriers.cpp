@@ -1,3 +1,4 @@
+#include "frontend/builtins/builtins.hpp"
 #include "frontend/passes/passes.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -13,12 +14,6 @@ namespace ki::frontend {
 namespace {
 
 using namespace llvm;
-
-bool is_barrier(const Instruction& instruction) {
-    const auto* call = dyn_cast<CallInst>(&instruction);
-    const Function* callee = call ? call->getCalledFunction() : nullptr;
-    return callee && (callee->getName() == "_Z7barrierj" || callee->getName().starts_with("_Z18work_group_barrier"));
-}
 
 std::pair<unsigned, unsigned> position(const DILocation& location) {
     return {location.getLine(), location.getColumn()};
@@ -42,7 +37,7 @@ public:
 
     void mark(CallInst& barrier) {
         IRBuilder<> builder(&barrier);
-        SmallVector<Value*> arguments{barrier.getArgOperand(0)};
+        SmallVector<Value*> arguments;
         SmallVector<Metadata*> positions;
         for (const auto& [loop, range] : m_ranges) {
             // A barrier just before a break is in the loop for the programmer, though no cycle passes through it.
@@ -56,7 +51,6 @@ public:
         const FunctionCallee marker =
             m_function.getParent()->getOrInsertFunction(barrier_marker, FunctionType::get(builder.getVoidTy(), true));
         builder.CreateCall(marker, arguments)->setMetadata(loops_marker, MDNode::get(builder.getContext(), positions));
-        barrier.eraseFromParent();
     }
 
 private:
@@ -88,7 +82,7 @@ private:
 void mark_barriers(Function& function) {
     std::vector<CallInst*> barriers;
     for (Instruction& instruction : instructions(function))
-        if (is_barrier(instruction)) barriers.push_back(cast<CallInst>(&instruction));
+        if (may_synchronize(builtin_called(instruction))) barriers.push_back(cast<CallInst>(&instruction));
     if (barriers.empty()) return;
     BarrierMarker marker(function);
     for (CallInst* barrier : barriers) marker.mark(*barrier);

@@ -41,17 +41,36 @@ std::uint64_t inlined_size(const Function& function, std::map<const Function*, s
 
 } // namespace
 
-Function& flatten(Function& kernel) {
-    std::map<const Function*, std::uint64_t> sizes;
-    inlined_size(kernel, sizes);
+std::string builtin_called(const Instruction& instruction) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    const Function* callee = call ? call->getCalledFunction() : nullptr;
+    if (!callee || !callee->isDeclaration()) return "";
+    const std::string declaration = demangle(callee->getName());
+    StringRef name = StringRef(declaration).split('(').first;
+    name.consume_front(intrinsic_prefix);
+    // C has no overloading, so the header declares one function per width.
+    name.consume_back("_64");
+    return name.str();
+}
 
-    ValueToValueMapTy mapping;
-    Function& copy = *CloneFunction(&kernel, mapping);
-    for (;;) {
+void merge_straight_runs(Function& function) {
+    for (BasicBlock& block : function) {
+        while (BasicBlock* next = block.getSingleSuccessor())
+            if (!MergeBlockIntoPredecessor(next)) break;
+    }
+}
+
+bool inline_calls(Function& function) {
+    std::map<const Function*, std::uint64_t> sizes;
+    inlined_size(function, sizes);
+    for (bool any = false;; any = true) {
         std::vector<CallBase*> calls;
-        for (Instruction& instruction : instructions(copy))
+        for (Instruction& instruction : instructions(function))
             if (defined_callee(instruction)) calls.push_back(cast<CallBase>(&instruction));
-        if (calls.empty()) break;
+        if (calls.empty()) {
+            EliminateUnreachableBlocks(function);
+            return any;
+        }
         // Inlining moves all that follows a call in its block, so long blocks are cut up first, from the end.
         for (CallBase* call : reverse(calls)) call->getParent()->splitBasicBlock(call->getNextNode());
         for (CallBase* call : calls) {
@@ -61,7 +80,12 @@ Function& flatten(Function& kernel) {
                 throw Unsupported(std::string("a call cannot be inlined: ") + result.getFailureReason());
         }
     }
-    EliminateUnreachableBlocks(copy);
+}
+
+Function& flatten(Function& kernel) {
+    ValueToValueMapTy mapping;
+    Function& copy = *CloneFunction(&kernel, mapping);
+    inline_calls(copy);
     return copy;
 }
 

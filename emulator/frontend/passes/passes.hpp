@@ -8,6 +8,16 @@
 
 namespace ki::frontend {
 
+/// SPIR's number for the local address space.
+inline constexpr unsigned local_space = 3;
+/// On a global variable that has no debug information: the position of the call that made it.
+inline constexpr const char* declared_marker = "ki.declared";
+
+/// A function whose name starts so is the built-in with the rest of the name.
+inline constexpr const char* intrinsic_prefix = "ki_builtin_";
+/// The plain name of the function that an instruction calls, if that has no body; otherwise empty.
+std::string builtin_called(const llvm::Instruction& instruction);
+
 /// Clang writes `v.x = 1` by loading and storing all of `v`. Makes that a store of the named components alone.
 void narrow_component_stores(llvm::Function& function);
 
@@ -19,8 +29,14 @@ std::uint64_t subscript_limit(const llvm::Value& element);
 
 /// A copy of a kernel with every call inlined. Throws Unsupported for recursion, and past the limit of size.
 llvm::Function& flatten(llvm::Function& kernel);
+/// The inlining alone, for calls through pointers that have become direct. Returns whether there were any.
+bool inline_calls(llvm::Function& function);
+void merge_straight_runs(llvm::Function& function);
 
-/// Turns each barrier into a call of `barrier_marker` with its flags and the iteration of every loop around it.
+/// Turns each async copy into a meeting of the group, after which each item copies its share at once.
+void expand_async_copies(llvm::Function& function);
+
+/// Before each built-in that may synchronise, puts a call of `barrier_marker` with the iteration of every loop around.
 /// The call's metadata of kind `loops_marker` lists the positions of those loops, and their headers carry it too.
 void mark_barriers(llvm::Function& function);
 inline constexpr const char* barrier_marker = "ki.barrier";

@@ -1,5 +1,6 @@
 // SROA takes an access outside a variable to be undefined behaviour, and deletes it. So each round first hides from
 // it all variables that are not proven safe; folding constants afterwards may prove more of them.
+#include "frontend/passes/cpp_passes.hpp"
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/run_pass.hpp"
 
@@ -66,7 +67,7 @@ private:
 void copy_struct_arguments(Function& function) {
     IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
     for (Argument& argument : function.args()) {
-        if (!argument.hasByValAttr()) continue;
+        if (!argument.hasByValAttr() || argument.use_empty()) continue;
         AllocaInst* copy = builder.CreateAlloca(argument.getParamByValType(), nullptr, argument.getName() + ".copy");
         copy->setAlignment(argument.getParamAlign().valueOrOne());
         argument.replaceAllUsesWith(copy);
@@ -140,7 +141,8 @@ void promote_variables(Function& function) {
     Value& unwritten =
         *function.getParent()->getOrInsertGlobal(unwritten_marker, Type::getInt8Ty(function.getContext()));
     for (int round = 0;
-         round < max_rounds && (promote_scalars(function, unwritten) || promote_safe_variables(function, unwritten));
+         round < max_rounds && (promote_scalars(function, unwritten) || split_loads_of_choices(function) ||
+                                promote_safe_variables(function, unwritten));
          ++round)
         fold_constants(function);
 }

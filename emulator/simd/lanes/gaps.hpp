@@ -9,10 +9,6 @@
 #include <bit>
 #include <cstring>
 
-#ifdef __AVX2__
-#include <sleef.h>
-#endif
-
 namespace ki::simd::KI_ISA {
 
 #if defined(__AVX512F__)
@@ -44,7 +40,7 @@ template <class T> std::uint64_t to_bits(const Truths<T>& truths) {
 }
 
 /// Lane i takes bit `first + i`.
-template <class T> Truths<T> from_bits(std::uint32_t bits, unsigned first) {
+template <class T> Truths<T> from_bits(std::uint32_t bits, [[maybe_unused]] unsigned first) {
     using Register = typename Truths<T>::register_type;
 #if defined(__AVX512F__)
     return Truths<T>(static_cast<Register>(bits >> first));
@@ -86,11 +82,24 @@ template <ir::Op> struct BatchMath;
 #endif
 
 #ifdef KI_SLEEF_F32
+extern "C" {
+namespace sleef_f32 {
+using T = Batch<float>::register_type;
+#define KI_MATH(name, function, ulp, ...) T KI_SLEEF_F32(function, ulp)(__VA_ARGS__);
+#include "ir/opcodes.def"
+} // namespace sleef_f32
+namespace sleef_f64 {
+using T = Batch<double>::register_type;
+#define KI_MATH(name, function, ulp, ...) T KI_SLEEF_F64(function, ulp)(__VA_ARGS__);
+#include "ir/opcodes.def"
+} // namespace sleef_f64
+}
+
 #define KI_MATH(name, function, ulp, ...)                                                                              \
     template <> struct BatchMath<ir::Op::name> {                                                                       \
         template <class T, class... Rest> static Batch<T> apply(const Batch<T>& x, const Rest&... rest) {              \
-            if constexpr (sizeof(T) == 4) return KI_SLEEF_F32(function, ulp)(x.data, rest.data...);                    \
-            else return KI_SLEEF_F64(function, ulp)(x.data, rest.data...);                                             \
+            if constexpr (sizeof(T) == 4) return sleef_f32::KI_SLEEF_F32(function, ulp)(x.data, rest.data...);         \
+            else return sleef_f64::KI_SLEEF_F64(function, ulp)(x.data, rest.data...);                                  \
         }                                                                                                              \
     };
 #include "ir/opcodes.def"

@@ -1,0 +1,157 @@
+#include "api/native_worker.hpp"
+
+#include "runtime/compiler.hpp"
+#include "runtime/device.hpp"
+
+#include <cstring>
+
+namespace ki::api {
+namespace {
+
+constexpr unsigned polls_per_turn = 8;
+
+/// Unwinds an item of a group that cannot go on. It is no std::exception, so that handlers of those let it pass.
+struct Dismissal {};
+
+[[gnu::tls_model("initial-exec")]] thread_local NativeWorker* running = nullptr;
+
+} // namespace
+
+ir::SiteId NativeCode::site_of(const detail::call_site& site) {
+    const std::scoped_lock lock(m_mutex);
+    const std::source_location& position = site.position;
+    const auto [entry, is_new] =
+        m_sites.try_emplace({position.file_name(), position.line(), position.column()}, m_kernel.sites.size());
+    if (is_new) {
+        auto file = std::ranges::find(m_files, position.file_name());
+        if (file == m_files.end()) file = m_files.emplace(file, position.file_name());
+        m_kernel.sites.push_back(
+            {static_cast<std::uint32_t>(file - m_files.begin()), position.line(), position.column()});
+    }
+    return entry->second;
+}
+
+const ir::Barrier& NativeCode::barrier_at(const detail::call_site& site, Meeting meeting) {
+    const std::scoped_lock lock(m_mutex);
+    constexpr std::array collectives{ir::Collective::None, ir::Collective::None, ir::Collective::Shuffle,
+                                     ir::Collective::Ballot};
+    const std::string name = site.name;
+    const ir::Barrier barrier{.site = site_of(site),
+                              .name = name.ends_with("barrier") ? "" : name,
+                              .scope = meeting == Meeting::Barrier ? ir::Scope::Group : ir::Scope::SubGroup,
+                              .arguments = 1,
+                              .collective = collectives.at(static_cast<std::size_t>(meeting))};
+    return m_barriers.try_emplace({barrier.site, meeting}, barrier).first->second;
+}
+
+void NativeCode::note_path(std::uint64_t group, std::uint32_t item, CallPath path) {
+    const std::scoped_lock lock(m_mutex);
+    m_paths[{group, item}] = std::move(path);
+}
+
+const CallPath* NativeCode::path_of(std::uint64_t group, std::uint32_t item) const {
+    const auto found = m_paths.find({group, item});
+    return found == m_paths.end() ? nullptr : &found->second;
+}
+
+ir::Program NativeCode::finish() {
+    ir::Program program;
+    for (const std::string& path : m_files)
+        program.files.push_back({path, std::filesystem::is_regular_file(path) ? runtime::read_source(path) : ""});
+    // Compilers differ in the column that they give a call.
+    for (ir::Site& site : m_kernel.sites) {
+        const std::vector<std::string_view> lines = ir::lines_of(program.files[site.file].text);
+        const std::string_view line = site.line - 1 < lines.size() ? lines[site.line - 1] : "";
+        const std::size_t indent = std::min(line.find_first_not_of(" \t"), line.size());
+        site.column = static_cast<std::uint32_t>(indent + 1);
+        site.length = static_cast<std::uint32_t>(line.size() - indent);
+    }
+    return program;
+}
+
+NativeWorker::NativeWorker(const engine::Launch& launch, NativeCode& code, const std::function<void()>& work_item)
+    : Scheduler(launch, 1), m_code(code), m_work_item(work_item) {}
+
+NativeWorker* NativeWorker::current() { return running; }
+
+void NativeWorker::run_item(std::uint32_t item) {
+    static const ir::Terminator end;
+    struct Scope {
+        ~Scope() { running = nullptr; }
+    } const scope;
+    running = this;
+    m_item = item;
+    try {
+        m_work_item();
+        m_rendezvous.leave(item, end);
+    } catch (const Dismissal&) { // NOLINT(bugprone-empty-catch): the rendezvous knows where the item was.
+    }
+}
+
+void NativeWorker::on_meeting(bool is_start) {
+    if (!is_start) return;
+    for (const LocalArray& array : m_local) std::memset(array.bytes.get(), 0, array.size);
+}
+
+template <class Suspend> void NativeWorker::suspended(const ir::Barrier* barrier, Suspend suspend) {
+    // A destructor that runs while an item unwinds has no one left to wait for.
+    if (is_dismissed() && std::uncaught_exceptions() > 0) return;
+    const std::uint32_t item = m_item;
+    running = nullptr;
+    const bool goes_on = !is_dismissed() && suspend(item);
+    running = this;
+    m_item = item;
+    if (goes_on) return;
+    if (barrier != nullptr && std::ranges::find(m_traced, barrier) == m_traced.end()) {
+        m_traced.push_back(barrier);
+        const ir::Index groups = m_launch.range.groups();
+        m_code.note_path(m_group.id[0] + (groups[0] * (m_group.id[1] + (groups[1] * m_group.id[2]))), item,
+                         capture_call_path());
+    }
+    throw Dismissal{};
+}
+
+std::uint64_t NativeWorker::meet(Meeting meeting, const detail::call_site& site, std::uint32_t uniform,
+                                 std::uint64_t value, std::uint32_t source) {
+    const Key key{site.position.file_name(), site.position.line(), site.position.column(), meeting};
+    auto known = std::ranges::find(m_barriers, key, [](const auto& entry) -> const Key& { return entry.first; });
+    if (known == m_barriers.end()) known = m_barriers.insert(known, {key, &m_code.barrier_at(site, meeting)});
+    const ir::Barrier& barrier = *known->second;
+    const bool has_result = barrier.collective != ir::Collective::None;
+    if (has_result) {
+        m_rendezvous.exchange().values[m_item] = value;
+        m_rendezvous.exchange().sources[m_item] = source;
+    }
+    suspended(&barrier, [&](std::uint32_t item) { return wait(item, barrier, {&uniform, 1}); });
+    return has_result ? m_rendezvous.exchange().results[m_item] : 0;
+}
+
+void NativeWorker::poll() {
+    if (++m_polls % polls_per_turn == 0)
+        suspended(nullptr, [&](std::uint32_t item) { return end_turn(item, ir::none); });
+}
+
+void* NativeWorker::local_memory(std::uint64_t size, const void* tag, const detail::call_site& site) {
+    const Key key{tag, site.position.line(), site.position.column(), {}};
+    std::uint64_t total = size;
+    for (const LocalArray& array : m_local) {
+        if (array.key == key && array.file == site.position.file_name()) return array.bytes.get();
+        total += array.size;
+    }
+    if (std::max(size, total) > runtime::max_local_size)
+        throw std::invalid_argument("the kernel needs more than the limit of " +
+                                    std::to_string(runtime::max_local_size) + " bytes of local memory");
+    auto* bytes = static_cast<std::byte*>(operator new(size, std::align_val_t{memory::Bytes::alignment}));
+    m_local.push_back({key, site.position.file_name(), size, {bytes, {}}});
+    return std::memset(bytes, 0, size);
+}
+
+void NativeWorker::bad_index(std::uint64_t index, std::uint64_t extent, const detail::call_site& site) {
+    report_index(m_item, {m_code.site_of(site), ir::none, static_cast<std::int64_t>(index), extent});
+}
+
+void NativeWorker::print(std::string text) {
+    if (!m_log.is_output_full()) m_log.print(m_item, std::move(text));
+}
+
+} // namespace ki::api

@@ -1,0 +1,61 @@
+// Runs the items of a group as fibers that take turns, whatever they execute.
+#pragma once
+
+#include "engine/engine.hpp"
+#include "fiber/fiber.hpp"
+
+namespace ki::fiber {
+
+class Scheduler : public engine::Worker {
+protected:
+    /// A derived class calls dismiss() in its destructor, while the items' state still exists.
+    Scheduler(const engine::Launch& launch, std::size_t max_keys);
+
+    /// The life of an item, on its fiber.
+    virtual void run_item(std::uint32_t item) = 0;
+    /// The group starts, or all its items have met.
+    virtual void on_meeting(bool /*is_start*/) {}
+    virtual std::optional<sync::Decision> find_parting(std::uint32_t /*a*/, std::uint32_t /*b*/) const {
+        return std::nullopt;
+    }
+
+    /// These suspend an item, and return whether it goes on. If not, it has to return from run_item().
+    bool wait(std::uint32_t item, const ir::Barrier& barrier, std::span<const std::uint32_t> keys) {
+        m_rendezvous.wait(item, barrier, keys);
+        return suspend(item);
+    }
+    bool end_turn(std::uint32_t item, ir::SiteId loop);
+
+    /// Makes all suspended items return.
+    void dismiss();
+    bool is_dismissed() const { return m_is_dismissed; }
+    std::uint32_t capacity() const { return static_cast<std::uint32_t>(m_items.size()); }
+
+private:
+    struct Item {
+        /// Only between the item's start and its end, so items that never wait share one.
+        std::unique_ptr<Fiber> fiber;
+        bool is_runnable = false;
+    };
+
+    void run_group() final;
+    void run_turn(std::uint32_t id);
+    bool suspend(std::uint32_t item) {
+        m_items[item].fiber->suspend();
+        return !m_is_dismissed;
+    }
+
+    FiberPool m_fibers;
+    std::vector<Item> m_items;
+    unsigned m_turns_since_divergence = 0;
+    bool m_is_dismissed = false;
+};
+
+/// For engines whose workers are schedulers.
+class SchedulingEngine : public engine::Engine {
+    unsigned max_workers(const engine::Launch& launch) const final {
+        return max_fibers / static_cast<unsigned>(ir::volume(launch.range.group_size));
+    }
+};
+
+} // namespace ki::fiber

@@ -1,0 +1,76 @@
+// LLVM's intrinsics that have no counterpart in OpenCL C. Clang emits them for its own built-ins, on which the C++
+// standard library rests.
+#include "frontend/builtins/builtins.hpp"
+
+#include <algorithm>
+
+namespace ki::frontend {
+namespace {
+
+Number funnel_shift(Operands in, bool is_left) {
+    const double bits = in.x.type.bits;
+    const Number distance = in.z % bits;
+    const Number left = is_left ? distance : bits - distance;
+    return select(distance == 0, is_left ? in.x : in.y, (in.x << left) | (in.y >> (bits - left)));
+}
+
+Number swap_bytes(Operands in) {
+    Numbers bytes = repack({in.x}, {in.x.type.bytes(), {NumberType::Kind::Unsigned, 8}});
+    std::ranges::reverse(bytes);
+    return repack(bytes, {in.x.type})[0];
+}
+
+/// The bits of the mask are: two kinds of NaN, then from -infinity up through normal, subnormal and zero to +infinity.
+Numbers is_in_class(const Call& call) {
+    const Number x = call[0][0];
+    const std::uint64_t mask = call.builder.constant_bits(call[1][0].id).value();
+    const std::array magnitudes{x == 0, (x != 0) & !(is_normal(x) | is_inf(x) | is_nan(x)), is_normal(x), is_inf(x)};
+    Number result = is_nan(x) & constant(call.builder, boolean, (mask & 3U) != 0 ? 1 : 0);
+    for (unsigned i = 0; i < magnitudes.size(); ++i) {
+        if (((mask >> (5 - i)) & 1U) != 0) result = result | (magnitudes[i] & sign_bit(x));
+        if (((mask >> (6 + i)) & 1U) != 0) result = result | (magnitudes[i] & !sign_bit(x));
+    }
+    return {result};
+}
+
+Builtin with_overflow(bool is_signed, char operation) {
+    return [=](const Call& call) -> Numbers {
+        const Number x = is_signed ? call[0][0].as_signed() : call[0][0];
+        const Number y = is_signed ? call[1][0].as_signed() : call[1][0];
+        if (operation == '+') return {x + y, is_signed ? ((x ^ (x + y)) & (y ^ (x + y))) < 0 : x + y < x};
+        if (operation == '-') return {x - y, is_signed ? ((x ^ y) & (x ^ (x - y))) < 0 : x < y};
+        return {x * y, multiply_high(x, y) != (is_signed ? (x * y) >> (x.type.bits - 1) : x.like(0))};
+    };
+}
+
+Builtin to_integer(const char* rounding) {
+    return [rounding](const Call& call) {
+        Call rounded = call;
+        rounded.name = rounding;
+        rounded.result_type = call[0][0].type;
+        return Numbers{convert(expand_builtin(rounded).value()[0], call.result_type.with(NumberType::Kind::Signed))};
+    };
+}
+
+} // namespace
+
+void add_compiler_builtins(BuiltinTable& table) {
+    table.insert({
+        {"fshl", each([](Operands in) { return funnel_shift(in, true); })},
+        {"fshr", each([](Operands in) { return funnel_shift(in, false); })},
+        {"bswap", each(swap_bytes)},
+        {"is.fpclass", is_in_class},
+        {"lround", to_integer("round")},
+        {"llround", to_integer("round")},
+        {"lrint", to_integer("rint")},
+        {"llrint", to_integer("rint")},
+        {"sadd.with.overflow", with_overflow(true, '+')},
+        {"uadd.with.overflow", with_overflow(false, '+')},
+        {"ssub.with.overflow", with_overflow(true, '-')},
+        {"usub.with.overflow", with_overflow(false, '-')},
+        {"smul.with.overflow", with_overflow(true, '*')},
+        {"umul.with.overflow", with_overflow(false, '*')},
+    });
+}
+
+} // namespace ki::frontend

@@ -1,0 +1,14 @@
+// The values of a kernel's scalar types, for hosts that fill and read its arguments.
+#pragma once
+
+#include "ir/signature.hpp"
+
+namespace ki::ops {
+
+/// Exact for every type where long double has 64 bits of mantissa.
+long double scalar_value(ir::Scalar type, std::uint64_t bits);
+std::int64_t signed_value(ir::Scalar type, std::uint64_t bits);
+/// Rounds to a floating-point type.
+std::uint64_t float_bits(ir::Scalar type, double value);
+
+} // namespace ki::ops

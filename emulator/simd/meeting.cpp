@@ -1,0 +1,66 @@
+// Barriers and collectives that the active lanes can pass at once. All others go through strands.cpp.
+#include "simd/machine.hpp"
+
+namespace ki::simd {
+
+bool Machine::can_meet_at_once(const ir::Instruction& instruction, const ir::Barrier& barrier) {
+    for (std::size_t i = 0; i < barrier.keys(); ++i)
+        if (operand(instruction, i).shape != Uniform) return false;
+    if (m_extent.is_everyone || barrier.scope == ir::Scope::Group) return m_extent.is_everyone;
+    // In lock step, no other lane can still come here.
+    if (barrier.scope == ir::Scope::ActiveItems) return m_yielded.empty() && m_waiting.empty();
+    const std::uint32_t size = m_launch.range.sub_group_size;
+    for (std::uint32_t first = 0; first < m_geometry.lanes(); first += size) {
+        const std::uint32_t word = first / word_lanes;
+        const std::uint64_t members =
+            m_geometry.everyone()[word] & lanes_below(first + size, word) & ~lanes_below(first, word);
+        if (const std::uint64_t active = m_active[word] & members; active != 0 && active != members) return false;
+    }
+    return true;
+}
+
+/// Hands the active lanes' operands of a collective to the rendezvous.
+void Machine::offer(const ir::Instruction& instruction, const ir::Barrier& barrier) {
+    sync::Exchange& exchange = m_rendezvous.exchange();
+    const bool is_wide = ir::is_wide(barrier.type);
+    const void* values =
+        m_shaper.lanes(operand(instruction, barrier.keys()), is_wide, m_scratch.values.data(), m_extent);
+    const auto* sources = static_cast<const std::uint32_t*>(
+        m_shaper.lanes(operand(instruction, barrier.keys() + 1), false, m_scratch.offsets.data(), m_extent));
+    m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
+        exchange.values[lane] =
+            is_wide ? static_cast<const std::uint64_t*>(values)[lane] : static_cast<const std::uint32_t*>(values)[lane];
+        exchange.sources[lane] = sources[lane];
+    });
+}
+
+void Machine::take_results(void* lanes, bool is_wide, const Mask& mask) {
+    const sync::Exchange& exchange = m_rendezvous.exchange();
+    m_geometry.for_each_lane(mask, [&](std::uint32_t lane) {
+        if (is_wide) static_cast<std::uint64_t*>(lanes)[lane] = exchange.results[lane];
+        else static_cast<std::uint32_t*>(lanes)[lane] = static_cast<std::uint32_t>(exchange.results[lane]);
+    });
+}
+
+const Step* Machine::barrier(const Step* step) {
+    const ir::Instruction& instruction = *step->instruction;
+    const ir::Barrier& barrier = m_launch.kernel.barriers[instruction.detail];
+    if (!can_meet_at_once(instruction, barrier)) return wait(step);
+    if (barrier.scope == ir::Scope::Group) on_meeting();
+    if (barrier.collective == ir::Collective::None) return step + 1;
+
+    offer(instruction, barrier);
+    const std::uint32_t scope = barrier.scope == ir::Scope::Group ? ir::max_group_size : m_launch.range.sub_group_size;
+    std::uint32_t* const items = m_scratch.positions.data();
+    std::size_t count = 0;
+    m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { items[count++] = lane; });
+    for (std::size_t begin = 0, end = 0; begin < count; begin = end) {
+        const std::uint32_t first = items[begin] & ~(scope - 1);
+        while (end < count && items[end] < first + scope) ++end;
+        sync::exchange(barrier, {items + begin, end - begin}, first, m_rendezvous.exchange());
+    }
+    take_results(m_registers[step->result].set_varying(), ir::is_wide(barrier.type), m_active);
+    return step + 1;
+}
+
+} // namespace ki::simd

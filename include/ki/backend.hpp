@@ -1,0 +1,145 @@
+// The host side: a back end makes kernel objects, and those are launched. A launch returns when it has finished.
+//
+// Sizes and arguments that are wrong throw std::invalid_argument.
+#pragma once
+
+#include "ki/collective.hpp"
+#include "ki/detail/arguments.hpp"
+#include "ki/launch.hpp"
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <variant>
+
+namespace ki {
+
+enum class engine_kind : std::uint8_t { simd, fiber };
+enum class language : std::uint8_t { cpp, opencl };
+
+struct backend_options {
+    unsigned sub_group_size = 32; ///< A power of two, up to 64.
+    unsigned threads = 0; ///< Zero for all.
+    engine_kind engine = engine_kind::simd; ///< For bytecode.
+};
+
+struct compile_options {
+    /// In C++, any expression that names a function or a lambda without captures, such as "scale<float>". It may be
+    /// left out if the source has just one kernel.
+    std::string kernel = {};
+    std::vector<std::string> defines = {};
+    std::vector<std::string> include_paths = {};
+};
+
+namespace detail {
+
+struct bytecode;
+
+struct launch {
+    const backend_options& options;
+    const sizes& static_group_size;
+    std::variant<grid, ndrange> shape;
+};
+
+KI_API void check_options(const backend_options& options);
+KI_API result run_native(const launch& launch, const std::function<void()>& work_item);
+KI_API std::shared_ptr<const bytecode> compile(const backend_options& backend, const std::string& path,
+                                               const std::string* source, const compile_options& options);
+KI_API result run_bytecode(const launch& launch, const bytecode& code, const std::vector<argument>& arguments);
+KI_API std::size_t required_items(const bytecode& code);
+/// Prints the output, and throws the findings.
+KI_API void deliver(result outcome);
+KI_API unsigned default_threads();
+
+template <class Function> struct native_route {
+    Function function;
+
+    template <class... Arguments> result run(const launch& launch, Arguments&... arguments) const {
+        return run_native(launch, [&] { call_kernel(function, on_device(arguments)...); });
+    }
+    std::size_t max_items() const { return max_group_size; }
+};
+
+struct bytecode_route {
+    std::shared_ptr<const bytecode> code;
+
+    template <class... Arguments> result run(const launch& launch, Arguments&... arguments) const {
+        return run_bytecode(launch, *code, {erased(arguments)...});
+    }
+    std::size_t max_items() const { return required_items(*code); }
+};
+
+} // namespace detail
+
+template <class Route> class kernel {
+public:
+    kernel(backend_options options, Route route) : m_options(options), m_route(std::move(route)) {}
+
+    /// A copy whose group size is static: a launch may leave it out, and must not give another.
+    kernel with_group_size(const sizes& size) const {
+        kernel copy = *this;
+        copy.m_group_size = size;
+        return copy;
+    }
+
+    /// Returns the findings and the kernel's printing. What a native kernel throws is thrown from here.
+    template <class... Arguments>
+    [[nodiscard]] result check(const std::variant<grid, ndrange>& shape, Arguments&&... arguments) const {
+        return m_route.run({m_options, m_group_size, shape}, arguments...);
+    }
+
+    /// Prints what the kernel prints, and throws findings_error if there are findings.
+    template <class... Arguments>
+    void operator()(const std::variant<grid, ndrange>& shape, Arguments&&... arguments) const {
+        detail::deliver(check(shape, arguments...));
+    }
+
+    std::size_t max_work_group_size() const { return m_route.max_items(); }
+
+private:
+    backend_options m_options;
+    Route m_route;
+    sizes m_group_size;
+};
+
+template <class Function> using native_kernel = kernel<detail::native_route<Function>>;
+using compiled_kernel = kernel<detail::bytecode_route>;
+
+class backend {
+public:
+    explicit backend(backend_options options = {}) : m_options(options) { detail::check_options(options); }
+
+    /// Runs a function or lambda as your compiler built it, on one fiber per work-item.
+    template <class Function> native_kernel<Function> kernel(Function function) const {
+        return {m_options, {std::move(function)}};
+    }
+
+    /// Compiles C++, or OpenCL C if the name ends in .cl, to bytecode with every check. These throw compile_error.
+    compiled_kernel compile_file(const std::string& path, const compile_options& options = {}) const {
+        return {m_options, {detail::compile(m_options, path, nullptr, options)}};
+    }
+    compiled_kernel compile_source(const std::string& source, const compile_options& options = {},
+                                   language written_in = language::cpp) const {
+        return {
+            m_options,
+            {detail::compile(m_options, written_in == language::cpp ? "source.cpp" : "source.cl", &source, options)}};
+    }
+
+    static std::size_t max_work_group_size() { return detail::max_group_size; }
+    template <class Route>
+    static std::size_t
+    kernel_max_work_group_size(const ki::kernel<Route>& launched,
+                               std::size_t max_work_items = std::numeric_limits<std::size_t>::max()) {
+        return std::min(launched.max_work_group_size(), max_work_items);
+    }
+    unsigned multiprocessor_count() const {
+        return m_options.threads == 0 ? detail::default_threads() : m_options.threads;
+    }
+    unsigned sub_group_size() const { return m_options.sub_group_size; }
+    template <class T> static constexpr bool supports_shuffle() { return is_shuffleable<T>; }
+
+private:
+    backend_options m_options;
+};
+
+} // namespace ki
