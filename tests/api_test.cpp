@@ -174,7 +174,7 @@ TEST_CASE("a lambda uses the standard library, halves and printing") {
         buffer<half> halves(2);
         const result outcome = kernel.check(grid{1, 2}, out, halves, kernels::settings{16, {30, 10, 20}}, true);
         CHECK(outcome.report() + outcome.output == "item 0 true -0\nitem 1 true -0.5\n");
-        CHECK(out.elements() == std::vector{-48.0F, -53.0F});
+        CHECK(out.elements() == std::vector{-58.0F, -63.0F});
         CHECK((halves[0] == 2048 && halves[1] == 2050));
     });
 }

@@ -16,13 +16,13 @@ namespace {
 using namespace llvm;
 
 /// From the marker that precedes a call that may synchronise.
-LoopNest loops_around(const CallBase& call, Values& values, Sites& sites) {
+LoopNest loops_around(const CallBase& call, Values& values) {
     const Instruction* marker = call.getPrevNode();
     while (builtin_called(*marker) != barrier_marker) marker = marker->getPrevNode();
     LoopNest loops;
-    for (const auto [loop, iteration] :
-         zip(marker->getMetadata(loops_marker)->operands(), cast<CallBase>(marker)->args()))
-        loops.emplace_back(sites.of(dyn_cast_or_null<DILocation>(loop.get())), values.numbers(*iteration)[0].id);
+    for (unsigned i = 0; i < cast<CallBase>(marker)->arg_size(); i += 2)
+        loops.emplace_back(cast<ConstantInt>(marker->getOperand(i))->getZExtValue(),
+                           values.numbers(*marker->getOperand(i + 1))[0].id);
     return loops;
 }
 
@@ -92,8 +92,7 @@ bool may_be_builtin(const Function& callee) {
                 : TargetLibraryInfoImpl().getLibFunc(callee.getName(), known) || callee.doesNotAccessMemory());
 }
 
-Numbers lower_builtin(const CallBase& instruction, const Function& callee, Builder& builder, Values& values,
-                      Sites& sites) {
+Numbers lower_builtin(const CallBase& instruction, const Function& callee, Builder& builder, Values& values) {
     Call call{.builder = builder};
     call.arguments.resize(instruction.arg_size());
     identify(instruction, call);
@@ -101,7 +100,7 @@ Numbers lower_builtin(const CallBase& instruction, const Function& callee, Build
         throw Unsupported("'" + call.name + "': ki-emu does not support " + std::string(feature));
     if (!may_be_builtin(callee)) throw Unsupported("'" + call.shown_name + "' is declared but never defined");
     if (may_synchronize(call.name)) {
-        call.loops = loops_around(instruction, values, sites);
+        call.loops = loops_around(instruction, values);
         // The C++ header ends with the name of the intrinsic that the user called.
         if (StringRef name; callee.getName().starts_with(intrinsic_prefix) &&
                             getConstantStringInfo(instruction.args().end()[-1], name)) {
@@ -144,7 +143,7 @@ ir::AtomicOp atomic_op(AtomicRMWInst::BinOp op) {
 
 } // namespace
 
-Numbers lower_call(const CallBase& call, Builder& builder, Values& values, Sites& sites) {
+Numbers lower_call(const CallBase& call, Builder& builder, Values& values) {
     const Function* callee = call.getCalledFunction();
     if (!callee)
         throw Unsupported(
@@ -155,7 +154,7 @@ Numbers lower_call(const CallBase& call, Builder& builder, Values& values, Sites
     if (callee->getIntrinsicID() == Intrinsic::is_constant) return {constant(builder, boolean, 0)};
     if (const auto* hint = dyn_cast<IntrinsicInst>(&call); hint && hint->isAssumeLikeIntrinsic() && call.use_empty())
         return {};
-    return lower_builtin(call, *callee, builder, values, sites);
+    return lower_builtin(call, *callee, builder, values);
 }
 
 Numbers lower_atomic(const Instruction& instruction, Builder& builder, Values& values) {

@@ -8,7 +8,7 @@
 namespace ki::frontend {
 
 /// Throws Unsupported for any other function.
-Numbers lower_call(const llvm::CallBase& call, Builder& builder, Values& values, Sites& sites);
+Numbers lower_call(const llvm::CallBase& call, Builder& builder, Values& values);
 
 /// Any of LLVM's atomic instructions.
 Numbers lower_atomic(const llvm::Instruction& instruction, Builder& builder, Values& values);

@@ -36,8 +36,9 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         llvm::Function& function = language == ir::Language::Cpp ? bind_arguments(flat, declaration) : flat;
         inline_passed_functions(function);
         expand_async_copies(function);
-        mark_barriers(function);
+        mark_barriers(function, Marked::OfAllItems);
         normalize_branches(function, index);
+        mark_barriers(function, Marked::OfActiveItems);
         promote_variables(function);
         resolve_memory_builtins(function);
         expand_block_operations(function);

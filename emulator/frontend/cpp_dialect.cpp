@@ -19,8 +19,8 @@ std::vector<std::string> cpp_driver_arguments(const ir::CompileRequest& request)
         "/usr/bin/clang", "-resource-dir", fs::path(KI_CLANG_INCLUDE_DIR).parent_path(), "-S", "-emit-llvm", "-O0",
         "-g", "-fdebug-compilation-dir=.", "-std=" + standard, "-isystem", headers, "-D__KI_DEVICE__", "-D__KI_EMU__",
         // As compilers build the same source for a plain x86-64.
-        "-ffp-contract=off", "-fno-math-errno", "-fno-discard-value-names", "-fno-color-diagnostics", "-Xclang",
-        "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"};
+        "-ffp-contract=off", "-fno-math-errno", "-fcomplex-arithmetic=improved", "-fno-discard-value-names",
+        "-fno-color-diagnostics", "-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"};
     for (const std::string& define : request.defines) arguments.insert(arguments.end(), {"-D", define});
     for (const std::string& path : request.include_paths) arguments.insert(arguments.end(), {"-I", path});
     arguments.insert(arguments.end(), {"-x", "c++", "-"});

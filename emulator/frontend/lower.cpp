@@ -70,7 +70,7 @@ private:
         } else if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
             lower(*store);
         } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
-            m_values.define(instruction, lower_call(*call, m_builder, m_values, m_sites));
+            m_values.define(instruction, lower_call(*call, m_builder, m_values));
 
         } else if (!is_unwritten(instruction)) {
             m_values.compute(cast<Operator>(instruction));

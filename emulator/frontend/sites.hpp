@@ -20,7 +20,8 @@ public:
         const ir::SiteId caller = of(location->getInlinedAt());
         const SourceIndex::Entry* entry = m_index.find(location);
         return m_by_location[location] =
-                   entry ? add(*entry, location->getScope()->getSubprogram()->getName(), caller) : caller;
+                   entry ? add(*entry, location->getScope()->getSubprogram()->getName().split('<').first, caller)
+                         : caller;
     }
 
     ir::SiteId of(const llvm::DIVariable& variable) {

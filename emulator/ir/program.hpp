@@ -170,7 +170,7 @@ struct Barrier {
     std::string name; ///< Of the built-in; empty for a barrier, whose first argument is its flags.
     Scope scope = Scope::Group;
     std::uint8_t arguments = 0;
-    std::vector<SiteId> loops; ///< Outermost first.
+    std::vector<std::uint32_t> loops; ///< Outermost first. A number only tells a loop from the others.
     Collective collective = Collective::None;
     Type type = Type::I32;
     Op combine = Op::Add;

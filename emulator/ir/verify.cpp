@@ -263,7 +263,7 @@ private:
         require(instruction.detail < m_kernel.barriers.size(), "unknown barrier");
         const Barrier& barrier = m_kernel.barriers[instruction.detail];
         check_site(barrier.site);
-        for (const SiteId loop : barrier.loops) check_site(loop);
+
         require(at_most(barrier.scope, Scope::ActiveItems) && at_most(barrier.collective, Collective::Ballot) &&
                     (!barrier.name.empty() || barrier.arguments > 0),
                 "malformed barrier");

@@ -43,16 +43,16 @@ std::string iteration_text(const Party& party) {
 }
 
 std::string arguments_text(const Party& party) {
-    if (party.barrier->name.empty()) return flags_text(party.arguments[0]);
+    if (party.barrier->name.empty()) return " with " + flags_text(party.arguments[0]);
     // A wider argument is cut into words, which would mean little.
-    return party.arguments.size() == 1 ? fmt::format("the argument {}", party.arguments[0]) : "their own arguments";
+    return party.arguments.size() == 1 ? fmt::format(" with the argument {}", party.arguments[0]) : "";
 }
 
 std::string activity(const Draft& draft, const Party& party, bool with_flags) {
     switch (party.state) {
     case State::Waiting:
         return draft.name(party.items, "wait") + " here" + iteration_text(party) +
-               (with_flags ? " with " + arguments_text(party) : "");
+               (with_flags ? arguments_text(party) : "");
     case State::Returned: return draft.name(party.items) + " left the kernel";
     case State::Ended: return draft.name(party.items) + " ran to the end of the kernel";
     case State::Padding:

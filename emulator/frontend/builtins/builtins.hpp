@@ -18,8 +18,8 @@ struct Argument {
     bool is_signed = true; ///< Also of what a pointer points to.
 };
 
-/// The loops around a call, outermost first: where each is written, and its iteration.
-using LoopNest = std::vector<std::pair<ir::SiteId, ir::ValueId>>;
+/// The loops around a call, outermost first: the number of each, and its iteration.
+using LoopNest = std::vector<std::pair<std::uint32_t, ir::ValueId>>;
 
 struct Call {
     Builder& builder;
@@ -38,6 +38,8 @@ struct Call {
 std::optional<Numbers> expand_builtin(const Call& call);
 
 bool may_synchronize(std::string_view name);
+/// Of those: whether it needs only the items that execute it.
+bool concerns_active_items(const std::string& name);
 
 // ---- For the families
 

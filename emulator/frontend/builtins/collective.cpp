@@ -132,8 +132,8 @@ Numbers group_broadcast(const Call& call) {
     Numbers ids;
     Number source = constant(call.builder, uint64, 0);
     for (std::size_t d = call.arguments.size() - 1; d-- > 0;) {
-        ids.push_back(call[d + 1][0]);
-        source = (source * ask(call, ir::Query::LocalSize, static_cast<unsigned>(d))) + ids.back();
+        ids.push_back(convert(call[d + 1][0], uint32));
+        source = (source * ask(call, ir::Query::LocalSize, static_cast<unsigned>(d))) + convert(ids.back(), uint64);
     }
     return {shuffled(call, Scope::Group, call[0][0], source, ids)};
 }
@@ -204,6 +204,12 @@ void add_extensions(BuiltinTable& table) {
 bool may_synchronize(std::string_view name) {
     return name.starts_with("work_group_") || name.starts_with("sub_group_") || name.starts_with("async_work_group_") ||
            name == "barrier" || name == "wait_group_events" || name == "shfl" || name == "ballot";
+}
+
+bool concerns_active_items(const std::string& name) {
+    BuiltinTable extensions;
+    add_extensions(extensions);
+    return extensions.contains(name);
 }
 
 void add_collective_builtins(BuiltinTable& table) {

@@ -131,6 +131,8 @@ Builtin with_output(Pair (*function)(Operands)) {
             returned.push_back(convert(pair.returned, call.result_type));
             stored.push_back(pair.stored.type.is_float() ? convert(pair.stored, call.result_type) : pair.stored);
         }
+        // LLVM's intrinsic returns both.
+        if (call.arguments.size() == 1) return Numbers{returned[0], stored[0]};
         store(call.arguments.back().pointer, stored, {std::uint64_t{stored[0].type.bytes()} * 16});
         return returned;
     };

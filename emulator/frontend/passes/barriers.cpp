@@ -38,19 +38,20 @@ public:
     void mark(CallInst& barrier) {
         IRBuilder<> builder(&barrier);
         SmallVector<Value*> arguments;
-        SmallVector<Metadata*> positions;
-        for (const auto& [loop, range] : m_ranges) {
+
+        for (std::uint32_t number = 0; number < m_ranges.size(); ++number) {
+            const auto& [loop, range] = m_ranges[number];
             // A barrier just before a break is in the loop for the programmer, though no cycle passes through it.
             const bool is_around =
                 loop->contains(&barrier) || (is_written_in(barrier.getDebugLoc(), range) &&
                                              m_dominators.dominates(loop->getHeader(), barrier.getParent()));
             if (!is_around) continue;
+            arguments.push_back(builder.getInt32(number));
             arguments.push_back(builder.CreateLoad(builder.getInt32Ty(), counter(*loop)));
-            positions.push_back(range.getStart().get());
         }
         const FunctionCallee marker =
             m_function.getParent()->getOrInsertFunction(barrier_marker, FunctionType::get(builder.getVoidTy(), true));
-        builder.CreateCall(marker, arguments)->setMetadata(loops_marker, MDNode::get(builder.getContext(), positions));
+        builder.CreateCall(marker, arguments)->setMetadata(loops_marker, MDNode::get(builder.getContext(), {}));
     }
 
 private:
@@ -79,10 +80,12 @@ private:
 
 } // namespace
 
-void mark_barriers(Function& function) {
+void mark_barriers(Function& function, Marked which) {
     std::vector<CallInst*> barriers;
     for (Instruction& instruction : instructions(function))
-        if (may_synchronize(builtin_called(instruction))) barriers.push_back(cast<CallInst>(&instruction));
+        if (const std::string name = builtin_called(instruction);
+            may_synchronize(name) && concerns_active_items(name) == (which == Marked::OfActiveItems))
+            barriers.push_back(cast<CallInst>(&instruction));
     if (barriers.empty()) return;
     BarrierMarker marker(function);
     for (CallInst* barrier : barriers) marker.mark(*barrier);

@@ -36,9 +36,13 @@ void merge_straight_runs(llvm::Function& function);
 /// Turns each async copy into a meeting of the group, after which each item copies its share at once.
 void expand_async_copies(llvm::Function& function);
 
-/// Before each built-in that may synchronise, puts a call of `barrier_marker` with the iteration of every loop around.
-/// The call's metadata of kind `loops_marker` lists the positions of those loops, and their headers carry it too.
-void mark_barriers(llvm::Function& function);
+/// Before each built-in that may synchronise, puts a call of `barrier_marker` with the number and the iteration of
+/// every loop around it. That call and those loops' headers carry `loops_marker`.
+///
+/// Built-ins of the active items are marked apart, after normalize_branches(): the loops that it makes out of
+/// irreducible flow are no part of a barrier's identity, but do decide which items run in lock step.
+enum class Marked : std::uint8_t { OfAllItems, OfActiveItems };
+void mark_barriers(llvm::Function& function, Marked which);
 inline constexpr const char* barrier_marker = "ki.barrier";
 inline constexpr const char* loops_marker = "ki.loops";
 

@@ -121,6 +121,12 @@ bool promote_safe_variables(Function& function, Value& unwritten) {
 void fold_constants(Function& function) {
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
         for (Instruction& instruction : make_early_inc_range(*block)) {
+            // A small struct is returned as one value, which would hide the object of a pointer in it.
+            if (auto* member = dyn_cast<ExtractValueInst>(&instruction)) {
+                if (Value* inserted = FindInsertedValue(member->getAggregateOperand(), member->getIndices()))
+                    member->replaceAllUsesWith(inserted);
+                continue;
+            }
             // Folding a float cast would give LLVM's idea of an overflow, not the engines'.
             if (isa<LoadInst, CallBase, GetElementPtrInst, FPToSIInst, FPToUIInst>(instruction)) continue;
             Constant* value = ConstantFoldInstruction(&instruction, function.getDataLayout());
