@@ -78,6 +78,9 @@ private:
     Register& operand(const ir::Instruction& instruction, std::size_t index) {
         return m_registers[m_plan.slots.of_value[instruction.operands[index]]];
     }
+    bool have_same_keys(const ir::Instruction& instruction, std::size_t keys, std::uint32_t a, std::uint32_t b);
+    std::size_t varying_keys(const ir::Instruction& instruction, const ir::Barrier& barrier);
+    std::uint32_t scope_bits(const ir::Barrier& barrier) const;
     bool can_meet_at_once(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void offer(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void take_results(void* lanes, bool is_wide, const Mask& mask);

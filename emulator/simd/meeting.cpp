@@ -1,14 +1,42 @@
 // Barriers and collectives that the active lanes can pass at once. All others go through strands.cpp.
 #include "simd/machine.hpp"
 
+#include <algorithm>
+
 namespace ki::simd {
 
+bool Machine::have_same_keys(const ir::Instruction& instruction, std::size_t keys, std::uint32_t a, std::uint32_t b) {
+    for (std::size_t i = 0; i < keys; ++i)
+        if (m_shaper.lane(operand(instruction, i), false, a) != m_shaper.lane(operand(instruction, i), false, b))
+            return false;
+    return true;
+}
+
+/// Of the keys that have to be compared between lanes: none if all are uniform.
+std::size_t Machine::varying_keys(const ir::Instruction& instruction, const ir::Barrier& barrier) {
+    std::size_t count = barrier.keys();
+    while (count > 0 && operand(instruction, count - 1).shape == Uniform) --count;
+    return count;
+}
+
+/// Lanes of one scope have the same bits here.
+std::uint32_t Machine::scope_bits(const ir::Barrier& barrier) const {
+    return barrier.scope == ir::Scope::Group ? 0 : ~(m_launch.range.sub_group_size - 1);
+}
+
 bool Machine::can_meet_at_once(const ir::Instruction& instruction, const ir::Barrier& barrier) {
-    for (std::size_t i = 0; i < barrier.keys(); ++i)
-        if (operand(instruction, i).shape != Uniform) return false;
-    if (m_extent.is_everyone || barrier.scope == ir::Scope::Group) return m_extent.is_everyone;
     // In lock step, no other lane can still come here.
-    if (barrier.scope == ir::Scope::ActiveItems) return m_yielded.empty() && m_waiting.empty();
+    if (barrier.scope == ir::Scope::ActiveItems) return m_yielded.empty() && !m_rendezvous.is_sub_group_waiting();
+    if (const std::size_t keys = varying_keys(instruction, barrier); keys > 0) {
+        std::uint32_t leader = ir::none;
+        bool agree = true;
+        m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
+            if (leader == ir::none || ((leader ^ lane) & scope_bits(barrier)) != 0) leader = lane;
+            agree = agree && have_same_keys(instruction, keys, leader, lane);
+        });
+        if (!agree) return false;
+    }
+    if (m_extent.is_everyone || barrier.scope == ir::Scope::Group) return m_extent.is_everyone;
     const std::uint32_t size = m_launch.range.sub_group_size;
     for (std::uint32_t first = 0; first < m_geometry.lanes(); first += size) {
         const std::uint32_t word = first / word_lanes;
@@ -50,13 +78,18 @@ const Step* Machine::barrier(const Step* step) {
     if (barrier.collective == ir::Collective::None) return step + 1;
 
     offer(instruction, barrier);
-    const std::uint32_t scope = barrier.scope == ir::Scope::Group ? ir::max_group_size : m_launch.range.sub_group_size;
+    const std::size_t keys = barrier.scope == ir::Scope::ActiveItems ? varying_keys(instruction, barrier) : 0;
     std::uint32_t* const items = m_scratch.positions.data();
     std::size_t count = 0;
     m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { items[count++] = lane; });
     for (std::size_t begin = 0, end = 0; begin < count; begin = end) {
-        const std::uint32_t first = items[begin] & ~(scope - 1);
-        while (end < count && items[end] < first + scope) ++end;
+        const std::uint32_t first = items[begin] & scope_bits(barrier);
+        while (end < count && (items[end] & scope_bits(barrier)) == first) ++end;
+        // Lanes that left a loop in different iterations are here together, but do not meet.
+        const auto meets = [&, leader = items[begin]](std::uint32_t lane) {
+            return have_same_keys(instruction, keys, leader, lane);
+        };
+        if (keys > 0) end = static_cast<std::size_t>(std::stable_partition(items + begin, items + end, meets) - items);
         sync::exchange(barrier, {items + begin, end - begin}, first, m_rendezvous.exchange());
     }
     take_results(m_registers[step->result].set_varying(), ir::is_wide(barrier.type), m_active);

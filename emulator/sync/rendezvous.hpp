@@ -56,6 +56,7 @@ public:
     Release release();
 
     bool is_anyone_waiting() const { return m_group_waiters + m_sub_group_waiters > 0; }
+    bool is_sub_group_waiting() const { return m_sub_group_waiters > 0; }
     bool is_abandoned() const { return m_is_abandoned; }
     /// Whether the group cannot meet any more, whatever the running items do.
     bool has_diverged() const { return m_group_waiters > 0 && m_disagrees; }
