@@ -28,9 +28,13 @@ private:
     const std::function<void()>& m_work_item;
 };
 
-NativeWorker& worker(const char* intrinsic) {
-    if (NativeWorker* current = NativeWorker::current()) return *current;
+[[noreturn, gnu::noinline]] void refuse_outside(const char* intrinsic) {
     throw std::logic_error(std::string("ki::") + intrinsic + " was called outside a kernel");
+}
+
+NativeWorker& worker(const char* intrinsic) {
+    if (NativeWorker::current() == nullptr) refuse_outside(intrinsic);
+    return *NativeWorker::current();
 }
 
 void add_call_paths(report::Diagnostic& diagnostic, const report::Subject& subject, const report::Finding& finding,
@@ -106,16 +110,16 @@ unsigned ki_builtin_get_max_sub_group_size() {
     return static_cast<unsigned>(worker("get_max_sub_group_size").ask(Query::SubGroupSize, 0));
 }
 
-void ki_builtin_barrier(unsigned flags, call_site site) { worker(site.name).meet(Meeting::Barrier, site, flags); }
+void ki_builtin_barrier(unsigned flags, call_site site) { worker(site.name).meet(Meeting::Barrier, site, {flags}); }
 void ki_builtin_sub_group_barrier(unsigned flags, call_site site) {
-    worker(site.name).meet(Meeting::SubGroupBarrier, site, flags);
+    worker(site.name).meet(Meeting::SubGroupBarrier, site, {flags});
 }
 std::uint64_t ki_builtin_ballot(int truth, call_site site) {
-    return worker(site.name).meet(Meeting::Ballot, site, 0, truth != 0 ? 1 : 0);
+    return worker(site.name).meet(Meeting::Ballot, site, {}, truth != 0 ? 1 : 0);
 }
 
 std::uint64_t ki_builtin_shfl_64(std::uint64_t value, unsigned source, unsigned uniform, call_site site) {
-    return worker(site.name).meet(Meeting::Shuffle, site, uniform, value, source);
+    return worker(site.name).meet(Meeting::Shuffle, site, {uniform, source}, value);
 }
 
 std::uint32_t ki_builtin_shfl(std::uint32_t value, unsigned source, unsigned uniform, call_site site) {

@@ -13,8 +13,6 @@ constexpr unsigned polls_per_turn = 8;
 /// Unwinds an item of a group that cannot go on. It is no std::exception, so that handlers of those let it pass.
 struct Dismissal {};
 
-[[gnu::tls_model("initial-exec")]] thread_local NativeWorker* running = nullptr;
-
 } // namespace
 
 ir::SiteId NativeCode::site_of(const detail::call_site& site) {
@@ -72,8 +70,6 @@ ir::Program NativeCode::finish() {
 NativeWorker::NativeWorker(const engine::Launch& launch, NativeCode& code, const std::function<void()>& work_item)
     : Scheduler(launch, 1), m_code(code), m_work_item(work_item) {}
 
-NativeWorker* NativeWorker::current() { return running; }
-
 void NativeWorker::run_item(std::uint32_t item) {
     static const ir::Terminator end;
     struct Scope {
@@ -101,28 +97,39 @@ template <class Suspend> void NativeWorker::suspended(const ir::Barrier* barrier
     const bool goes_on = !is_dismissed() && suspend(item);
     running = this;
     m_item = item;
-    if (goes_on) return;
+    if (!goes_on) unwind(barrier);
+}
+
+[[gnu::noinline]] void NativeWorker::unwind(const ir::Barrier* barrier) {
     if (barrier != nullptr && std::ranges::find(m_traced, barrier) == m_traced.end()) {
         m_traced.push_back(barrier);
         const ir::Index groups = m_launch.range.groups();
-        m_code.note_path(m_group.id[0] + (groups[0] * (m_group.id[1] + (groups[1] * m_group.id[2]))), item,
+        m_code.note_path(m_group.id[0] + (groups[0] * (m_group.id[1] + (groups[1] * m_group.id[2]))), m_item,
                          capture_call_path());
     }
     throw Dismissal{};
 }
 
-std::uint64_t NativeWorker::meet(Meeting meeting, const detail::call_site& site, std::uint32_t uniform,
-                                 std::uint64_t value, std::uint32_t source) {
+[[gnu::noinline]] void NativeWorker::look_up(Meeting meeting, const detail::call_site& site) {
     const Key key{site.position.file_name(), site.position.line(), site.position.column(), meeting};
     auto known = std::ranges::find(m_barriers, key, [](const auto& entry) -> const Key& { return entry.first; });
     if (known == m_barriers.end()) known = m_barriers.insert(known, {key, &m_code.barrier_at(site, meeting)});
-    const ir::Barrier& barrier = *known->second;
+    m_latest = *known;
+}
+
+[[gnu::flatten]] std::uint64_t NativeWorker::meet(Meeting meeting, detail::call_site site, Lanes lanes,
+                                                  std::uint64_t value) {
+    const Key& latest = m_latest.first;
+    if (latest.line != site.position.line() || latest.column != site.position.column() ||
+        latest.tag != site.position.file_name() || latest.meeting != meeting)
+        look_up(meeting, site);
+    const ir::Barrier& barrier = *m_latest.second;
     const bool has_result = barrier.collective != ir::Collective::None;
     if (has_result) {
         m_rendezvous.exchange().values[m_item] = value;
-        m_rendezvous.exchange().sources[m_item] = source;
+        m_rendezvous.exchange().sources[m_item] = lanes.source;
     }
-    suspended(&barrier, [&](std::uint32_t item) { return wait(item, barrier, {&uniform, 1}); });
+    suspended(&barrier, [&](std::uint32_t item) { return wait(item, barrier, {&lanes.uniform, 1}); });
     return has_result ? m_rendezvous.exchange().results[m_item] : 0;
 }
 

@@ -43,13 +43,17 @@ public:
     ~NativeWorker() override { dismiss(); }
 
     /// The one whose item is running on this thread, or null.
-    static NativeWorker* current();
+    static NativeWorker* current() { return running; }
 
     // ---- For the running item
 
     std::uint64_t ask(ir::Query query, unsigned dimension) const { return answer(query, dimension, m_item); }
-    std::uint64_t meet(Meeting meeting, const detail::call_site& site, std::uint32_t uniform, std::uint64_t value = 0,
-                       std::uint32_t source = 0);
+    /// One register for both lets a built-in jump to meet(), which saves a return.
+    struct Lanes {
+        std::uint32_t uniform = 0;
+        std::uint32_t source = 0;
+    };
+    std::uint64_t meet(Meeting meeting, detail::call_site site, Lanes lanes, std::uint64_t value = 0);
     void* local_memory(std::uint64_t size, const void* tag, const detail::call_site& site);
     void bad_index(std::uint64_t index, std::uint64_t extent, const detail::call_site& site);
     void print(std::string text);
@@ -83,11 +87,17 @@ private:
     /// Throws to unwind the item if it does not go on.
     template <class Suspend> void suspended(const ir::Barrier* barrier, Suspend suspend);
 
+    [[noreturn]] void unwind(const ir::Barrier* barrier);
+    void look_up(Meeting meeting, const detail::call_site& site);
+
+    [[gnu::tls_model("initial-exec")]] static inline thread_local NativeWorker* running = nullptr;
+
     NativeCode& m_code;
     const std::function<void()>& m_work_item;
     std::uint32_t m_item = 0;
     unsigned m_polls = 0;
     std::vector<std::pair<Key, const ir::Barrier*>> m_barriers;
+    std::pair<Key, const ir::Barrier*> m_latest{};
     std::vector<const ir::Barrier*> m_traced;
     std::vector<LocalArray> m_local;
 };

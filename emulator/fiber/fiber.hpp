@@ -2,6 +2,8 @@
 // costs a context switch and no system call.
 #pragma once
 
+#include "fiber/sanitizer.hpp"
+
 #include <boost/context/fiber.hpp>
 
 #include <exception>
@@ -24,28 +26,43 @@ public:
     /// The fiber must be idle.
     ~Fiber();
 
-    /// These two return when the task suspends or ends, and throw what it throws.
+    /// These two return when the task, or one that it handed over to, suspends or ends, and throw what that throws.
     void start(std::function<void()> task);
     void resume();
-    /// For the task to call.
-    void suspend();
+    /// For the task to call. Handing over to a suspended fiber takes one switch in place of two.
+    void suspend() { switch_to(*m_home); }
+    void hand_over(Fiber& next) {
+        next.m_home = m_home;
+        switch_to(next.m_context);
+    }
 
     bool is_idle() const { return !m_task; }
 
 private:
-    struct Stack {
+    /// A stack that is not running.
+    struct Context {
+        boost::context::fiber handle;
+        Context* left = nullptr; ///< The one that last switched to this.
         const void* bottom = nullptr;
         std::size_t size = 0;
+        std::exception_ptr exception;
     };
 
+    /// Inlined, since the processor mispredicts every return that follows a switch.
+    [[gnu::always_inline]] static void switch_between(Context& from, Context& to) {
+        to.left = &from;
+        void* save = nullptr;
+        leave_stack(&save, to.bottom, to.size);
+        boost::context::fiber left = std::move(to.handle).resume();
+        enter_stack(save, &from.left->bottom, &from.left->size);
+        from.left->handle = std::move(left);
+    }
+    void switch_to(Context& next) { switch_between(m_context, next); }
     boost::context::fiber serve(boost::context::fiber&& caller);
 
-    /// The fiber's own context while it is suspended, and its caller's while it runs.
-    boost::context::fiber m_other;
+    Context m_context;
+    Context* m_home = nullptr; ///< Where start() or resume() was called.
     std::function<void()> m_task;
-    std::exception_ptr m_exception;
-    Stack m_stack;
-    Stack m_caller_stack;
 };
 
 /// One thread's share of the process's idle fibers.

@@ -14,11 +14,9 @@ void Scheduler::run_group() {
     for (std::uint32_t id = 0; id < items; ++id) m_items[id].is_runnable = true;
     for (const std::uint32_t id : m_padding) m_items[id].is_runnable = false;
     for (bool can_run = true; can_run;) {
-        can_run = false;
-        for (std::uint32_t id = 0; id < items; ++id) {
-            if (m_items[id].is_runnable) run_turn(id);
-            can_run |= m_items[id].is_runnable;
-        }
+        for (m_turn = 0; m_turn < items; ++m_turn)
+            if (m_items[m_turn].is_runnable) run_turn();
+        can_run = std::exchange(m_has_anyone_yielded, false);
         if (can_run && m_rendezvous.has_diverged()) ++m_turns_since_divergence;
         const sync::Rendezvous::Release release = m_rendezvous.release();
         for (const std::uint32_t id : release.items) m_items[id].is_runnable = can_run = true;
@@ -31,16 +29,16 @@ void Scheduler::run_group() {
     if (m_rendezvous.is_anyone_waiting()) dismiss();
 }
 
-void Scheduler::run_turn(std::uint32_t id) {
-    Item& item = m_items[id];
+void Scheduler::run_turn() {
+    Item& item = m_items[m_turn];
     item.is_runnable = false;
     if (item.fiber) {
         item.fiber->resume();
     } else {
         item.fiber = m_fibers.take();
-        item.fiber->start([this, id] { run_item(id); });
+        item.fiber->start([this, id = m_turn] { run_item(id); });
     }
-    if (item.fiber->is_idle()) m_fibers.give_back(std::move(item.fiber));
+    if (std::unique_ptr<Fiber>& last = m_items[m_turn].fiber; last->is_idle()) m_fibers.give_back(std::move(last));
 }
 
 bool Scheduler::end_turn(std::uint32_t item, ir::SiteId loop) {
@@ -48,14 +46,14 @@ bool Scheduler::end_turn(std::uint32_t item, ir::SiteId loop) {
         m_rendezvous.abandon(item, loop);
         return false;
     }
-    m_items[item].is_runnable = true;
+    m_items[item].is_runnable = m_has_anyone_yielded = true;
     return suspend(item);
 }
 
 void Scheduler::dismiss() {
     m_is_dismissed = true;
-    for (std::uint32_t id = 0; id < m_items.size(); ++id)
-        if (m_items[id].fiber && !m_items[id].fiber->is_idle()) run_turn(id);
+    for (m_turn = 0; m_turn < m_items.size(); ++m_turn)
+        if (m_items[m_turn].fiber && !m_items[m_turn].fiber->is_idle()) run_turn();
     m_is_dismissed = false;
 }
 

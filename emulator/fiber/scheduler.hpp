@@ -39,14 +39,24 @@ private:
     };
 
     void run_group() final;
-    void run_turn(std::uint32_t id);
+    /// Runs the item whose turn it is, and those that it hands over to.
+    void run_turn();
     bool suspend(std::uint32_t item) {
-        m_items[item].fiber->suspend();
+        Fiber& own = *m_items[item].fiber;
+        if (item + 1 < m_items.size() && m_items[item + 1].is_runnable && m_items[item + 1].fiber && !m_is_dismissed) {
+            m_turn = item + 1;
+            m_items[m_turn].is_runnable = false;
+            own.hand_over(*m_items[m_turn].fiber);
+        } else {
+            own.suspend();
+        }
         return !m_is_dismissed;
     }
 
     FiberPool m_fibers;
     std::vector<Item> m_items;
+    std::uint32_t m_turn = 0;
+    bool m_has_anyone_yielded = false;
     unsigned m_turns_since_divergence = 0;
     bool m_is_dismissed = false;
 };

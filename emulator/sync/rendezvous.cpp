@@ -26,15 +26,6 @@ void Rendezvous::open(std::uint32_t items, std::span<const std::uint32_t> paddin
     m_is_abandoned = false;
 }
 
-void Rendezvous::wait(std::uint32_t item, const ir::Barrier& barrier, std::span<const std::uint32_t> keys) {
-    m_is_untouched = false;
-    m_places[item] = {State::Waiting, barrier.site, &barrier};
-    for (std::size_t i = 0; i < keys.size(); ++i) m_keys[(item * m_stride) + i] = keys[i];
-    if (barrier.scope != ir::Scope::Group) ++m_sub_group_waiters;
-    else if (m_group_waiters++ == 0) m_first_waiter = item;
-    else if (!are_together(item, m_first_waiter)) m_disagrees = true;
-}
-
 void Rendezvous::leave(std::uint32_t item, const ir::Terminator& exit) {
     m_is_untouched = false;
     m_places[item] = {exit.kind == ir::Terminator::Kind::End ? State::Ended : State::Returned, exit.site};
@@ -54,12 +45,7 @@ std::span<const std::uint32_t> Rendezvous::keys_of(std::uint32_t item) const {
 
 bool Rendezvous::are_together(std::uint32_t a, std::uint32_t b) const {
     const Place& first = m_places[a];
-    const Place& second = m_places[b];
-    if (first.barrier != second.barrier || first.state != second.state || first.site != second.site) return false;
-    const std::span keys = keys_of(a);
-    for (std::size_t i = 0; i < keys.size(); ++i)
-        if (keys[i] != m_keys[(b * m_stride) + i]) return false;
-    return true;
+    return first.state == m_places[b].state && first.site == m_places[b].site && waits_at(b, first.barrier, keys_of(a));
 }
 
 /// Of two waiting items, in lock-step order. A kernel's barriers lie in the order of their blocks.
@@ -79,9 +65,12 @@ bool Rendezvous::is_before(std::uint32_t a, std::uint32_t b) const {
 void Rendezvous::release_with(std::uint32_t leader, std::uint32_t first, std::uint32_t end) {
     const ir::Barrier& barrier = *m_places[leader].barrier;
     const std::size_t before = m_released.size();
+    m_released.resize(before + end - first);
+    std::uint32_t* next = m_released.data() + before;
+    const bool takes_all = barrier.scope != ir::Scope::ActiveItems;
     for (std::uint32_t item = first; item < end; ++item)
-        if (barrier.scope == ir::Scope::ActiveItems ? are_together(leader, item) : m_places[item].barrier != nullptr)
-            m_released.push_back(item);
+        if (takes_all ? m_places[item].barrier != nullptr : are_together(leader, item)) *next++ = item;
+    m_released.resize(static_cast<std::size_t>(next - m_released.data()));
     const auto items = std::span(m_released).subspan(before);
     if (barrier.collective != ir::Collective::None) sync::exchange(barrier, items, first, exchange());
     for (const std::uint32_t item : items) m_places[item] = {};

@@ -38,7 +38,14 @@ public:
     void open(std::uint32_t items, std::span<const std::uint32_t> padding);
 
     /// A running item stops in one of these ways. For a collective, its part of exchange() is set first.
-    void wait(std::uint32_t item, const ir::Barrier& barrier, std::span<const std::uint32_t> keys);
+    void wait(std::uint32_t item, const ir::Barrier& barrier, std::span<const std::uint32_t> keys) {
+        m_is_untouched = false;
+        if (barrier.scope != ir::Scope::Group) ++m_sub_group_waiters;
+        else if (m_group_waiters++ == 0) m_first_waiter = item;
+        else m_disagrees |= !waits_at(m_first_waiter, &barrier, keys);
+        m_places[item] = {report::Party::State::Waiting, barrier.site, &barrier};
+        for (std::size_t i = 0; i < keys.size(); ++i) m_keys[(item * m_stride) + i] = keys[i];
+    }
     void leave(std::uint32_t item, const ir::Terminator& exit);
     void abandon(std::uint32_t item, ir::SiteId loop);
 
@@ -72,6 +79,11 @@ private:
     };
 
     std::span<const std::uint32_t> keys_of(std::uint32_t item) const;
+    bool waits_at(std::uint32_t item, const ir::Barrier* barrier, std::span<const std::uint32_t> keys) const {
+        bool is_same = m_places[item].barrier == barrier;
+        for (std::size_t i = 0; i < keys.size(); ++i) is_same &= keys[i] == m_keys[(item * m_stride) + i];
+        return is_same;
+    }
     bool are_together(std::uint32_t a, std::uint32_t b) const;
     bool is_before(std::uint32_t a, std::uint32_t b) const;
     void release_sub_group(std::uint32_t first, std::uint32_t end);
