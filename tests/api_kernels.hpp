@@ -57,7 +57,7 @@ inline void shuffles(ki::view<long, 2> out) {
     const std::size_t i = ki::local_linear_index();
     const long value = static_cast<long>(i) << 32U;
     out(i, 0) = ki::shfl(value, 1) >> 32U;
-    out(i, 1) = ki::shfl_down(static_cast<char>(i), 1);
+    out(i, 1) = ki::shfl_down(static_cast<unsigned char>(i), 1);
     out(i, 2) = static_cast<long>(ki::shfl_up(ki::half(i), 1, 2));
     out(i, 3) = static_cast<long>(ki::shfl_xor(static_cast<double>(i), 2));
     ki::sub_group_barrier();

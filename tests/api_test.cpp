@@ -11,7 +11,8 @@ namespace {
 
 /// Calls `test(kernel)` for each route.
 template <class Function, class Test>
-void on_every_route(Function function, const char* file, const std::string& name, unsigned sub_group_size, Test test) {
+void on_every_route(Function function, const char* file, const std::string& name, unsigned sub_group_size,
+                    const Test& test) {
     INFO(name << " with sub-groups of " << sub_group_size);
     test(backend({.sub_group_size = sub_group_size}).kernel(function));
     for (const engine_kind engine : {engine_kind::simd, engine_kind::fiber}) {
@@ -104,7 +105,7 @@ TEST_CASE("the queries and indices are right in every rank") {
         CHECK(out.elements() ==
               std::vector<std::size_t>{9, 8, 7, 4, 2, 1, 1, 2, 3, 10, 9, 8, 5, 3, 2, 2, 3, 4, 3, 5, 6, 8, 4});
     });
-    const auto numbers_its_problem = [](auto out, const sizes& group_size) {
+    const auto numbers_its_problem = [](const auto& out, const sizes& group_size) {
         return [=](const auto& kernel) {
             auto result = out;
             std::vector<int> expected(out.size());

@@ -8,6 +8,7 @@ namespace ki::detail {
 
 // ---- For a native kernel. These run on the work-item's fiber.
 
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the arguments outlive the launch.
 template <class T> const T& on_device(const T& value) { return value; }
 template <class T, std::size_t Rank> view<T, Rank> on_device(buffer<T, Rank>& memory) { return memory.view(); }
 template <class T, std::size_t Rank> view<const T, Rank> on_device(const buffer<T, Rank>& memory) {
@@ -23,6 +24,7 @@ template <class View> struct view_or_pointer : View {
     operator decltype(std::declval<View>().data())() const { return this->data(); }
 };
 
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): as above.
 template <class T> const T& loosened(const T& value) { return value; }
 template <class T, std::size_t Rank> view_or_pointer<view<T, Rank>> loosened(const view<T, Rank>& memory) {
     return {memory};
