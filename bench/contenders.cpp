@@ -41,10 +41,17 @@ std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, 
     }
 
     std::vector<Contender> contenders{{"simd", "simd", threads, {}}};
+    contenders.push_back({"all-checks", "simd-all-checks", threads, {}});
     if (threads > 1) contenders.push_back({"simd-1-thread", "simd", 1, {}});
     contenders.push_back({"c++", "c++", threads, {}});
     contenders.push_back({"fiber", "fiber", threads, {}});
-    for (const auto& [name, path] : paths) contenders.push_back(driver(name, path, threads));
+    for (const auto& [name, path] : paths) {
+        contenders.push_back(driver(name, path, threads));
+        if (name != "oclgrind") continue;
+        std::vector<std::string>& environment =
+            contenders.emplace_back(driver("oclgrind-checks", path, threads)).environment;
+        environment.insert(environment.end(), {"OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1"});
+    }
     return contenders;
 }
 

@@ -3,6 +3,7 @@
 
 #include "ki-emu/arguments.hpp"
 #include "ki-emu/run.hpp"
+#include "ki-emu/trial.hpp"
 #include "runtime/compiler.hpp"
 
 namespace ki::bench {
@@ -12,7 +13,7 @@ struct Workload {
         : options(std::move(loaded)), compilation(cli::compile(options)),
           kernel(runtime::choose_kernel(compilation, options.kernel)),
           range(runtime::make_range(options.shape, kernel.required_group_size)),
-          arguments(kernel, options.arguments, options.seed) {}
+          arguments(kernel, options.arguments, options.seed_of_data()) {}
 
     /// The positions of the arguments that a kernel can change.
     std::vector<std::size_t> buffers() const {

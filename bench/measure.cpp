@@ -63,10 +63,13 @@ Measurement measure(const std::string& path, const std::string& device_name, uns
         options.kernel = std::filesystem::path(path).stem();
     }
     const Workload workload(options);
+    const bool has_all_checks = device_name == "simd-all-checks";
     const auto engine = device_name == "fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;
     const std::unique_ptr<Device> device =
-        device_name == "opencl" ? make_opencl_device(workload)
-                                : std::make_unique<Emulator>(workload, runtime::Settings{engine, isa, threads});
+        device_name == "opencl"
+            ? make_opencl_device(workload)
+            : std::make_unique<Emulator>(workload,
+                                         runtime::Settings{engine, isa, threads, {has_all_checks, has_all_checks}});
 
     std::map<std::size_t, std::string> inputs;
     for (const std::size_t argument : workload.buffers()) inputs[argument] = device->read(argument);

@@ -8,11 +8,6 @@
 namespace ki::test {
 namespace {
 
-std::uint32_t setting(const char* name, std::uint32_t otherwise) {
-    const char* text = std::getenv(name);
-    return text == nullptr ? otherwise : static_cast<std::uint32_t>(std::stoul(text));
-}
-
 /// All that a user sees.
 std::string everything(cli::Result result, const std::string& source) {
     // Sub-groups that meet inside a loop made of gotos leave lock step, and the parting branch is then not one for all.

@@ -57,9 +57,11 @@ inline void shuffles(ki::view<long, 2> out) {
     const std::size_t i = ki::local_linear_index();
     const long value = static_cast<long>(i) << 32U;
     out(i, 0) = ki::shfl(value, 1) >> 32U;
-    out(i, 1) = ki::shfl_down(static_cast<unsigned char>(i), 1);
+    const unsigned char next = ki::shfl_down(static_cast<unsigned char>(i), 1);
+    out(i, 1) = i == 6 ? 6 : next;
     out(i, 2) = static_cast<long>(ki::shfl_up(ki::half(i), 1, 2));
-    out(i, 3) = static_cast<long>(ki::shfl_xor(static_cast<double>(i), 2));
+    const double opposite = ki::shfl_xor(static_cast<double>(i), 2);
+    out(i, 3) = i == 5 ? 5 : static_cast<long>(opposite);
     ki::sub_group_barrier();
     out(i, 4) = static_cast<long>(ki::sub_group_ballot(lane % 2 == 1)) + (ki::sub_group_any(i == 5) ? 100 : 0) +
                 (ki::sub_group_all(i < 5) ? 1000 : 0);
@@ -117,5 +119,33 @@ inline void ragged_shuffle(int* out) {
 inline void varying_offset(int* out) { out[ki::local_linear_index()] = ki::shfl_down(1, ki::get_sub_group_local_id()); }
 
 inline void past_the_row(ki::view<int, 2> out) { out(ki::local_linear_index(), 0) = 1; }
+
+inline void reverse_in_tile(ki::view<int> out, bool waits) {
+    const auto tile = ki::localmemory<int, 8>();
+    const std::size_t i = ki::local_linear_index();
+    tile[i] = static_cast<int>(i) + 1;
+    if (waits) ki::barrier();
+    else ki::sub_group_barrier();
+    out[ki::global_linear_index()] = tile[7 - i];
+}
+
+struct pair {
+    int first;
+    int second;
+};
+
+/// Group 0 sets the first member of each element, and the others the second.
+inline void members(ki::view<pair> out) {
+    pair& element = out[ki::local_linear_index()];
+    (ki::group_linear_index() == 0 ? element.first : element.second) = 1 + static_cast<int>(ki::group_linear_index());
+}
+
+/// Element 0 is a lock, 1 an atomic count, and 2 a total.
+inline void add_under_lock(ki::view<int> cells, bool locks) {
+    ki::atomic_add(cells[1], 1);
+    while (locks && ki::atomic_exchange(cells[0], 1) != 0) {}
+    cells[2] = cells[2] + 1;
+    if (locks) ki::atomic_store(cells[0], 0);
+}
 
 } // namespace kernels

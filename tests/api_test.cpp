@@ -207,6 +207,75 @@ TEST_CASE("findings come back as values or as an exception, with positions and c
     KI_KERNEL(past_the_row, 4, reports("out-of-bounds", "index 7 in a dimension"));
 }
 
+TEST_CASE("races through views are found by every route") {
+    KI_KERNEL(reverse_in_tile, 4, [](const auto& kernel) {
+        buffer<int> out(16);
+        CHECK(kernel.check(grid{2, 8}, out, true).report().empty());
+        const result outcome = kernel.check(grid{2, 8}, out, false);
+        INFO(outcome.report());
+        REQUIRE(outcome.findings.size() == 1);
+        CHECK((outcome.has("data-race") && outcome.findings[0].count == 2));
+        CHECK((has(outcome.findings[0].message, "item 0 writes index 0 of") &&
+               has(outcome.findings[0].message, "which item 7 reads")));
+        CHECK((has(outcome.report(), "tile[7 - i]") && has(outcome.report(), "put ki::barrier() between")));
+    });
+    KI_KERNEL(members, 4, [](const auto& kernel) {
+        buffer<kernels::pair> out(64);
+        CHECK(kernel.check(grid{2, 64}, out).report().empty());
+        buffer<kernels::pair> fresh(64);
+        CHECK(kernel.check(grid{3, 64}, fresh).has("data-race"));
+    });
+    KI_KERNEL(add_under_lock, 4, [](const auto& kernel) {
+        buffer<int> cells(3);
+        CHECK(kernel.check(grid{6, 20}, cells, true).report().empty());
+        CHECK(cells.elements() == std::vector{0, 120, 120});
+        CHECK(kernel.check(grid{1, 2}, cells, false).has("data-race"));
+    });
+}
+
+TEST_CASE("a back end's checks can be switched off, and findings suppressed") {
+    const auto is_clean = [](const backend_options& options) {
+        buffer<int> out(8);
+        return backend(options).kernel(kernels::reverse_in_tile).check(grid{1, 8}, out, false).is_clean();
+    };
+    CHECK(!is_clean({.sub_group_size = 4}));
+    CHECK(!is_clean({.sub_group_size = 4, .seed = 7}));
+    CHECK(is_clean({.sub_group_size = 4, .check_races = false}));
+    CHECK(is_clean({.sub_group_size = 4, .suppress = {"data-race at=api_kernels.hpp"}}));
+    CHECK_THROWS_AS(backend({.suppress = {"races"}}), std::invalid_argument);
+}
+
+TEST_CASE("what a buffer has defined lasts from launch to launch") {
+    const auto compile = [](const char* body) {
+        return backend().compile_source(
+            std::string("kernel void k(global int *to, global const int *from) { size_t i = get_global_id(0); ") +
+                body + " }",
+            {}, language::opencl);
+    };
+    const auto copy = compile("to[i] = from[i];");
+    const auto use = compile("to[i] = from[i] + 1;");
+    auto partial = buffer<int>::uninitialized(100);
+    buffer<int> copied(100);
+    buffer<int> out(100);
+    CHECK(use.check(grid{1, 1}, out, partial).has("uninitialized-read"));
+    copy(grid{1, 98}, partial, out);
+    partial[98] = 0;
+    copy(grid{1, 100}, copied, partial);
+    CHECK(use.check(grid{1, 99}, out, copied).is_clean());
+    CHECK(use.check(grid{1, 100}, out, copied).has("uninitialized-read"));
+    std::ranges::fill(copied, 0);
+    CHECK(use.check(grid{1, 100}, out, copied).is_clean());
+}
+
+TEST_CASE("a buffer that is passed twice races with itself") {
+    const auto shift = backend().compile_source(
+        "kernel void k(global int *to, global const int *from) { to[get_global_id(0)] = from[get_global_id(0) + 1]; }",
+        {}, language::opencl);
+    buffer<int> data(9);
+    CHECK(shift.check(grid{1, 8}, buffer<int>(8), data).is_clean());
+    CHECK(shift.check(grid{1, 8}, data, data).has("data-race"));
+}
+
 TEST_CASE("native items unwind after a divergence or an exception") {
     std::atomic<int> alive = 0;
     const auto kernel = backend().kernel([&](bool throws) {

@@ -58,7 +58,8 @@ std::vector<Column> evaluate(const std::vector<Expression>& expressions, const s
                     count * expressions.size(), folder.write("in.bin", bytes));
     std::vector<Column> results;
     for (const runtime::Settings& settings : all_settings()) {
-        const cli::Result result = run(source_for(expressions, type), options, settings);
+        const cli::Result result = run(source_for(expressions, type),
+                                       options + " --suppress division-by-zero --suppress division-overflow", settings);
         REQUIRE(result.error == std::string());
         REQUIRE(result.findings.empty());
         const auto* out = reinterpret_cast<const std::uint64_t*>(result.printed[0].second->bytes().data());

@@ -30,7 +30,7 @@ TEST_CASE("kernels give their verdicts, results and pinned reports on every engi
         std::optional<std::string> pinned;
         for (const runtime::Settings& settings : all_settings()) {
             INFO(path << " on " << describe(settings));
-            options.settings = settings;
+            options.settings = {settings.engine, settings.isa, settings.threads, options.settings.checks};
             cli::Result result = cli::run(options);
             for (report::Diagnostic& finding : result.findings) finding.notes.pop_back(); // It names the engine.
             const std::string text = result.output + cli::reports_text(result, false);
@@ -39,6 +39,12 @@ TEST_CASE("kernels give their verdicts, results and pinned reports on every engi
             CHECK(cli::judge_case(options.request.source, result).empty());
             CHECK(result.error == std::string());
             CHECK(text == *pinned);
+
+            options.settings.seed = 1 + path.size();
+            options.data_seed = 0;
+            const cli::Result shuffled = cli::run(options);
+            INFO("with seed " << options.settings.seed << ":\n" << cli::reports_text(shuffled, false));
+            CHECK(cli::judge_case(options.request.source, shuffled) == std::string());
         }
     }
     fs::current_path(before);

@@ -8,7 +8,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr const char* faulty = R"(// run: --group-size 2 --arg out=zeros:2 --arg n=2
+constexpr const char* faulty = R"(// run: --group-size 2 --arg out=zeros:2 --arg n=2 --check uninit
 // expect: out-of-bounds
 kernel void k(global float *out, int n) {
     out[n] = 0.1f; //~

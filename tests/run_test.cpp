@@ -112,7 +112,7 @@ TEST_CASE("bad options and sizes name their cause") {
         {source, "--engine gpu", cli::bad_input, "simd, fiber"},
         {source, "--isa mmx", cli::bad_input, "'mmx'"},
         {source, "--check bounds", cli::bad_input, "'bounds'"},
-        {source, "--check basic,races", cli::unsupported, "'races'"},
+
         {source, "--std C99", cli::bad_input, "'C99'"},
         {source, "--kernel other", cli::bad_input, "no kernel named 'other'"},
         {source, "--frobnicate", cli::bad_input, "--frobnicate"},

@@ -19,13 +19,20 @@ std::string describe(const runtime::Settings& settings) {
     return std::string(name(settings.engine)) + " " + settings.isa;
 }
 
+std::uint32_t setting(const char* name, std::uint32_t otherwise) {
+    const char* text = std::getenv(name);
+    return text == nullptr ? otherwise : static_cast<std::uint32_t>(std::stoul(text));
+}
+
+cli::Options options_for(const std::string& source, const std::string& options, const runtime::Settings& settings) {
+    cli::Options parsed{.request = {.path = "test.cl", .source = source}, .settings = settings, .timeout = 120};
+    cli::apply_options(parsed, cli::parse_options(options), {});
+    return parsed;
+}
+
 cli::Result run(const std::string& source, const std::string& options, const runtime::Settings& settings) {
     cli::Result result;
-    cli::catch_errors(result, [&] {
-        cli::Options parsed{.request = {.path = "test.cl", .source = source}, .settings = settings, .timeout = 120};
-        cli::apply_options(parsed, cli::parse_options(options), {});
-        result = cli::run(parsed);
-    });
+    cli::catch_errors(result, [&] { result = cli::run(options_for(source, options, settings)); });
     return result;
 }
 

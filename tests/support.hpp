@@ -20,6 +20,10 @@ namespace ki::test {
 std::vector<runtime::Settings> all_settings();
 std::string describe(const runtime::Settings& settings);
 
+/// A number from the environment, by which a property test can be run on other seeds.
+std::uint32_t setting(const char* name, std::uint32_t otherwise);
+
+cli::Options options_for(const std::string& source, const std::string& options, const runtime::Settings& settings = {});
 /// Runs source text with options as `ki-emu run` takes them.
 cli::Result run(const std::string& source, const std::string& options, const runtime::Settings& settings = {});
 

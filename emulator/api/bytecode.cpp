@@ -74,7 +74,7 @@ runtime::Argument bind(const ir::Parameter& parameter, const argument& given, st
     std::uint64_t size = given.element_size;
     for (const std::size_t extent : given.extents)
         if (__builtin_mul_overflow(size, extent, &size)) throw BadInput("the size is too large");
-    return {data, size, given.extents, given.passed == passing::read_only_buffer};
+    return {data, size, given.extents, given.passed == passing::read_only_buffer, given.undefined};
 }
 
 } // namespace
@@ -88,8 +88,10 @@ std::shared_ptr<const bytecode> compile(const backend_options& backend, const st
         request.include_paths = options.include_paths;
         runtime::name_kernel(request, options.kernel);
         const auto kind = backend.engine == engine_kind::fiber ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;
-        return std::make_shared<const bytecode>(compiler_beside_library().compile(request), options.kernel,
-                                                runtime::Settings{kind, "", backend.threads});
+        return std::make_shared<const bytecode>(
+            compiler_beside_library().compile(request), options.kernel,
+            runtime::Settings{
+                kind, "", backend.threads, {backend.check_races, backend.check_uninitialized}, backend.seed});
     });
 }
 
@@ -111,9 +113,12 @@ result run_bytecode(const launch& launch, const bytecode& code, const std::vecto
         runtime::Control control;
         runtime::Outcome outcome = code.launcher.launch(range, bound, control);
         result found{.output = std::move(outcome.output)};
-        for (const report::Finding& each : outcome.findings)
-            found.findings.push_back(
-                api::make_finding(report::describe({code.compilation.program, code.code, range}, each)));
+        if (outcome.findings.empty()) return found;
+        const report::Subject subject{code.compilation.program, code.code, range,
+                                      code.compilation.request.language == ir::Language::Cpp};
+        for (const auto& [finding, diagnostic] :
+             report::review(subject, outcome.findings, api::suppressions_of(launch.options)).reports)
+            found.findings.push_back(api::make_finding(diagnostic));
         return found;
     });
 }

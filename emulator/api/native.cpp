@@ -37,6 +37,12 @@ NativeWorker& worker(const char* intrinsic) {
     return *NativeWorker::current();
 }
 
+check::RacePlan::ForLaunch plan_for_any_kernel() {
+    check::Means means{.has_atomic_order = {true, true}, .has_sub_group_barriers = true};
+    means.reaches.set(static_cast<std::size_t>(ir::Reach::Device));
+    return {.means = means};
+}
+
 void add_call_paths(report::Diagnostic& diagnostic, const report::Subject& subject, const report::Finding& finding,
                     const api::NativeCode& code) {
     const auto* divergence = std::get_if<report::Divergence>(&finding.detail);
@@ -56,16 +62,22 @@ result detail::run_native(const launch& launch, const std::function<void()>& wor
     const ir::Range range = api::throwing<std::invalid_argument>([&] { return api::make_range(launch); });
     api::NativeCode code;
     runtime::Control control;
-    runtime::Outcome outcome = runtime::run_groups(NativeEngine(code, work_item),
-                                                   {.kernel = code.kernel(), .range = range, .stop = control.stop},
-                                                   launch.options.threads, control);
+    engine::Launch shared{.kernel = code.kernel(),
+                          .range = range,
+                          .stop = control.stop,
+                          .schedule = {launch.options.seed, launch.options.seed != 0}};
+    std::optional<check::SharedRaces> races;
+    if (launch.options.check_races)
+        shared.races = &races.emplace(range, api::NativeCode::max_sites, plan_for_any_kernel());
+    runtime::Outcome outcome =
+        runtime::run_groups(NativeEngine(code, work_item), shared, launch.options.threads, control);
     result found{.output = std::move(outcome.output)};
     if (outcome.findings.empty()) return found;
     const ir::Program program = code.finish();
-    const report::Subject subject{program, code.kernel(), range};
-    for (const report::Finding& each : outcome.findings) {
-        report::Diagnostic diagnostic = report::describe(subject, each);
-        add_call_paths(diagnostic, subject, each, code);
+    const report::Subject subject{program, code.kernel(), range, true};
+    for (auto& [finding, diagnostic] :
+         report::review(subject, outcome.findings, api::suppressions_of(launch.options)).reports) {
+        add_call_paths(diagnostic, subject, *finding, code);
         found.findings.push_back(api::make_finding(diagnostic));
     }
     return found;
@@ -157,6 +169,14 @@ void ki_builtin_bad_index(std::size_t index, std::size_t extent, call_site site)
     current->bad_index(index, extent, site);
 }
 
-void ki_builtin_poll() {
-    if (NativeWorker* current = NativeWorker::current()) current->poll();
+void ki_builtin_use_element(const detail::element_use& use, const call_site& site) {
+    if (NativeWorker* current = NativeWorker::current()) current->use_element(use, site);
+}
+
+void ki_builtin_begin_atomic(const void* target) {
+    if (NativeWorker* current = NativeWorker::current()) current->begin_atomic(target);
+}
+
+void ki_builtin_end_atomic(std::size_t size, detail::atomic_effect effect) {
+    if (NativeWorker* current = NativeWorker::current()) current->end_atomic(size, effect);
 }

@@ -21,6 +21,8 @@ ir::SiteId NativeCode::site_of(const detail::call_site& site) {
     const auto [entry, is_new] =
         m_sites.try_emplace({position.file_name(), position.line(), position.column()}, m_kernel.sites.size());
     if (is_new) {
+        if (m_kernel.sites.size() == max_sites)
+            throw std::length_error("a native kernel may use ki in up to " + std::to_string(max_sites) + " places");
         auto file = std::ranges::find(m_files, position.file_name());
         if (file == m_files.end()) file = m_files.emplace(file, position.file_name());
         m_kernel.sites.push_back(
@@ -38,7 +40,8 @@ const ir::Barrier& NativeCode::barrier_at(const detail::call_site& site, Meeting
                               .name = name.ends_with("barrier") ? "" : name,
                               .scope = meeting == Meeting::Barrier ? ir::Scope::Group : ir::Scope::SubGroup,
                               .arguments = 1,
-                              .collective = collectives.at(static_cast<std::size_t>(meeting))};
+                              .collective = collectives.at(static_cast<std::size_t>(meeting)),
+                              .is_fence = meeting <= Meeting::SubGroupBarrier};
     return m_barriers.try_emplace({barrier.site, meeting}, barrier).first->second;
 }
 
@@ -68,7 +71,9 @@ ir::Program NativeCode::finish() {
 }
 
 NativeWorker::NativeWorker(const engine::Launch& launch, NativeCode& code, const std::function<void()>& work_item)
-    : Scheduler(launch, 1), m_code(code), m_work_item(work_item) {}
+    : Scheduler(launch, 1), m_code(code), m_work_item(work_item) {
+    if (check::RaceDetector* detector = m_observer.races()) m_accesses.emplace(*detector, code.structs());
+}
 
 void NativeWorker::run_item(std::uint32_t item) {
     static const ir::Terminator end;
@@ -79,8 +84,14 @@ void NativeWorker::run_item(std::uint32_t item) {
     m_item = item;
     try {
         m_work_item();
+        if (m_accesses) m_accesses->settle(item);
         m_rendezvous.leave(item, end);
-    } catch (const Dismissal&) { // NOLINT(bugprone-empty-catch): the rendezvous knows where the item was.
+    } catch (const Dismissal&) {
+        // The rendezvous knows where the item was.
+        if (m_accesses) m_accesses->forget();
+    } catch (...) {
+        if (m_accesses) m_accesses->forget();
+        throw;
     }
 }
 
@@ -93,6 +104,7 @@ template <class Suspend> void NativeWorker::suspended(const ir::Barrier* barrier
     // A destructor that runs while an item unwinds has no one left to wait for.
     if (is_dismissed() && std::uncaught_exceptions() > 0) return;
     const std::uint32_t item = m_item;
+    if (m_accesses) m_accesses->settle(item);
     running = nullptr;
     const bool goes_on = !is_dismissed() && suspend(item);
     running = this;
@@ -133,9 +145,35 @@ template <class Suspend> void NativeWorker::suspended(const ir::Barrier* barrier
     return has_result ? m_rendezvous.exchange().results[m_item] : 0;
 }
 
-void NativeWorker::poll() {
+std::optional<ir::Space> NativeWorker::space_of(const void* address) const {
+    const auto place = reinterpret_cast<std::uintptr_t>(address);
+    if (is_on_stack_of(m_item, address)) return std::nullopt;
+    const auto holds = [&](const LocalArray& array) {
+        return place - reinterpret_cast<std::uintptr_t>(array.bytes.get()) < array.size;
+    };
+    return std::ranges::any_of(m_local, holds) ? ir::Space::Local : ir::Space::Global;
+}
+
+void NativeWorker::use_element(const detail::element_use& use, const detail::call_site& site) {
+    const std::optional<ir::Space> space = m_accesses ? space_of(use.start) : std::nullopt;
+    if (!space) return;
+    const Key key{site.position.file_name(), site.position.line(), site.position.column(), {}};
+    auto& known = m_known_sites[((7 * key.line) + key.column) % m_known_sites.size()];
+    if (known.first != key) known = {key, m_code.site_of(site)};
+    m_accesses->hand_out(m_item, use, *space, known.second);
+}
+
+void NativeWorker::begin_atomic(const void* target) {
+    static const engine::BackEdge somewhere;
+    // The atomic's own reference has to be told apart before the item's others are settled.
+    const std::optional<NativeAccesses::Element> claimed = m_accesses ? m_accesses->claim(target) : std::nullopt;
     if (++m_polls % polls_per_turn == 0)
-        suspended(nullptr, [&](std::uint32_t item) { return end_turn(item, ir::none); });
+        suspended(nullptr, [&](std::uint32_t item) { return end_turn(item, somewhere); });
+    if (m_accesses) m_accesses->begin_atomic(m_item, target, space_of(target).value_or(ir::Space::Local), claimed);
+}
+
+void NativeWorker::end_atomic(std::size_t size, detail::atomic_effect effect) {
+    if (m_accesses) m_accesses->end_atomic(m_item, size, effect);
 }
 
 void* NativeWorker::local_memory(std::uint64_t size, const void* tag, const detail::call_site& site) {

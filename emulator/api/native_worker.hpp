@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/call_paths.hpp"
+#include "api/native_accesses.hpp"
 #include "fiber/scheduler.hpp"
 #include "ki/detail/builtins.hpp"
 
@@ -16,7 +17,10 @@ enum class Meeting : std::uint8_t { Barrier, SubGroupBarrier, Shuffle, Ballot };
 /// What the threads of a launch share.
 class NativeCode {
 public:
+    static constexpr std::size_t max_sites = 16383;
+
     ir::SiteId site_of(const detail::call_site& site);
+    std::mutex& structs() { return m_structs; }
     const ir::Barrier& barrier_at(const detail::call_site& site, Meeting meeting);
     void note_path(std::uint64_t group, std::uint32_t item, CallPath path);
 
@@ -28,6 +32,7 @@ public:
 
 private:
     std::recursive_mutex m_mutex;
+    std::mutex m_structs; ///< See NativeAccesses.
     ir::Kernel m_kernel{.name = "(native)"};
     std::vector<std::string> m_files;
     std::map<std::tuple<std::string, std::uint32_t, std::uint32_t>, ir::SiteId> m_sites;
@@ -57,7 +62,9 @@ public:
     void* local_memory(std::uint64_t size, const void* tag, const detail::call_site& site);
     void bad_index(std::uint64_t index, std::uint64_t extent, const detail::call_site& site);
     void print(std::string text);
-    void poll();
+    void use_element(const detail::element_use& use, const detail::call_site& site);
+    void begin_atomic(const void* target);
+    void end_atomic(std::size_t size, detail::atomic_effect effect);
 
 private:
     /// Equal keys are one call in the source. The reverse need not hold, since a file's name can have several copies.
@@ -88,6 +95,8 @@ private:
     template <class Suspend> void suspended(const ir::Barrier* barrier, Suspend suspend);
 
     [[noreturn]] void unwind(const ir::Barrier* barrier);
+    /// Nothing for memory of the item's own.
+    std::optional<ir::Space> space_of(const void* address) const;
     void look_up(Meeting meeting, const detail::call_site& site);
 
     [[gnu::tls_model("initial-exec")]] static inline thread_local NativeWorker* running = nullptr;
@@ -100,6 +109,9 @@ private:
     std::pair<Key, const ir::Barrier*> m_latest{};
     std::vector<const ir::Barrier*> m_traced;
     std::vector<LocalArray> m_local;
+    std::optional<NativeAccesses> m_accesses; ///< If races are checked.
+
+    std::array<std::pair<Key, ir::SiteId>, 64> m_known_sites{};
 };
 
 } // namespace ki::api

@@ -2,6 +2,7 @@
 
 #include "report/text.hpp"
 #include "runtime/device.hpp"
+#include "runtime/suppressions.hpp"
 
 #include <cstdio>
 
@@ -37,6 +38,13 @@ ir::Range make_range(const detail::launch& launch, const std::array<std::uint32_
     return runtime::make_range(shape, required);
 }
 
+std::vector<report::Suppression> suppressions_of(const backend_options& options) {
+    std::vector<report::Suppression> rules;
+    if (!options.suppressions_file.empty()) rules = runtime::read_suppressions(options.suppressions_file);
+    for (const std::string& rule : options.suppress) rules.push_back(report::parse_suppression(rule));
+    return rules;
+}
+
 finding make_finding(const report::Diagnostic& diagnostic) {
     finding result{diagnostic.kind, diagnostic.message, diagnostic.count, {}, report::render_text(diagnostic, false)};
     for (const report::Label& label : diagnostic.labels)
@@ -49,6 +57,7 @@ finding make_finding(const report::Diagnostic& diagnostic) {
 void detail::check_options(const backend_options& options) {
     api::throwing<std::invalid_argument>([&] {
         runtime::check_sub_group_size(options.sub_group_size);
+        api::suppressions_of(options);
         if (options.threads > runtime::max_threads)
             throw BadInput("more than " + std::to_string(runtime::max_threads) + " threads are asked for");
     });

@@ -3,13 +3,15 @@
 
 #include "ir/error.hpp"
 #include "ki/backend.hpp"
-#include "report/diagnostic.hpp"
+#include "report/review.hpp"
 #include "runtime/kernel.hpp"
 
 namespace ki::api {
 
 /// `required` is the kernel's own group size, or zeros.
 ir::Range make_range(const detail::launch& launch, const std::array<std::uint32_t, 3>& required = {});
+
+std::vector<report::Suppression> suppressions_of(const backend_options& options);
 
 finding make_finding(const report::Diagnostic& diagnostic);
 

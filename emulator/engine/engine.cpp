@@ -1,5 +1,7 @@
 #include "engine/engine.hpp"
 
+#include "engine/residents.hpp"
+
 namespace ki::engine {
 namespace {
 
@@ -9,23 +11,28 @@ constexpr unsigned max_turns_since_divergence = 64;
 
 Worker::Worker(const Launch& launch, std::uint32_t capacity, memory::PrivateLayout layout, std::size_t max_keys)
     : m_launch(launch), m_memory(launch.kernel, launch.bindings, capacity, layout, m_log),
-      m_rendezvous(launch.range, capacity, max_keys) {}
+      m_observer(launch, capacity, m_memory, m_log),
+      m_rendezvous(launch.range, capacity, max_keys, std::bind_front(&Observer::note_meeting, &m_observer)) {}
 
 std::uint64_t Worker::run(std::uint64_t first, std::uint64_t end) {
     const ir::Index groups = m_launch.range.groups();
     ir::Index id = ir::unravel(first, groups);
-    std::uint64_t linear = first;
-    for (; linear < end && !m_launch.stop.load(std::memory_order_relaxed); ++linear) {
+    for (m_position = first; m_position < end && !m_launch.stop.load(std::memory_order_relaxed); ++m_position) {
+        const std::uint64_t linear = m_launch.schedule.group_at(m_position, ir::volume(groups));
+        if (m_launch.schedule.seed != 0) id = ir::unravel(linear, groups);
         m_group = ir::Group(m_launch.range, id);
         m_log.begin_group(linear);
         m_memory.clear();
         if (m_launch.range.problem.padding != ir::Padding::Run) find_padding(linear);
         m_rendezvous.open(m_group.items(), m_padding);
+        m_observer.begin_group(m_position, m_group.items(),
+                               m_group.items() - static_cast<std::uint32_t>(m_padding.size()));
         run_group();
+        m_observer.end_group();
         m_log.flush_prints();
         for (unsigned d = 0; d < 3 && ++id[d] == groups[d]; ++d) id[d] = 0;
     }
-    return linear - first;
+    return m_position - first;
 }
 
 void Worker::find_padding(std::uint64_t linear) {
@@ -66,6 +73,46 @@ std::size_t max_keys(const ir::Kernel& kernel) {
 
 bool Worker::should_abandon(unsigned turns_since_divergence) const {
     return m_launch.stop.load(std::memory_order_relaxed) || turns_since_divergence > max_turns_since_divergence;
+}
+
+bool Worker::is_deadlocked(const BackEdge& back) {
+    check::Probe* const probe = m_observer.probe();
+    if (probe == nullptr) return false;
+    Residents* const residents = m_launch.residents;
+    if (m_rendezvous.has_diverged() || m_rendezvous.is_abandoned() || m_rendezvous.is_anyone_waiting_for_a_while()) {
+        probe->stop();
+        return false;
+    }
+    if (!probe->is_on()) {
+        if (probe->note_turn(back.target, static_cast<std::uint64_t>(turn_length / back.cost)) && residents != nullptr)
+            m_probe_epoch = residents->start_epoch();
+        return false;
+    }
+    if (!probe->is_group_stuck(m_group.items(), [this](std::uint32_t item) { return m_rendezvous.state_of(item); }))
+        return false;
+    const bool involves_other_groups = probe->depends_on_other_groups() && residents != nullptr;
+    if (involves_other_groups && !residents->stall(m_position, m_probe_epoch)) {
+        m_probe_epoch = residents->epoch();
+        probe->start();
+        return false;
+    }
+    report_deadlock(involves_other_groups);
+    return true;
+}
+
+void Worker::report_deadlock(bool involves_other_groups) {
+    const check::Probe& probe = *m_observer.probe();
+    ir::SiteId first_loop = ir::none;
+    for (std::uint32_t item = 0; item < m_group.items(); ++item) {
+        const std::optional<ir::SiteId> loop = probe.loop_of(item);
+        if (!loop) continue;
+        m_rendezvous.abandon(item, *loop);
+        first_loop = std::min(first_loop, *loop);
+    }
+    m_log.note({first_loop, report::Cause::Kind::Deadlock}, 0, [&] {
+        return report::Deadlock{m_rendezvous.parties(0, m_group.items()), probe.waits(m_group.items()),
+                                involves_other_groups};
+    });
 }
 
 void Worker::print(const ir::Instruction& instruction, std::uint32_t item, std::span<const ops::PrintedValue> values) {

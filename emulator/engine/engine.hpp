@@ -1,8 +1,8 @@
 // What the runtime asks of an engine, and what all engines have in common.
 #pragma once
 
-#include "ir/range.hpp"
-#include "memory/address_space.hpp"
+#include "engine/observer.hpp"
+#include "engine/turns.hpp"
 #include "ops/print.hpp"
 #include "ops/query.hpp"
 #include "sync/rendezvous.hpp"
@@ -13,14 +13,6 @@
 
 namespace ki::engine {
 
-struct Launch {
-    const ir::Kernel& kernel;
-    ir::Range range;
-    std::vector<std::uint64_t> presets;
-    std::vector<memory::Binding> bindings; ///< One per object.
-    const std::atomic<bool>& stop;
-};
-
 /// Runs groups one after another, on one thread, and allocates nothing per group.
 class Worker {
 public:
@@ -28,7 +20,7 @@ public:
     Worker& operator=(const Worker&) = delete;
     virtual ~Worker() = default;
 
-    /// Runs the groups with the linear ids from `first` up to `end`, unless the launch is stopped. Returns how many.
+    /// Runs the groups from `first` up to `end` in the schedule, unless the launch is stopped. Returns how many.
     std::uint64_t run(std::uint64_t first, std::uint64_t end);
     report::Log take_log() { return std::move(m_log); }
 
@@ -40,6 +32,18 @@ protected:
     /// For items whose turn is over: whether they should give up, since the launch was stopped or since the group has
     /// long diverged and they may be waiting for items that will never come.
     bool should_abandon(unsigned turns_since_divergence) const;
+
+    /// While the observer is probing, each jump back ends a turn, and is told here. `value` gives the item's values.
+    template <class Value> void note_lap(std::uint32_t item, const BackEdge& back, Value value) {
+        std::uint64_t state = 0;
+        if (const std::vector<ir::ValueId>* parameters = m_launch.waits->state_of(back.target))
+            for (const ir::ValueId parameter : *parameters) state = stirred(state + value(parameter));
+        m_observer.probe()->note_lap(item, back.target, back.loop, state);
+    }
+    /// For after items have had a turn in a loop and all that have met are released. If so, it is reported and the
+    /// group is over.
+    bool is_deadlocked(const BackEdge& back);
+
     void print(const ir::Instruction& instruction, std::uint32_t item, std::span<const ops::PrintedValue> values);
     /// Reports an exit that should not have been reached.
     void check_exit(const ir::Terminator& exit, std::uint32_t item);
@@ -53,12 +57,17 @@ protected:
     const Launch& m_launch;
     report::Log m_log;
     memory::AddressSpace m_memory;
+    Observer m_observer;
     sync::Rendezvous m_rendezvous;
+    std::uint64_t m_position = 0; ///< Of the group in the schedule.
     ir::Group m_group;
     std::vector<std::uint32_t> m_padding; ///< The items of the group that never run, ascending.
 
 private:
     void find_padding(std::uint64_t linear);
+    void report_deadlock(bool involves_other_groups);
+
+    std::uint64_t m_probe_epoch = 0;
 };
 
 std::size_t max_keys(const ir::Kernel& kernel);

@@ -13,6 +13,7 @@ inline constexpr std::int32_t turn_length = 1 << 16;
 struct BackEdge {
     std::int32_t cost = 0; ///< Zero if the block does not jump back.
     ir::SiteId loop = ir::none;
+    ir::BlockId target = ir::none;
 };
 
 /// One entry per block.
@@ -24,6 +25,7 @@ inline std::vector<BackEdge> back_edges(const ir::Kernel& kernel) {
     for (ir::BlockId loop = 0; loop < kernel.blocks.size(); ++loop) {
         const ir::BlockId latch = loops.latch(loop);
         if (latch == ir::none) continue;
+        edges[latch].target = loop;
         edges[latch].cost = polling[loop] ? turn_length / polls_per_turn : 1;
         // Clang places the jump back at the loop's keyword; one that was added for a do loop has no place.
         for (ir::BlockId block = latch; edges[latch].loop == ir::none && block >= loop; --block)

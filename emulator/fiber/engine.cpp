@@ -1,11 +1,13 @@
 #include "fiber/engine.hpp"
 
+#include "engine/trail.hpp"
 #include "fiber/code.hpp"
 #include "fiber/scheduler.hpp"
-#include "fiber/trail.hpp"
 
 namespace ki::fiber {
 namespace {
+
+using engine::Trail;
 
 class Interpreter final : public Scheduler {
 public:
@@ -23,6 +25,33 @@ private:
     struct Item {
         std::uint32_t id = 0;
         Frame frame;
+    };
+
+    class OneItem final : public engine::Execution {
+    public:
+        OneItem(Interpreter& interpreter, Item& item, const ir::Instruction& instruction)
+            : m_interpreter(interpreter), m_item(item), m_instruction(instruction) {}
+
+        std::span<const std::uint32_t> items() override { return {&m_item.id, 1}; }
+        check::Column operand(std::size_t index) override {
+            return {reinterpret_cast<std::byte*>(&m_interpreter.value(m_item, m_instruction.operands[index]))};
+        }
+        /// A narrow result is written over zeros.
+        check::Column result(std::size_t index) override {
+            return {reinterpret_cast<std::byte*>(&(slot_of_result(index) = 0))};
+        }
+        void clear_result(std::size_t index) override { slot_of_result(index) = 0; }
+
+    private:
+        std::uint64_t& slot_of_result(std::size_t index) {
+            const ir::ValueId id = m_instruction.results[index];
+            return id == ir::none ? m_unused[index % 2] : m_interpreter.value(m_item, id);
+        }
+
+        Interpreter& m_interpreter;
+        Item& m_item;
+        const ir::Instruction& m_instruction;
+        std::array<std::uint64_t, 2> m_unused{}; ///< For a mask and an origin.
     };
 
     void run_item(std::uint32_t id) override {
@@ -64,8 +93,10 @@ private:
                 frame[move.to] = frame[move.from];
             const engine::BackEdge& back = m_code.back_edges[block];
             turn -= back.cost;
-            if (back.cost != 0 && (turn <= 0 || m_launch.stop.load(std::memory_order_relaxed))) {
-                if (!end_turn(item.id, back.loop)) return;
+            if (back.cost != 0 &&
+                (turn <= 0 || m_launch.stop.load(std::memory_order_relaxed) || m_observer.is_probing())) {
+                if (m_observer.is_probing()) note_lap(item.id, back, [&](ir::ValueId id) { return value(item, id); });
+                if (!end_turn(item.id, back)) return;
                 turn = engine::turn_length;
             }
             block = terminator.edges[takes_first ? 0 : 1].target;
@@ -94,7 +125,8 @@ private:
                 values.push_back({m_kernel.value_types[operand], value(item, operand)});
             print(instruction, item.id, values);
         } else {
-            std::atomic_thread_fence(std::memory_order_seq_cst);
+            OneItem execution(*this, item, instruction);
+            m_observer.execute(instruction, execution);
         }
         return true;
     }
@@ -116,6 +148,8 @@ private:
 
     void access(Item& item, const ir::Instruction& instruction) {
         const ir::Access& access = m_kernel.accesses[instruction.detail];
+        if (access.is_observed && m_observer.wants(instruction.detail))
+            if (OneItem execution(*this, item, instruction); m_observer.observe(instruction, execution)) return;
         memory::Indices indices{};
         auto operand = instruction.operands.begin();
         for (std::size_t i = 0; i < access.terms.size(); ++i, ++operand)

@@ -36,6 +36,10 @@ public:
         switch_to(next.m_context);
     }
 
+    bool has_on_stack(const void* address) const {
+        return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(m_context.bottom) <
+               m_context.size;
+    }
     bool is_idle() const { return !m_task; }
 
 private:

@@ -24,10 +24,13 @@ protected:
         m_rendezvous.wait(item, barrier, keys);
         return suspend(item);
     }
-    bool end_turn(std::uint32_t item, ir::SiteId loop);
+    bool end_turn(std::uint32_t item, const engine::BackEdge& back);
 
     /// Makes all suspended items return.
     void dismiss();
+    bool is_on_stack_of(std::uint32_t item, const void* address) const {
+        return m_items[item].fiber->has_on_stack(address);
+    }
     bool is_dismissed() const { return m_is_dismissed; }
     std::uint32_t capacity() const { return static_cast<std::uint32_t>(m_items.size()); }
 
@@ -43,10 +46,11 @@ private:
     void run_turn();
     bool suspend(std::uint32_t item) {
         Fiber& own = *m_items[item].fiber;
-        if (item + 1 < m_items.size() && m_items[item + 1].is_runnable && m_items[item + 1].fiber && !m_is_dismissed) {
-            m_turn = item + 1;
-            m_items[m_turn].is_runnable = false;
-            own.hand_over(*m_items[m_turn].fiber);
+        Item* const next = m_turn + 1 < m_order.size() ? &m_items[m_order[m_turn + 1]] : nullptr;
+        if (next != nullptr && next->is_runnable && next->fiber && !m_is_dismissed) {
+            ++m_turn;
+            next->is_runnable = false;
+            own.hand_over(*next->fiber);
         } else {
             own.suspend();
         }
@@ -55,8 +59,9 @@ private:
 
     FiberPool m_fibers;
     std::vector<Item> m_items;
-    std::uint32_t m_turn = 0;
-    bool m_has_anyone_yielded = false;
+    std::vector<std::uint32_t> m_order; ///< Of the items' turns.
+    std::uint32_t m_turn = 0; ///< An index into that.
+    const engine::BackEdge* m_yielded_at = nullptr; ///< In this round.
     unsigned m_turns_since_divergence = 0;
     bool m_is_dismissed = false;
 };

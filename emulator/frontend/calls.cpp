@@ -141,6 +141,13 @@ ir::AtomicOp atomic_op(AtomicRMWInst::BinOp op) {
                       "'");
 }
 
+ir::Order order_of(AtomicOrdering ordering) {
+    if (ordering == AtomicOrdering::SequentiallyConsistent) return ir::Order::Sequential;
+    if (isAcquireOrStronger(ordering))
+        return isReleaseOrStronger(ordering) ? ir::Order::AcquireRelease : ir::Order::Acquire;
+    return isReleaseOrStronger(ordering) ? ir::Order::Release : ir::Order::Relaxed;
+}
+
 } // namespace
 
 Numbers lower_call(const CallBase& call, Builder& builder, Values& values) {
@@ -159,22 +166,29 @@ Numbers lower_call(const CallBase& call, Builder& builder, Values& values) {
 
 Numbers lower_atomic(const Instruction& instruction, Builder& builder, Values& values) {
     const auto operand = [&](unsigned index) { return values.numbers(*instruction.getOperand(index))[0]; };
-    const auto update = [&](unsigned address, ir::AtomicOp op, const Numbers& operands) {
+    const ir::Reach reach =
+        getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? ir::Reach::Item : ir::Reach::Device;
+    const auto update = [&](unsigned address, ir::AtomicOp op, const Numbers& operands, AtomicOrdering order,
+                            AtomicOrdering on_failure = AtomicOrdering::Monotonic) {
         if (operands[0].type.bits < 32) throw Unsupported("ki-emu does not support atomics of fewer than 32 bits");
-        return atomic(values.pointer(*instruction.getOperand(address)), op, operands);
+        return atomic(values.pointer(*instruction.getOperand(address)), op, operands,
+                      {order_of(order), reach, order_of(on_failure)});
     };
-    if (isa<LoadInst>(instruction))
-        return {update(0, ir::AtomicOp::Load, {constant(builder, scalars_of(instruction.getType())[0], 0)})};
+    if (const auto* load = dyn_cast<LoadInst>(&instruction))
+        return {update(0, ir::AtomicOp::Load, {constant(builder, scalars_of(instruction.getType())[0], 0)},
+                       load->getOrdering())};
     if (const auto* modify = dyn_cast<AtomicRMWInst>(&instruction))
-        return {update(0, atomic_op(modify->getOperation()), {operand(1)})};
-    if (isa<AtomicCmpXchgInst>(instruction)) {
-        const Number old = update(0, ir::AtomicOp::CompareExchange, {operand(2), operand(1)});
+        return {update(0, atomic_op(modify->getOperation()), {operand(1)}, modify->getOrdering())};
+    if (const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+        const Number old = update(0, ir::AtomicOp::CompareExchange, {operand(2), operand(1)},
+                                  swap->getSuccessOrdering(), swap->getFailureOrdering());
         return {old, old == operand(1)};
     }
-    if (isa<StoreInst>(instruction)) update(1, ir::AtomicOp::Exchange, {operand(0)});
+    if (const auto* store = dyn_cast<StoreInst>(&instruction))
+        update(1, ir::AtomicOp::Store, {operand(0)}, store->getOrdering());
     else
-        builder.effect(ir::Op::Fence, ir::Type::I32,
-                       {builder.constant(ir::Type::I32, ir::local_fence | ir::global_fence)}, 0);
+        fence(constant(builder, uint32, ir::local_fence | ir::global_fence),
+              order_of(cast<FenceInst>(instruction).getOrdering()), reach);
     return {};
 }
 

@@ -1,10 +1,10 @@
 #include "frontend/compile.hpp"
 
-#include "frontend/dead_code.hpp"
 #include "frontend/lower.hpp"
 #include "frontend/parse.hpp"
 #include "frontend/passes/cpp_passes.hpp"
 #include "frontend/passes/passes.hpp"
+#include "ir/dead_code.hpp"
 #include "ir/error.hpp"
 #include "ir/verify.hpp"
 
@@ -40,11 +40,12 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         normalize_branches(function, index);
         mark_barriers(function, Marked::OfActiveItems);
         promote_variables(function);
+        mark_declarations(function);
         resolve_memory_builtins(function);
         expand_block_operations(function);
         ir::Kernel kernel = declaration;
         lower(function, index, index.find(declared.end), kernel);
-        remove_dead_code(kernel);
+        ir::remove_dead_code(kernel);
         function.eraseFromParent();
         return kernel;
     } catch (const Unsupported& lack) {

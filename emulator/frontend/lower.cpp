@@ -72,14 +72,27 @@ private:
         } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
             m_values.define(instruction, lower_call(*call, m_builder, m_values));
 
-        } else if (!is_unwritten(instruction)) {
+        } else if (!unwritten_source(instruction)) {
             m_values.compute(cast<Operator>(instruction));
         }
     }
 
-    bool is_unwritten(const Value& pointer) const {
-        const Value* origin = m_objects.origin(pointer);
-        return origin && origin->getName() == unwritten_marker;
+    /// The marker that a pointer leads to, if it does.
+    const GlobalVariable* unwritten_source(const Value& pointer) const {
+        const auto* origin = dyn_cast_or_null<GlobalVariable>(m_objects.origin(pointer));
+        return origin && origin->getName().starts_with(unwritten_marker) ? origin : nullptr;
+    }
+
+    ir::Variable describe(const GlobalVariable& unwritten) {
+        const auto* variable = cast_or_null<DILocalVariable>(unwritten.getMetadata(unwritten_marker));
+        if (!variable) return {};
+        const Type* type = unwritten.getValueType();
+        return {variable->getName().str(), m_sites.of(*variable), type->isSingleValueType() && !type->isVectorTy()};
+    }
+
+    template <class Access> static AccessRules rules_of(const Access& instruction, std::uint64_t offset) {
+        return {commonAlignment(instruction.getAlign(), offset).value(), instruction.isVolatile(),
+                instruction.hasMetadata(async_marker)};
     }
 
     /// Calls `visit(offset, type, count)` for each scalar or vector in a type.
@@ -105,15 +118,15 @@ private:
     static constexpr NumberType byte{NumberType::Kind::Unsigned, 8};
 
     void lower(const LoadInst& instruction) {
-        if (is_unwritten(*instruction.getPointerOperand())) {
-            m_values.define(instruction, m_values.unwritten(instruction.getType()));
+        if (const GlobalVariable* source = unwritten_source(*instruction.getPointerOperand())) {
+            m_values.define(instruction, m_values.unwritten(instruction.getType(), describe(*source)));
             return;
         }
         const Pointer start = m_values.pointer(*instruction.getPointerOperand());
         Numbers loaded;
         for_each_piece(instruction.getType(), 0, [&](std::uint64_t offset, NumberType type, unsigned count) {
             const Pointer pointer = start.plus(static_cast<std::int64_t>(offset));
-            const AccessRules rules{commonAlignment(instruction.getAlign(), offset).value(), instruction.isVolatile()};
+            const AccessRules rules = rules_of(instruction, offset);
             if (!is_odd(type)) append_range(loaded, load(pointer, type, count, rules));
             else append_range(loaded, repack(load(pointer, byte, ((type.bits * count) + 7) / 8, rules), {count, type}));
         });
@@ -129,8 +142,7 @@ private:
                            Numbers piece(next, next + count);
                            next += count;
                            if (is_odd(type)) piece = repack(piece, {((type.bits * count) + 7) / 8, byte});
-                           store(start.plus(static_cast<std::int64_t>(offset)), piece,
-                                 {commonAlignment(instruction.getAlign(), offset).value(), instruction.isVolatile()});
+                           store(start.plus(static_cast<std::int64_t>(offset)), piece, rules_of(instruction, offset));
                        });
     }
 

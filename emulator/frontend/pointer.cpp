@@ -46,7 +46,9 @@ std::vector<ir::ValueId> access(Op op, const Pointer& pointer, NumberType type, 
                      .components = static_cast<std::uint8_t>(count),
                      .alignment = static_cast<std::uint8_t>(alignment),
                      .is_volatile = rules.is_volatile,
-                     .atomic = atomic_op};
+                     .atomic = atomic_op,
+                     .ordering = rules.ordering,
+                     .is_async = rules.is_async};
     std::vector<ir::ValueId> operands;
     for (const Pointer::Term& term : terms) {
         entry.terms.push_back({term.scale, term.index.type.is_signed() || term.index.type.bits == 64, term.limit});
@@ -116,12 +118,13 @@ void store(const Pointer& pointer, const Numbers& values, AccessRules rules) {
     access(Op::Store, pointer, values[0].type, static_cast<unsigned>(values.size()), values, rules);
 }
 
-Number atomic(const Pointer& pointer, ir::AtomicOp op, const Numbers& operands) {
+Number atomic(const Pointer& pointer, ir::AtomicOp op, const Numbers& operands, ir::Ordering ordering) {
     const NumberType type = operands[0].type;
     const NumberType integer = type.with(NumberType::Kind::Unsigned);
     Numbers bits;
     for (const Number operand : operands) bits.push_back(reinterpret(operand, integer));
-    const ir::ValueId old = access(Op::Atomic, pointer, integer, 1, bits, {type.bytes()}, op).front();
+    const ir::ValueId old =
+        access(Op::Atomic, pointer, integer, 1, bits, {.alignment = type.bytes(), .ordering = ordering}, op).front();
     return reinterpret({pointer.builder, old, integer}, type);
 }
 

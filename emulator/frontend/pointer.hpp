@@ -33,11 +33,13 @@ struct Pointer {
 struct AccessRules {
     std::uint64_t alignment = 1;
     bool is_volatile = false;
+    bool is_async = false;
+    ir::Ordering ordering;
 };
 
 Numbers load(const Pointer& pointer, NumberType type, unsigned count, AccessRules rules);
 void store(const Pointer& pointer, const Numbers& values, AccessRules rules);
 /// `operands` are the value, and for a compare-exchange the expected value. Returns the old value.
-Number atomic(const Pointer& pointer, ir::AtomicOp op, const Numbers& operands);
+Number atomic(const Pointer& pointer, ir::AtomicOp op, const Numbers& operands, ir::Ordering ordering);
 
 } // namespace ki::frontend

@@ -154,12 +154,20 @@ Numbers Values::constant_numbers(const Constant& value) {
     return result;
 }
 
-Numbers Values::unwritten(Type* type) {
+Numbers Values::unwritten(Type* type, const ir::Variable& variable) {
+    std::vector<ir::Variable>& variables = m_builder.kernel().variables;
+    const std::uint32_t index =
+        m_variables.try_emplace({variable.name, variable.declaration, variable.is_scalar}, variables.size())
+            .first->second;
+    if (index == variables.size()) variables.push_back(variable);
     Numbers result;
     for (const NumberType scalar : scalars_of(type)) {
-        std::optional<ir::ValueId>& id = m_unwritten.at(static_cast<std::size_t>(scalar.registers()));
-        if (!id) id = m_builder.preset(scalar.registers(), {.kind = ir::Preset::Kind::Unwritten});
-        result.push_back({&m_builder, *id, scalar});
+        const auto [entry, is_new] = m_unwritten.try_emplace({index, scalar.registers(), scalar.bits});
+        if (is_new)
+            entry->second = m_builder.preset(scalar.registers(), {.kind = ir::Preset::Kind::Unwritten,
+                                                                  .parameter = index,
+                                                                  .size = static_cast<std::uint8_t>(scalar.bytes())});
+        result.push_back({&m_builder, entry->second, scalar});
     }
     return result;
 }

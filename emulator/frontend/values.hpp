@@ -24,7 +24,7 @@ public:
 
     void define(const llvm::Value& value, Numbers numbers);
     /// The value of something that was never written.
-    Numbers unwritten(llvm::Type* type);
+    Numbers unwritten(llvm::Type* type, const ir::Variable& variable = {});
 
     /// The registers in which `value` is passed to a phi node or select `receiver`: a pointer goes as an offset if the
     /// receiver's object is known.
@@ -45,7 +45,8 @@ private:
     Objects& m_objects;
     llvm::DenseMap<const llvm::Value*, Numbers> m_numbers;
     llvm::DenseMap<const llvm::Value*, Pointer> m_pointers;
-    std::array<std::optional<ir::ValueId>, ir::type_count> m_unwritten;
+    std::map<std::tuple<std::string, ir::SiteId, bool>, std::uint32_t> m_variables;
+    std::map<std::tuple<std::uint32_t, ir::Type, unsigned>, ir::ValueId> m_unwritten;
 };
 
 } // namespace ki::frontend

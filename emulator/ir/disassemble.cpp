@@ -76,7 +76,8 @@ private:
     }
 
     std::string preset_text(const Preset& preset) const {
-        if (preset.kind == Preset::Kind::Unwritten) return "unwritten";
+        if (preset.kind == Preset::Kind::Unwritten)
+            return "unwritten(" + m_kernel.variables[preset.parameter].name + ")";
         if (preset.kind == Preset::Kind::Constant)
             return constant_text(m_kernel.value_types[preset.value], preset.bits);
         if (preset.kind == Preset::Kind::Extent)
@@ -104,7 +105,10 @@ private:
                 access.terms[i].limit == 0 ? "" : fmt::format("<{}", access.terms[i].limit), access.terms[i].scale));
         if (access.displacement != 0 || sum.empty()) sum.push_back(std::to_string(access.displacement));
         std::string result(name(instruction.op));
-        if (instruction.op == Op::Atomic) result += fmt::format("_{}", atomic_names[std::size_t(access.atomic)]);
+        if (instruction.op == Op::Atomic)
+            result += fmt::format("_{}.{}.{}", atomic_names[std::size_t(access.atomic)], name(access.ordering.order),
+                                  name(access.ordering.reach));
+        if (access.is_async) result += ".async";
         result +=
             fmt::format(".{}{} {}[{}]", is_float(instruction.type) ? 'f' : 'i', access.component_size * 8,
                         access.object == none ? "*" : m_kernel.objects[access.object].name, fmt::join(sum, " + "));
@@ -128,6 +132,11 @@ private:
                                scope_names[std::size_t(barrier.scope)], combines ? "." : "",
                                combines ? name(barrier.combine) : "", operands);
         }
+        if (instruction.op == Op::Fence) {
+            const Ordering ordering = fence_ordering(instruction.detail);
+            return fmt::format("fence.{}.{} {}", name(ordering.order), name(ordering.reach), operands);
+        }
+        if (instruction.op == Op::Declare) return "declare " + m_kernel.objects[instruction.detail].name;
         if (instruction.op == Op::Print)
             return fmt::format("print {}{}{}", quoted(m_kernel.prints[instruction.detail].format),
                                operands.empty() ? "" : ", ", operands);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "ir/opcode.hpp"
+#include "ir/ordering.hpp"
 #include "ir/range.hpp"
 #include "ir/signature.hpp"
 
@@ -90,12 +91,13 @@ enum class AtomicOp : std::uint8_t {
     MaxU,
     Exchange,
     Load,
+    Store,
     FloatAdd,
     CompareExchange
 };
-inline constexpr std::array<std::string_view, 13> atomic_names{
-    "add",   "sub",   "and",      "or",   "xor",       "min_s",           "min_u",
-    "max_s", "max_u", "exchange", "load", "float_add", "compare_exchange"};
+inline constexpr std::array<std::string_view, 14> atomic_names{
+    "add",   "sub",   "and",      "or",   "xor",   "min_s",     "min_u",
+    "max_s", "max_u", "exchange", "load", "store", "float_add", "compare_exchange"};
 
 struct IndexTerm {
     std::int64_t scale = 1;
@@ -114,6 +116,9 @@ struct Access {
     std::uint8_t alignment = 1;
     bool is_volatile = false;
     AtomicOp atomic = AtomicOp::Add;
+    Ordering ordering; ///< Of an atomic.
+    bool is_async = false; ///< An item's share of the latest async copy.
+    bool is_observed = false; ///< A checker may want to see it. Set by check/, and never stored.
 
     std::uint32_t size() const { return std::uint32_t{component_size} * components; }
 };
@@ -151,10 +156,6 @@ constexpr std::uint32_t query_detail(Query query, unsigned dimension) {
 constexpr Query query_of(std::uint32_t detail) { return static_cast<Query>(detail / max_rank); }
 constexpr unsigned dimension_of(std::uint32_t detail) { return detail % max_rank; }
 
-/// Bits of the flags of a Barrier or Fence, as in OpenCL C.
-inline constexpr std::uint32_t local_fence = 1;
-inline constexpr std::uint32_t global_fence = 2;
-
 /// Who has to meet. ActiveItems are those of a sub-group that come to the same place in lock step, however few.
 enum class Scope : std::uint8_t { Group, SubGroup, ActiveItems };
 inline constexpr std::array<std::string_view, 3> scope_names{"group", "sub_group", "active"};
@@ -167,7 +168,7 @@ inline constexpr std::array<std::string_view, 6> collective_names{"barrier",    
 /// to it) and on its keys: its uniform arguments, and the iteration of each loop around it.
 struct Barrier {
     SiteId site = none;
-    std::string name; ///< Of the built-in; empty for a barrier, whose first argument is its flags.
+    std::string name; ///< Of the built-in; empty for a barrier.
     Scope scope = Scope::Group;
     std::uint8_t arguments = 0;
     std::vector<std::uint32_t> loops; ///< Outermost first. A number only tells a loop from the others.
@@ -175,6 +176,10 @@ struct Barrier {
     Type type = Type::I32;
     Op combine = Op::Add;
     std::uint64_t identity = 0; ///< What an exclusive scan starts with.
+    bool is_fence = false; ///< Whether its first argument is flags, and it orders the memory that they name.
+    /// It carries the definedness of the collective before it, and a shuffle from no item gives `identity`. Set by
+    /// check/, and never stored.
+    bool is_shadow = false;
 
     std::size_t keys() const { return arguments + loops.size(); }
 };
@@ -191,10 +196,18 @@ struct Print {
 /// | Load    | indices                                    | per component; none: unused  | accesses        |
 /// | Store   | indices, a value per component             |                              | accesses        |
 /// | Atomic  | indices, a value, (the expected value)     | the old value; none: unused  | accesses        |
-/// | Fence   | flags (I32)                                |                              |                 |
+/// | Fence   | flags (I32)                                |                              | fence_detail()  |
 /// | Barrier | keys (I32), (a value, a source lane (I32)) | one, if it is a collective   | barriers        |
 /// | Bound   | index < extent (Bool), index, extent (I64) |                              | objects, or none|
 /// | Print   | the components of the arguments            |                              | prints          |
+/// | Issue   | an event, the copy's number from 1 (I64)   |                              |                 |
+/// | Await   | an event (I64)                             |                              |                 |
+/// | Declare |                                            |                              | objects         |
+///
+/// An async copy is a Barrier, an Issue, and accesses that are `is_async`. It is over once the group has met and an
+/// item has made an Await of its event. Declare starts a new life of a private object, in which nothing is written yet.
+///
+/// The remaining opcodes are added by check/uninit/instrument.hpp, which describes them, and are never stored.
 struct Instruction {
     Op op = Op::Add;
     Type type = Type::I32;
@@ -238,10 +251,17 @@ struct Preset {
     ValueId value = none;
     std::uint64_t bits = 0;
     /// An Argument is `size` bytes at `offset` of a by-value parameter, or a pointer parameter's address.
-    /// An Extent is that of a view in the dimension `offset`.
+    /// An Extent is that of a view in the dimension `offset`. Unwritten is `size` bytes of the variable `parameter`.
     std::uint32_t parameter = 0;
     std::uint32_t offset = 0;
     std::uint8_t size = 0;
+};
+
+/// One that lives in registers, and may be read before it is written.
+struct Variable {
+    std::string name; ///< Empty for a temporary.
+    SiteId declaration = none;
+    bool is_scalar = false; ///< No struct, array or vector, and so without padding or unused parts.
 };
 
 struct Kernel {
@@ -255,6 +275,7 @@ struct Kernel {
     std::vector<Preset> presets;
     std::vector<Block> blocks;
     std::vector<Object> objects;
+    std::vector<Variable> variables;
     std::vector<Access> accesses;
     std::vector<Barrier> barriers;
     std::vector<Print> prints;
@@ -270,5 +291,12 @@ struct Program {
 std::string signature(const Kernel& kernel);
 
 constexpr bool is_access(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+constexpr bool is_shadow_access(Op op) {
+    return op == Op::LoadShadow || op == Op::StoreShadow || op == Op::AtomicShadow;
+}
+/// Whether an access may change memory.
+inline bool writes(Op op, const Access& access) {
+    return op == Op::Store || (op == Op::Atomic && access.atomic != AtomicOp::Load);
+}
 
 } // namespace ki::ir

@@ -25,13 +25,15 @@ auto fields(Is<Site> auto& x) { return std::tie(x.file, x.line, x.column, x.leng
 auto fields(Is<Object> auto& x) {
     return std::tie(x.name, x.space, x.size, x.element_size, x.parameter, x.contents, x.declaration);
 }
+auto fields(Is<Variable> auto& x) { return std::tie(x.name, x.declaration, x.is_scalar); }
 auto fields(Is<IndexTerm> auto& x) { return std::tie(x.scale, x.is_signed, x.limit); }
 auto fields(Is<Access> auto& x) {
     return std::tie(x.object, x.displacement, x.terms, x.component_size, x.components, x.alignment, x.is_volatile,
-                    x.atomic);
+                    x.atomic, x.ordering.order, x.ordering.reach, x.ordering.on_failure, x.is_async);
 }
 auto fields(Is<Barrier> auto& x) {
-    return std::tie(x.site, x.name, x.scope, x.arguments, x.loops, x.collective, x.type, x.combine, x.identity);
+    return std::tie(x.site, x.name, x.scope, x.arguments, x.loops, x.collective, x.type, x.combine, x.identity,
+                    x.is_fence);
 }
 auto fields(Is<Print> auto& x) { return std::tie(x.format, x.components); }
 auto fields(Is<Instruction> auto& x) { return std::tie(x.op, x.type, x.results, x.operands, x.detail, x.site); }
@@ -43,8 +45,8 @@ auto fields(Is<Block> auto& x) { return std::tie(x.parameters, x.instructions, x
 auto fields(Is<Preset> auto& x) { return std::tie(x.kind, x.value, x.bits, x.parameter, x.offset, x.size); }
 auto fields(Is<Kernel> auto& x) {
     return std::tie(x.name, x.parameters, x.required_group_size[0], x.required_group_size[1], x.required_group_size[2],
-                    x.refusal, x.value_types, x.presets, x.blocks, x.objects, x.accesses, x.barriers, x.prints,
-                    x.sites);
+                    x.refusal, x.value_types, x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers,
+                    x.prints, x.sites);
 }
 auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels); }
 auto fields(Is<CompileRequest> auto& x) {

@@ -34,6 +34,7 @@ public:
         }
         require(m_kernel.objects.size() <= max_objects, "too many objects");
         for (const Object& object : m_kernel.objects) check(object);
+        for (const Variable& variable : m_kernel.variables) check_site(variable.declaration);
         for (const Access& access : m_kernel.accesses) check(access);
         for (const Preset& preset : m_kernel.presets) check(preset);
 
@@ -85,6 +86,9 @@ private:
                 "access of an impossible size");
         require(std::has_single_bit(access.alignment), "alignment is not a power of two");
         require(at_most(access.atomic, AtomicOp::CompareExchange), "unknown atomic operation");
+        require(at_most(std::max(access.ordering.order, access.ordering.on_failure), Order::Sequential) &&
+                    at_most(access.ordering.reach, Reach::Device),
+                "unknown memory order or scope");
     }
 
     void check(const Preset& preset) {
@@ -92,6 +96,9 @@ private:
         define(preset.value, 0);
         const Type type = m_kernel.value_types[preset.value];
         require(is_wide(type) || preset.bits >> (type == Type::Bool ? 1U : 32U) == 0, "constant wider than its type");
+        require(preset.kind != Preset::Kind::Unwritten ||
+                    (preset.parameter < m_kernel.variables.size() && preset.size - 1U < size_of(type)),
+                "unknown variable");
         if (preset.kind != Preset::Kind::Argument && preset.kind != Preset::Kind::Extent) return;
         require(preset.parameter < m_kernel.parameters.size(), "argument of an unknown parameter");
         const Parameter& parameter = m_kernel.parameters[preset.parameter];
@@ -253,7 +260,17 @@ private:
             use_all(std::span(instruction.operands).last(2), Type::I64);
         } else if (instruction.op == Op::Barrier) {
             check_barrier(instruction);
+        } else if (instruction.op == Op::Issue || instruction.op == Op::Await) {
+            expect_counts(instruction, instruction.op == Op::Issue ? 2 : 1, 0);
+            use_all(instruction.operands, Type::I64);
+        } else if (instruction.op == Op::Declare) {
+            expect_counts(instruction, 0, 0);
+            require(instruction.detail < m_kernel.objects.size() &&
+                        m_kernel.objects[instruction.detail].space == Space::Private,
+                    "declaration of something other than a private object");
         } else {
+            require(instruction.op == Op::Fence, "opcode is for the checkers alone");
+            require(instruction.detail <= fence_detail(Order::Sequential, Reach::Device), "unknown memory order");
             expect_counts(instruction, 1, 0);
             use_all(instruction.operands, Type::I32);
         }
@@ -265,7 +282,7 @@ private:
         check_site(barrier.site);
 
         require(at_most(barrier.scope, Scope::ActiveItems) && at_most(barrier.collective, Collective::Ballot) &&
-                    (!barrier.name.empty() || barrier.arguments > 0),
+                    ((!barrier.name.empty() && !barrier.is_fence) || barrier.arguments > 0),
                 "malformed barrier");
         const bool has_result = barrier.collective != Collective::None;
         expect_counts(instruction, barrier.keys() + (has_result ? 2 : 0), has_result ? 1 : 0);

@@ -100,24 +100,21 @@ ir::ObjectId AddressSpace::object_at(std::uint64_t address) const {
     return is_bound ? static_cast<ir::ObjectId>(object) : ir::none;
 }
 
-const Region* AddressSpace::check(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
-                                  std::uint64_t& offset) {
-    const ir::Access& access = m_kernel.accesses[instruction.detail];
-    offset = sum_of(access, indices);
+Place AddressSpace::locate(ir::Op op, const ir::Access& access, const Indices& indices) const {
+    std::uint64_t offset = sum_of(access, indices);
     const ir::ObjectId object = access.object == ir::none ? object_at(offset) : access.object;
-    if (object != ir::none) {
-        const Region& region = m_regions[object];
-        if (access.object == ir::none) offset -= region.address;
-        if (region.holds(offset, access.size()) && (offset & (access.alignment - 1U)) == 0 &&
-            region.allows(instruction.op, access) && !bad_subscript(access, indices))
-            return &region;
-    }
-    report_fault(instruction, item, indices, object, offset);
-    return nullptr;
+    if (object == ir::none) return {object, offset};
+    const Region& region = m_regions[object];
+    if (access.object == ir::none) offset -= region.address;
+    return {object, offset,
+            region.holds(offset, access.size()) && (offset & (access.alignment - 1U)) == 0 &&
+                region.allows(op, access) && !bad_subscript(access, indices)};
 }
 
 void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
-                                ir::ObjectId object, std::uint64_t offset) {
+                                const Place& place) {
+    const ir::ObjectId object = place.object;
+    const std::uint64_t offset = place.offset;
     using Fault = report::BadAccess::Fault;
     using Kind = report::Cause::Kind;
     const ir::Access& access = m_kernel.accesses[instruction.detail];
@@ -151,9 +148,11 @@ void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_
 void AddressSpace::perform(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
                            Components& values) {
     const ir::Access& access = m_kernel.accesses[instruction.detail];
-    std::uint64_t offset = 0;
-    const Region* region = check(instruction, item, indices, offset);
+    const Place place = locate(instruction.op, access, indices);
+    std::uint64_t offset = place.offset;
+    const Region* region = place.is_valid ? &m_regions[place.object] : nullptr;
     if (region == nullptr) {
+        report_fault(instruction, item, indices, place);
         values.fill(0);
     } else if (instruction.op == ir::Op::Atomic) {
         const auto apply = [&]<class T>(T operand) -> std::uint64_t {

@@ -13,12 +13,21 @@
 
 namespace ki::memory {
 
+/// Bit i % 64 of word i / 64 is set if byte i of a buffer is undefined. Empty if none is.
+using UndefinedBytes = std::vector<std::uint64_t>;
+
 /// What a launch provides for an object. Local and private objects have a size and no data.
 struct Binding {
     std::byte* data = nullptr;
     std::uint64_t size = 0;
     std::uint64_t address = 0;
     bool is_read_only = false;
+    UndefinedBytes* undefined = nullptr; ///< If the buffer's owner keeps them.
+
+    bool overlaps(const Binding& other) const {
+        return data != nullptr && other.data != nullptr && std::less()(data, other.data + other.size) &&
+               std::less()(other.data, data + size);
+    }
 };
 
 /// An object in host memory. A private object has a copy per item, and these may be interleaved in granules so that
@@ -42,9 +51,7 @@ struct Region {
                (offset & (granule() - 1));
     }
 
-    bool allows(ir::Op op, const ir::Access& access) const {
-        return !is_read_only || op == ir::Op::Load || (op == ir::Op::Atomic && access.atomic == ir::AtomicOp::Load);
-    }
+    bool allows(ir::Op op, const ir::Access& access) const { return !is_read_only || !ir::writes(op, access); }
     bool holds(std::uint64_t offset, std::uint64_t bytes) const { return bytes <= size && offset <= size - bytes; }
 };
 
@@ -52,6 +59,13 @@ using Components = std::array<std::uint64_t, ir::max_components>;
 
 /// Widened to 64 bits.
 using Indices = std::array<std::uint64_t, ir::max_index_terms>;
+
+/// Where an access goes. Without an object, the offset is an address.
+struct Place {
+    ir::ObjectId object = ir::none;
+    std::uint64_t offset = 0;
+    bool is_valid = false;
+};
 
 enum class PrivateLayout : std::uint8_t { ByItem, Interleaved };
 
@@ -64,8 +78,15 @@ public:
     void clear();
 
     const Region& region(ir::ObjectId object) const { return m_regions[object]; }
+    ir::ObjectId object_of(const Region& region) const { return static_cast<ir::ObjectId>(&region - m_regions.data()); }
+    /// That of all local and private objects.
+    std::span<const std::byte> storage() const { return m_storage.span(); }
     /// The object that an address points into or has strayed from, or none.
     ir::ObjectId object_at(std::uint64_t address) const;
+
+    Place locate(ir::Op op, const ir::Access& access, const Indices& indices) const;
+    void report_fault(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
+                      const Place& place);
 
     /// Makes one item's access. `values` holds the operands after the indices, and receives the results.
     void perform(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices, Components& values);
@@ -74,12 +95,6 @@ public:
     std::string read_string(std::uint32_t item, std::uint64_t address) const;
 
 private:
-    /// Returns null after reporting a fault.
-    const Region* check(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
-                        std::uint64_t& offset);
-    void report_fault(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
-                      ir::ObjectId object, std::uint64_t offset);
-
     const ir::Kernel& m_kernel;
     report::Log& m_log;
     std::vector<Region> m_regions;

@@ -25,7 +25,8 @@ template <class T> T atomic_update(ir::AtomicOp op, T old, T value, T expected) 
     case ir::AtomicOp::MinU: return std::min(old, value);
     case ir::AtomicOp::MaxS: return static_cast<T>(std::max(static_cast<Signed>(old), static_cast<Signed>(value)));
     case ir::AtomicOp::MaxU: return std::max(old, value);
-    case ir::AtomicOp::Exchange: return value;
+    case ir::AtomicOp::Exchange:
+    case ir::AtomicOp::Store: return value;
     case ir::AtomicOp::Load: return old;
     case ir::AtomicOp::FloatAdd: return std::bit_cast<T>(std::bit_cast<Float>(old) + std::bit_cast<Float>(value));
     case ir::AtomicOp::CompareExchange: return old == expected ? value : old;

@@ -1,11 +1,29 @@
 // A finding in words, ready for any renderer.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace ki::report {
+
+inline constexpr std::array<std::string_view, 15> finding_kinds{"barrier-divergence",
+                                                                "collective-divergence",
+                                                                "deadlock",
+                                                                "out-of-bounds",
+                                                                "misaligned-access",
+                                                                "read-only-write",
+                                                                "unreachable-code",
+                                                                "data-race",
+                                                                "uninitialized-read",
+                                                                "undefined-shuffle",
+                                                                "division-by-zero",
+                                                                "division-overflow",
+                                                                "wrong-result",
+                                                                "schedule-dependent-result",
+                                                                "sub-group-dependent-result"};
+inline constexpr std::string_view same_value_variant = "same-value";
 
 struct Label {
     std::string file;
@@ -28,6 +46,7 @@ struct Diagnostic {
     std::uint64_t count = 1;
     std::vector<Label> labels; ///< The first is the place of the fault.
     std::vector<Note> notes;
+    std::string variant; ///< A sub-kind, if it has one.
 };
 
 } // namespace ki::report

@@ -4,6 +4,8 @@
 #include "ir/program.hpp"
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -65,9 +67,72 @@ struct Unreachable {
     ir::SiteId site = ir::none;
 };
 
+/// Who makes an access: an item plainly, an async copy, or an item by an atomic of some ir::Reach.
+enum class Agent : std::uint8_t { Item, Copy, ItemAtomic, SubGroupAtomic, GroupAtomic, DeviceAtomic };
+
+struct Race {
+    struct Side {
+        ir::SiteId site = ir::none;
+        Agent agent = Agent::Item;
+        bool is_write = false;
+        std::uint64_t group = 0;
+        std::uint32_t item = 0;
+    };
+
+    std::array<Side, 2> sides; ///< The first is a write.
+    ir::ObjectId object = ir::none;
+    ir::Space space = ir::Space::Global;
+    std::uint64_t offset = 0;
+    std::uint64_t element_size = 1; ///< If there is no object.
+    bool is_same_value = false;
+    ir::SiteId weak_barrier = ir::none; ///< One between them that does not fence their memory.
+    bool is_past_sub_group_barrier = false;
+
+    /// A write and a read, two writes, or two writes of the same value.
+    static constexpr unsigned variants = 3;
+    unsigned variant() const { return (sides[1].is_write ? 1 : 0) + (is_same_value ? 1 : 0); }
+};
+
+/// Where an undefined value comes from.
+struct Source {
+    enum class Kind : std::uint8_t { Object, Variable, Shuffle, DivisionByZero, DivisionOverflow };
+
+    Kind kind = Kind::Object;
+    std::uint32_t index = 0; ///< Of the object or variable.
+    ir::SiteId site = ir::none; ///< The read of an object, if it is known, or the operation.
+};
+
+struct UndefinedUse {
+    /// The last three put the value into a buffer. A Copy is a fault only if the host then looks at it.
+    enum class Use : std::uint8_t { Branch, Address, Print, Argument, Store, Update, Copy };
+
+    Use use = Use::Branch;
+    ir::SiteId site = ir::none;
+    ir::ObjectId buffer = ir::none;
+    std::uint64_t offset = 0;
+    Source source;
+};
+
+struct Deadlock {
+    /// Items that spin on one place in memory.
+    struct Wait {
+        Items items;
+        ir::SiteId site = ir::none;
+        ir::ObjectId object = ir::none;
+        std::uint64_t offset = 0;
+        ir::SiteId writer = ir::none; ///< Other code that writes the object.
+        std::uint32_t holder = ir::none; ///< The item whose atomic last changed it, if one of this group did.
+    };
+
+    std::vector<Party> parties;
+    std::vector<Wait> waits;
+    bool involves_other_groups = false;
+    std::uint64_t unstarted_groups = 0; ///< For want of room, as all that run are stuck.
+};
+
 /// One cause, shown by its occurrence in the lowest group and item.
 struct Finding {
-    std::variant<BadAccess, BadIndex, Divergence, Unreachable> detail;
+    std::variant<BadAccess, BadIndex, Divergence, Unreachable, Race, UndefinedUse, Deadlock> detail;
     std::uint64_t group = 0;
     std::uint32_t item = 0;
     std::uint64_t count = 0;

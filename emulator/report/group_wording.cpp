@@ -190,6 +190,53 @@ Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t cou
                                     barrier.name.empty() ? "barrier" : "call of " + barrier.name, ending));
 }
 
+Diagnostic describe(Draft draft, const Deadlock& deadlock, std::uint64_t count) {
+    const auto place = [&](const Deadlock::Wait& wait) {
+        return element_name(draft.kernel().objects[wait.object], wait.offset);
+    };
+    Items spinning;
+    for (const Party& party : deadlock.parties)
+        if (party.state == State::Running) spinning.insert(spinning.end(), party.items.begin(), party.items.end());
+    std::ranges::sort(spinning);
+
+    const auto waits = std::span(deadlock.waits).first(std::min(deadlock.waits.size(), max_parties));
+    std::vector<std::string> lines;
+    for (const Deadlock::Wait& wait : waits) {
+        draft.label(wait.site, draft.name(wait.items, "keep") + " reading this");
+        draft.label_calls(wait.site, wait.items);
+        lines.push_back(fmt::format("{} for {}{}", draft.name(wait.items, "wait"), place(wait),
+                                    wait.holder == ir::none ? "" : ", last changed by " + draft.name({wait.holder})));
+    }
+    for (const Party& party : deadlock.parties)
+        if (party.state == State::Waiting && lines.size() < 2 * max_parties)
+            lines.push_back(
+                fmt::format("{} at a barrier for {}", draft.name(party.items, "wait"), draft.name(spinning)));
+    std::vector<Party> parties = deadlock.parties;
+    // The loops have their labels.
+    if (!waits.empty()) std::erase_if(parties, [](const Party& party) { return party.state == State::Running; });
+    label_parties(draft, parties);
+    for (const Deadlock::Wait& wait : waits)
+        draft.label(wait.writer, "this could change it, but no item will get here");
+    draw_map(draft, deadlock.parties);
+    if (!lines.empty()) draft.note("waits", fmt::format("{}", fmt::join(lines, "\n")));
+    if (count > 1) draft.note("count", fmt::format("{} groups; this is the first", count));
+    if (deadlock.unstarted_groups > 0)
+        draft.note("groups", fmt::format("all that can run at once are stuck, so {} never started",
+                                         counted(deadlock.unstarted_groups, "group")));
+
+    const char* help =
+        "make sure that some item still writes it: release each lock on every path, and take locks in one order";
+    if (deadlock.unstarted_groups > 0)
+        help = "a device runs only so many groups at once, so a group may wait for earlier ones alone";
+    if (std::ranges::count(deadlock.parties, State::Waiting, &Party::state) > 0)
+        help = "write what is waited for before the barrier, or wait for it after";
+    draft.note("help", help);
+    return draft.finish(fmt::format("{} of {} wait{} for {}, which can no longer change",
+                                    draft.name(waits.empty() ? spinning : waits[0].items), draft.group_name(),
+                                    (waits.empty() ? spinning : waits[0].items).size() == 1 ? "s" : "",
+                                    waits.empty() ? "memory" : place(waits[0])));
+}
+
 Diagnostic describe(const Subject& subject, const Interruption& interruption, std::string kind,
                     std::string_view reason) {
     Draft draft(subject, interruption.group, std::move(kind), 1);

@@ -12,11 +12,13 @@ nlohmann::ordered_json render_json(const Diagnostic& diagnostic) {
             {{"file", label.file}, {"line", label.line}, {"column", label.column}, {"label", label.text}});
     Json notes = Json::object();
     for (const Note& note : diagnostic.notes) notes[note.topic] = note.text;
-    return {{"kind", diagnostic.kind},
-            {"message", diagnostic.message},
-            {"count", diagnostic.count},
-            {"locations", std::move(locations)},
-            {"notes", std::move(notes)}};
+    Json object{{"kind", diagnostic.kind},
+                {"message", diagnostic.message},
+                {"count", diagnostic.count},
+                {"locations", std::move(locations)},
+                {"notes", std::move(notes)}};
+    if (!diagnostic.variant.empty()) object["variant"] = diagnostic.variant;
+    return object;
 }
 
 } // namespace ki::report

@@ -14,7 +14,7 @@ void Log::print(std::uint32_t item, std::string text) {
 
 void Log::append_pending() {
     std::ranges::stable_sort(m_pending, {}, [](const auto& entry) { return entry.first; });
-    if (m_stretches.empty() || m_group > m_last_printing_group + 1) m_stretches.push_back({m_group, m_output.size()});
+    if (m_stretches.empty() || m_group - m_last_printing_group > 1) m_stretches.push_back({m_group, m_output.size()});
     m_last_printing_group = m_group;
     for (const auto& [item, text] : m_pending) m_output += text;
     m_stretches.back().size += std::exchange(m_pending_size, 0);

@@ -12,10 +12,20 @@ namespace ki::report {
 
 /// Occurrences with equal causes are counted, not repeated.
 struct Cause {
-    enum class Kind : std::uint8_t { OutOfBounds, Misaligned, ReadOnly, Unreachable, Divergence };
+    enum class Kind : std::uint8_t {
+        OutOfBounds,
+        Misaligned,
+        ReadOnly,
+        Unreachable,
+        Divergence,
+        Race,
+        Undefined,
+        Deadlock
+    };
     ir::SiteId site = ir::none;
     Kind kind = Kind::OutOfBounds;
-    std::uint32_t other = ir::none; ///< An object, or a second site.
+    std::uint32_t other = ir::none; ///< An object, a second site or an origin.
+    std::uint32_t variant = 0;
 
     auto operator<=>(const Cause&) const = default;
 };
@@ -25,13 +35,12 @@ inline constexpr std::size_t max_output_size = std::size_t{16} << 20U;
 
 class Log {
 public:
-    /// Groups come in ascending order.
     void begin_group(std::uint64_t group) { m_group = group; }
 
     /// `describe` is called only if this occurrence is the one to show.
     template <class Describe> void note(Cause cause, std::uint32_t item, const Describe& describe) {
         Finding& finding = m_findings[cause];
-        if (finding.count++ == 0 || (finding.group == m_group && item < finding.item))
+        if (finding.count++ == 0 || std::pair(m_group, item) < std::pair(finding.group, finding.item))
             finding = {describe(), m_group, item, finding.count};
     }
 

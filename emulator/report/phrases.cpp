@@ -82,6 +82,18 @@ Label label_at(const Subject& subject, ir::SiteId site, std::string text) {
 
 std::string coordinates(const ir::Index& index) { return fmt::format("({})", fmt::join(index, ",")); }
 
+std::string object_name(const ir::Object& object) {
+    const bool is_buffer = object.parameter != ir::none;
+    return fmt::format("{} {} '{}'", name(object.space), is_buffer ? "buffer" : "variable", object.name);
+}
+
+std::string element_name(const ir::Object& object, std::uint64_t offset) {
+    const std::uint64_t within = offset % object.element_size;
+    const bool is_array = object.parameter != ir::none || object.size > object.element_size;
+    return (within == 0 ? "" : fmt::format("byte {} of ", within)) +
+           (is_array ? fmt::format("index {} of ", offset / object.element_size) : "") + object_name(object);
+}
+
 Draft::Draft(const Subject& subject, std::uint64_t group, std::string kind, std::uint64_t count)
     : m_subject(subject), m_group(subject.range, ir::unravel(group, subject.range.groups())),
       m_diagnostic{.kind = std::move(kind), .count = count} {}

@@ -8,12 +8,20 @@ namespace ki::report {
 /// "(1,0,0)"
 std::string coordinates(const ir::Index& index);
 
+/// "local variable 'tile'"
+std::string object_name(const ir::Object& object);
+/// "index 3 of local variable 'tile'"
+std::string element_name(const ir::Object& object, std::uint64_t offset);
+
 /// Writes a diagnostic about one group.
 class Draft {
 public:
     Draft(const Subject& subject, std::uint64_t group, std::string kind, std::uint64_t count);
 
     const ir::Kernel& kernel() const { return m_subject.kernel; }
+    bool is_cpp() const { return m_subject.is_cpp; }
+    /// For the names of another group's items.
+    Draft about(std::uint64_t group) const { return {m_subject, group, "", 0}; }
     const ir::Group& group() const { return m_group; }
     std::uint32_t sub_group_size() const { return m_subject.range.sub_group_size; }
     std::string group_name() const { return "group " + coordinates(m_group.id); }
@@ -37,5 +45,8 @@ private:
 };
 
 Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t count);
+Diagnostic describe(Draft draft, const Deadlock& deadlock, std::uint64_t count);
+Diagnostic describe(Draft draft, const Race& race, std::uint64_t count);
+Diagnostic describe(Draft draft, std::uint32_t item, const UndefinedUse& use, std::uint64_t count);
 
 } // namespace ki::report

@@ -1,4 +1,4 @@
-// The wording of findings about one item. Those about a whole group are in group_wording.cpp.
+// The wording of findings about one item's access, and the choice of the wording for each finding.
 #include "report/phrases.hpp"
 
 #include <fmt/format.h>
@@ -13,14 +13,15 @@ const char* kind_of(Fault fault) {
     return fault == Fault::ReadOnly ? "read-only-write" : "out-of-bounds";
 }
 
+const char* kind_of(Source::Kind source) {
+    constexpr std::array kinds{"uninitialized-read", "uninitialized-read", "undefined-shuffle", "division-by-zero",
+                               "division-overflow"};
+    return kinds.at(static_cast<std::size_t>(source));
+}
+
 const char* action_of(ir::Op op) {
     if (op == ir::Op::Atomic) return "atomic update";
     return op == ir::Op::Load ? "read" : "write";
-}
-
-std::string object_name(const ir::Object& object) {
-    const bool is_buffer = object.parameter != ir::none;
-    return fmt::format("{} {} '{}'", name(object.space), is_buffer ? "buffer" : "variable", object.name);
 }
 
 std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
@@ -109,6 +110,12 @@ Diagnostic describe(const Subject& subject, const Finding& finding) {
         return describe(draft("unreachable-code"), finding.item, *unreachable);
     if (const auto* index = std::get_if<BadIndex>(&finding.detail))
         return describe(draft("out-of-bounds"), finding.item, *index);
+    if (const auto* race = std::get_if<Race>(&finding.detail))
+        return describe(draft("data-race"), *race, finding.count);
+    if (const auto* use = std::get_if<UndefinedUse>(&finding.detail))
+        return describe(draft(kind_of(use->source.kind)), finding.item, *use, finding.count);
+    if (const auto* deadlock = std::get_if<Deadlock>(&finding.detail))
+        return describe(draft("deadlock"), *deadlock, finding.count);
     const auto& divergence = std::get<Divergence>(finding.detail);
     return describe(draft(divergence.parties[0].barrier->name.empty() ? "barrier-divergence" : "collective-divergence"),
                     divergence, finding.count);

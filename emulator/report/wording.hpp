@@ -14,6 +14,7 @@ struct Subject {
     const ir::Program& program;
     const ir::Kernel& kernel;
     const ir::Range& range;
+    bool is_cpp = false;
 };
 
 /// "1 byte", "4 bytes"

@@ -14,6 +14,8 @@ inline constexpr std::uint64_t max_private_size = std::uint64_t{512} << 10U; ///
 inline constexpr std::uint64_t max_buffer_size = std::uint64_t{1} << 38U;
 inline constexpr std::uint64_t max_items = std::uint64_t{1} << 48U;
 inline constexpr unsigned max_threads = 1024;
+/// While all running groups wait for others, more are started, up to this many at once.
+inline constexpr unsigned max_resident_groups = 256;
 
 /// As many as the process may use.
 unsigned default_threads();

@@ -1,5 +1,8 @@
 #include "runtime/kernel.hpp"
 
+#include "check/prepared.hpp"
+#include "check/races/detector.hpp"
+#include "check/uninit/definedness.hpp"
 #include "fiber/engine.hpp"
 #include "ir/error.hpp"
 #include "runtime/device.hpp"
@@ -63,6 +66,7 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
             binding.data = arguments[object.parameter].data;
             binding.size = arguments[object.parameter].size;
             binding.is_read_only = arguments[object.parameter].is_read_only;
+            binding.undefined = arguments[object.parameter].undefined;
             if (object.space != ir::Space::Local && binding.data == nullptr) binding = {};
             addresses[object.parameter] = binding.address;
         } else if (object.space == ir::Space::Constant) {
@@ -86,52 +90,47 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
 
 } // namespace
 
-Kernel::Kernel(const ir::Kernel& code, Settings settings) : m_code(code), m_settings(std::move(settings)) {
+Kernel::Kernel(const ir::Kernel& code, Settings settings) : m_settings(std::move(settings)) {
     if (!code.refusal.empty()) throw Unsupported("cannot run kernel " + code.name + ": " + code.refusal);
     const simd::Isa& isa = simd::choose_isa(m_settings.isa);
-    m_engine = m_settings.engine == EngineKind::Fiber ? fiber::make_engine(code) : simd::make_engine(code, isa);
+    m_prepared = std::make_unique<check::Prepared>(code, m_settings.checks);
+    m_engine = m_settings.engine == EngineKind::Fiber ? fiber::make_engine(m_prepared->code)
+                                                      : simd::make_engine(m_prepared->code, isa, m_settings.seed != 0);
 }
 
 Kernel::~Kernel() = default;
 
 Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> arguments, Control& control) const {
+    const ir::Kernel& code = m_prepared->code;
     check_range(range);
-    check_arguments(m_code, range, arguments);
-    engine::Launch launch{.kernel = m_code, .range = range, .stop = control.stop};
+    check_arguments(code, range, arguments);
+    engine::Launch launch{.kernel = code, .range = range, .stop = control.stop, .schedule = {m_settings.seed}};
     std::vector<memory::Bytes> constants;
     bind(launch, arguments, constants);
     check_size(launch, ir::Space::Local, max_local_size, "group");
     check_size(launch, ir::Space::Private, max_private_size, "work-item");
-    return run_groups(*m_engine, launch, m_settings.threads, control);
-}
 
-Outcome run_groups(const engine::Engine& engine, const engine::Launch& launch, unsigned wanted, Control& control) {
-    const std::uint64_t groups = ir::volume(launch.range.groups());
-    if (wanted == 0) wanted = default_threads();
-    const auto threads =
-        static_cast<unsigned>(std::clamp<std::uint64_t>(groups, 1, std::min(wanted, engine.max_workers(launch))));
-    // Groups are handed out in ascending order, so a group that waits for an earlier one is never what holds it up.
-    const std::uint64_t batch = std::clamp<std::uint64_t>(groups / (32 * std::uint64_t{threads}), 1, 1024);
-    std::atomic<std::uint64_t> next = 0;
-    std::vector<report::Log> logs(threads);
-    control.groups_done = 0;
-    run_on_threads(threads, [&](unsigned thread) {
-        std::unique_ptr<engine::Worker> worker;
-        try {
-            for (std::uint64_t first = 0; !control.stop && (first = next.fetch_add(batch)) < groups;) {
-                if (!worker) worker = engine.make_worker(launch);
-                control.groups_done += worker->run(first, std::min(first + batch, groups));
-            }
-        } catch (...) {
-            control.stop = true;
-            throw;
-        }
-        if (worker) logs[thread] = worker->take_log();
-    });
+    std::optional<check::SharedRaces> races;
+    if (m_prepared->races)
+        launch.races = &races.emplace(range, code.sites.size(), m_prepared->races->for_launch(launch.bindings));
+    std::optional<check::BufferDefinedness> buffers;
+    if (m_prepared->sources) {
+        launch.buffers = &buffers.emplace(code, launch.bindings);
+        launch.sources = &*m_prepared->sources;
+    } else {
+        // What this launch writes would otherwise stay undefined for the next.
+        for (const Argument& argument : arguments)
+            if (argument.undefined != nullptr && !argument.is_read_only) argument.undefined->clear();
+    }
+    const check::Waits& waits = m_prepared->waits;
+    if (!waits.is_empty()) {
+        if (waits.holds_for(launch.bindings)) launch.waits = &waits;
+        launch.schedule.may_groups_wait = launch.waits == nullptr || waits.can_wait_for_other_groups();
+    }
 
-    for (unsigned thread = 1; thread < threads; ++thread) logs[0].merge(std::move(logs[thread]));
-    return {logs[0].findings(), logs[0].output(), control.groups_done == groups && !logs[0].interruption(),
-            logs[0].interruption()};
+    Outcome outcome = run_groups(*m_engine, launch, m_settings.threads, control);
+    if (races) outcome.shadow_size = races->shadow.size();
+    return outcome;
 }
 
 } // namespace ki::runtime

@@ -1,6 +1,7 @@
 // Launches a compiled kernel.
 #pragma once
 
+#include "check/selection.hpp"
 #include "ir/program.hpp"
 #include "ir/range.hpp"
 #include "report/finding.hpp"
@@ -10,6 +11,10 @@
 #include <optional>
 #include <span>
 #include <string>
+
+namespace ki::check {
+struct Prepared;
+}
 
 namespace ki::engine {
 class Engine;
@@ -26,6 +31,8 @@ struct Settings {
     EngineKind engine = EngineKind::Simd;
     std::string isa; ///< See simd::choose_isa().
     unsigned threads = 0; ///< Zero for all.
+    check::Selection checks;
+    std::uint64_t seed = 0; ///< Of the order of groups and items.
 };
 
 /// A value's bytes, a buffer, or the size of a local buffer. A buffer with null data is a null pointer; any other is
@@ -35,6 +42,8 @@ struct Argument {
     std::uint64_t size = 0;
     std::vector<std::uint64_t> extents; ///< For a view; one of rank 1 needs none.
     bool is_read_only = false;
+    /// The buffer's memory::UndefinedBytes, which a launch keeps up. Without them, it starts defined.
+    std::vector<std::uint64_t>* undefined = nullptr;
 };
 
 /// Lets other threads, and signal handlers, follow and stop a launch.
@@ -48,14 +57,15 @@ struct Outcome {
     std::string output;
     bool is_complete = true;
     std::optional<report::Interruption> interruption; ///< Only if items were stopped in a loop.
+    std::size_t shadow_size = 0; ///< The bytes that the race checker took for the buffers.
 };
 
 /// Spreads the groups of a launch over threads. The first exception stops the launch, and is thrown from here.
-Outcome run_groups(const engine::Engine& engine, const engine::Launch& launch, unsigned threads, Control& control);
+Outcome run_groups(const engine::Engine& engine, engine::Launch& launch, unsigned threads, Control& control);
 
 class Kernel {
 public:
-    /// `code` must outlive this. Throws Unsupported if the kernel cannot run.
+    /// Findings point into this. Throws Unsupported if the kernel cannot run.
     Kernel(const ir::Kernel& code, Settings settings);
     Kernel(const Kernel&) = delete;
     Kernel& operator=(const Kernel&) = delete;
@@ -64,8 +74,8 @@ public:
     Outcome launch(const ir::Range& range, std::span<const Argument> arguments, Control& control) const;
 
 private:
-    const ir::Kernel& m_code;
     Settings m_settings;
+    std::unique_ptr<const check::Prepared> m_prepared;
     std::unique_ptr<engine::Engine> m_engine;
 };
 

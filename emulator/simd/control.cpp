@@ -9,14 +9,11 @@ namespace {
 
 /// The oldest are dropped; a report may then name no branch.
 constexpr std::size_t max_splits = 4096;
+/// Shuffling the items gives up most of the engine's speed, so a large launch does it in a sample of its groups.
+constexpr std::uint64_t max_shuffled_groups = 256;
 
 template <const Step* (Machine::*member)(const Step*)> const Step* call(const Step* step, Machine& machine) {
     return (machine.*member)(step);
-}
-
-const Step* fence(const Step* step, Machine& /*machine*/) {
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-    return step + 1;
 }
 
 } // namespace
@@ -24,11 +21,11 @@ const Step* fence(const Step* step, Machine& /*machine*/) {
 Step::Run effect_handler(ir::Op op) {
     if (op == ir::Op::Query) return call<&Machine::query>;
     if (op == ir::Op::Print) return call<&Machine::print>;
-    if (op == ir::Op::Bound) return call<&Machine::bound>;
-    return op == ir::Op::Barrier ? call<&Machine::barrier> : fence;
+    return op == ir::Op::Bound ? call<&Machine::bound> : call<&Machine::barrier>;
 }
 
-Step::Run terminator_handler(const ControlPlan& control) {
+Step::Run terminator_handler(const ControlPlan& control, bool is_shuffled) {
+    if (is_shuffled && control.terminator->decides_barrier) return call<&Machine::branch_with_trails>;
     if (control.terminator->is_conditional()) return call<&Machine::branch>;
     if (control.terminator->edges.empty()) return call<&Machine::exit>;
     return control.back.cost != 0 ? call<&Machine::jump_back> : call<&Machine::jump>;
@@ -56,7 +53,17 @@ void Machine::run_group() {
     m_turns_since_divergence = 0;
     m_exits.clear();
     m_splits.clear();
-    for (const Step* step = m_plan.steps.data(); step != nullptr;) step = step->run(step, *this);
+    const Step* step = m_plan.steps.data();
+    m_is_shuffled = m_plan.is_shuffled && m_launch.schedule.seed != 0 && m_position < max_shuffled_groups;
+    if (m_is_shuffled) {
+        m_dice = m_launch.schedule.dice_for(m_position);
+        m_trails.assign(m_capacity, {});
+        m_meeting_block = 0;
+        shelve();
+        deal(step, m_active);
+        step = next_shelved();
+    }
+    while (step != nullptr) step = step->run(step, *this);
 }
 
 void Machine::activate(const Mask& lanes) {
@@ -67,6 +74,13 @@ void Machine::activate(const Mask& lanes) {
 void Machine::activate_everyone() {
     m_active = m_geometry.everyone();
     m_extent = m_geometry.of_everyone();
+}
+
+std::uint64_t Machine::lane_of(ir::ValueId id, std::uint32_t lane) {
+    Register& lanes = value(id);
+    if (type_of(id) != ir::Type::Bool || lanes.shape == Uniform)
+        return m_shaper.lane(lanes, ir::is_wide(type_of(id)), lane);
+    return (static_cast<const std::uint64_t*>(lanes.lanes)[lane / word_lanes] >> (lane % word_lanes)) & 1U;
 }
 
 const Step* Machine::query(const Step* step) {
@@ -110,11 +124,8 @@ const Step* Machine::print(const Step* step) {
     std::vector<ops::PrintedValue> values;
     m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
         values.clear();
-        for (const ir::ValueId operand : step->instruction->operands) {
-            const ir::Type type = m_launch.kernel.value_types[operand];
-            values.push_back(
-                {type, m_shaper.lane(m_registers[m_plan.slots.of_value[operand]], ir::is_wide(type), lane)});
-        }
+        for (const ir::ValueId operand : step->instruction->operands)
+            values.push_back({type_of(operand), lane_of(operand, lane)});
         Worker::print(*step->instruction, lane, values);
     });
     return step + 1;
@@ -173,6 +184,14 @@ const Step* Machine::branch(const Step* step) {
     // A real branch, since an edge chosen by arithmetic would make the next steps wait for the condition.
     if (condition.base != 0) return follow(step->control->edges[0]);
     return follow(step->control->edges[1]);
+}
+
+const Step* Machine::branch_with_trails(const Step* step) {
+    const ir::ValueId condition = step->control->terminator->condition;
+    if (m_is_shuffled)
+        m_geometry.for_each_lane(m_active,
+                                 [&](std::uint32_t lane) { m_trails[lane].note(lane_of(condition, lane) != 0); });
+    return branch(step);
 }
 
 const Step* Machine::split(const ControlPlan& control, const std::uint64_t* truths) {

@@ -7,7 +7,8 @@ namespace {
 
 class SimdEngine final : public engine::Engine {
 public:
-    SimdEngine(const ir::Kernel& kernel, const Isa& isa) : m_plan(kernel, *isa.kernels) {}
+    SimdEngine(const ir::Kernel& kernel, const Isa& isa, bool is_shuffled)
+        : m_plan(kernel, *isa.kernels, is_shuffled) {}
 
     std::unique_ptr<engine::Worker> make_worker(const engine::Launch& launch) const override {
         return std::make_unique<Machine>(m_plan, launch,
@@ -20,8 +21,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<engine::Engine> make_engine(const ir::Kernel& kernel, const Isa& isa) {
-    return std::make_unique<SimdEngine>(kernel, isa);
+std::unique_ptr<engine::Engine> make_engine(const ir::Kernel& kernel, const Isa& isa, bool is_shuffled) {
+    return std::make_unique<SimdEngine>(kernel, isa, is_shuffled);
 }
 
 } // namespace ki::simd

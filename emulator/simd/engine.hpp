@@ -6,7 +6,7 @@
 
 namespace ki::simd {
 
-/// The kernel must outlive the engine.
-std::unique_ptr<engine::Engine> make_engine(const ir::Kernel& kernel, const Isa& isa);
+/// The kernel must outlive the engine. Items are shuffled by a launch's seed only if `is_shuffled`.
+std::unique_ptr<engine::Engine> make_engine(const ir::Kernel& kernel, const Isa& isa, bool is_shuffled);
 
 } // namespace ki::simd

@@ -3,9 +3,12 @@
 // Lanes that branch apart are parked at the block that they go to, and the earliest block always runs next; with the
 // block order of ir/program.hpp, they rejoin as early as they can. Two things break that order: a barrier that only
 // some lanes reach, and a loop whose turn is over. Such lanes are shelved with a copy of their registers.
+//
+// A seed shuffles the items by dealing them into a few shelved strands, at the start and at each meeting of the group.
 #pragma once
 
 #include "engine/engine.hpp"
+#include "engine/trail.hpp"
 #include "simd/plan.hpp"
 #include "simd/registers.hpp"
 
@@ -21,6 +24,9 @@ public:
     // ---- For the handlers of instructions
 
     Register& operator[](ir::SlotId slot) { return m_registers[slot]; }
+    Register& value(ir::ValueId id) { return m_registers[m_plan.slots.of_value[id]]; }
+    ir::Type type_of(ir::ValueId id) const { return m_launch.kernel.value_types[id]; }
+    engine::Observer& observer() { return m_observer; }
     const Kernels& kernels() const { return m_plan.kernels; }
     const Geometry& geometry() const { return m_geometry; }
     const Shaper& shaper() const { return m_shaper; }
@@ -47,6 +53,7 @@ public:
     const Step* jump(const Step* step);
     const Step* jump_back(const Step* step);
     const Step* branch(const Step* step);
+    const Step* branch_with_trails(const Step* step);
     const Step* exit(const Step* step);
 
 private:
@@ -76,12 +83,14 @@ private:
     const Step* next_strand();
 
     Register& operand(const ir::Instruction& instruction, std::size_t index) {
-        return m_registers[m_plan.slots.of_value[instruction.operands[index]]];
+        return value(instruction.operands[index]);
     }
+    std::uint64_t lane_of(ir::ValueId id, std::uint32_t lane);
     bool have_same_keys(const ir::Instruction& instruction, std::size_t keys, std::uint32_t a, std::uint32_t b);
     std::size_t varying_keys(const ir::Instruction& instruction, const ir::Barrier& barrier);
     std::uint32_t scope_bits(const ir::Barrier& barrier) const;
     bool can_meet_at_once(const ir::Instruction& instruction, const ir::Barrier& barrier);
+    void note_fence(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void offer(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void take_results(void* lanes, bool is_wide, const Mask& mask);
     void on_meeting() {
@@ -92,6 +101,7 @@ private:
     const Step* wait(const Step* step);
     const Step* end_turn(const ControlPlan& control);
     void shelve();
+    void deal(const Step* step, const Mask& lanes);
     void restore(const Mask& lanes);
     void report_exits();
     const Step* next_shelved();
@@ -112,6 +122,11 @@ private:
     std::vector<Exit> m_exits; ///< Not yet told to the rendezvous, which mostly never needs to know.
     Split m_split{};
     std::vector<Split> m_splits; ///< Since the group last met.
+
+    bool m_is_shuffled = false; ///< This group.
+    engine::Dice m_dice;
+    std::vector<engine::Trail> m_trails; ///< These replace the splits in a shuffled group.
+    ir::BlockId m_meeting_block = 0;
 
     std::optional<RegisterFile> m_shelf;
     std::deque<Strand> m_yielded;

@@ -47,6 +47,15 @@ bool Machine::can_meet_at_once(const ir::Instruction& instruction, const ir::Bar
     return true;
 }
 
+void Machine::note_fence(const ir::Instruction& instruction, const ir::Barrier& barrier) {
+    const std::uint32_t size = barrier.scope == ir::Scope::Group ? ir::max_group_size : m_launch.range.sub_group_size;
+    for (std::uint32_t lane = m_extent.begin; lane < m_geometry.lanes(); ++lane) {
+        if (!contains(m_active, lane)) continue;
+        m_observer.note_meeting(barrier, static_cast<std::uint32_t>(lane_of(instruction.operands[0], lane)), lane);
+        lane |= size - 1;
+    }
+}
+
 /// Hands the active lanes' operands of a collective to the rendezvous.
 void Machine::offer(const ir::Instruction& instruction, const ir::Barrier& barrier) {
     sync::Exchange& exchange = m_rendezvous.exchange();
@@ -73,7 +82,8 @@ void Machine::take_results(void* lanes, bool is_wide, const Mask& mask) {
 const Step* Machine::barrier(const Step* step) {
     const ir::Instruction& instruction = *step->instruction;
     const ir::Barrier& barrier = m_launch.kernel.barriers[instruction.detail];
-    if (!can_meet_at_once(instruction, barrier)) return wait(step);
+    if (m_is_shuffled || !can_meet_at_once(instruction, barrier)) return wait(step);
+    if (m_launch.races != nullptr && barrier.is_fence) note_fence(instruction, barrier);
     if (barrier.scope == ir::Scope::Group) on_meeting();
     if (barrier.collective == ir::Collective::None) return step + 1;
 

@@ -1,5 +1,7 @@
 #include "simd/plan.hpp"
 
+#include "engine/observer.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <span>
@@ -30,7 +32,7 @@ public:
     }
 
     void run() {
-        std::vector<std::size_t> starts{0};
+        std::vector<std::size_t>& starts = m_plan.starts;
         for (const ir::Block& block : m_kernel.blocks) starts.push_back(starts.back() + block.instructions.size() + 1);
         m_plan.steps.resize(starts.back());
         const std::vector<engine::BackEdge> back_edges = engine::back_edges(m_kernel);
@@ -47,7 +49,7 @@ public:
                     control.edges[edge].moves.push_back(
                         {move.to, move.from, m_plan.slots.classes[move.to], move.last_use});
             }
-            step->run = terminator_handler(control);
+            step->run = terminator_handler(control, m_plan.is_shuffled);
             step->control = &control;
             step->operands[0] = slot(block.terminator.condition);
         }
@@ -66,10 +68,16 @@ private:
             step.run = pure_handler(instruction.op, instruction.type);
             step.variants = &m_plan.kernels.pure.at(instruction.op, instruction.type);
         } else if (ir::is_access(instruction.op)) {
-            step.run = access_handler(instruction.op, m_kernel.accesses[instruction.detail].terms.size());
+            AccessPlan& access = m_plan.accesses.emplace_back(plan_access(rest));
+            access.unobserved = access_handler(instruction.op, access.access.terms.size());
+            step.run = access.access.is_observed ? observed_handler(instruction.op) : access.unobserved;
+            step.access = &access;
+        } else if (ir::is_shadow_access(instruction.op)) {
+            step.run = observed_handler(instruction.op);
             step.access = &m_plan.accesses.emplace_back(plan_access(rest));
         } else {
-            step.run = effect_handler(instruction.op);
+            step.run = engine::is_for_observer(instruction.op) ? observed_handler(instruction.op)
+                                                               : effect_handler(instruction.op);
             step.instruction = &instruction;
         }
     }
@@ -113,8 +121,8 @@ private:
 
 } // namespace
 
-Plan::Plan(const ir::Kernel& kernel, const Kernels& lane_kernels)
-    : kernels(lane_kernels), slots(ir::assign_slots(kernel)) {
+Plan::Plan(const ir::Kernel& kernel, const Kernels& lane_kernels, bool has_seed)
+    : kernels(lane_kernels), is_shuffled(has_seed), slots(ir::assign_slots(kernel)) {
     Planner(kernel, *this).run();
 }
 

@@ -11,6 +11,8 @@ namespace ki::simd {
 
 class Machine;
 struct Step;
+/// Returns the next step, or null when the group is done.
+using Handler = const Step* (*)(const Step*, Machine&);
 
 struct AccessPlan {
     const ir::Instruction* instruction = nullptr;
@@ -22,6 +24,7 @@ struct AccessPlan {
     std::vector<ir::SlotId> values;
     /// Whether a load's results are all used before anything can change their memory, and so need no copy.
     bool may_stay_in_place = false;
+    Handler unobserved = nullptr; ///< What makes the access itself.
 };
 
 struct MovePlan {
@@ -43,8 +46,7 @@ struct ControlPlan {
 };
 
 struct Step {
-    /// Returns the next step, or null when the group is done.
-    using Run = const Step* (*)(const Step*, Machine&);
+    using Run = Handler;
 
     Run run = nullptr;
     ir::SlotId result = 0;
@@ -58,22 +60,31 @@ struct Step {
 };
 
 struct Plan {
-    Plan(const ir::Kernel& kernel, const Kernels& kernels);
+    /// If `is_shuffled`, launches may have a seed.
+    Plan(const ir::Kernel& kernel, const Kernels& kernels, bool is_shuffled);
     Plan(const Plan&) = delete;
     Plan& operator=(const Plan&) = delete;
     ~Plan() = default;
 
+    ir::BlockId block_of(const Step* step) const {
+        return static_cast<ir::BlockId>(
+            std::ranges::upper_bound(starts, static_cast<std::size_t>(step - steps.data())) - starts.begin() - 1);
+    }
+
     const Kernels& kernels;
+    bool is_shuffled;
     ir::Slots slots;
     std::vector<Step> steps;
+    std::vector<std::size_t> starts{0}; ///< Of each block, and the end.
     std::deque<AccessPlan> accesses;
     std::deque<ControlPlan> controls;
 };
 
-// The handlers, from pure.cpp, access.cpp and control.cpp.
+// The handlers, from pure.cpp, access.cpp, observed.cpp and control.cpp.
 Step::Run pure_handler(ir::Op op, ir::Type type);
 Step::Run access_handler(ir::Op op, std::size_t terms);
+Step::Run observed_handler(ir::Op op);
 Step::Run effect_handler(ir::Op op);
-Step::Run terminator_handler(const ControlPlan& control);
+Step::Run terminator_handler(const ControlPlan& control, bool is_shuffled);
 
 } // namespace ki::simd

@@ -19,6 +19,14 @@ void Machine::shelve() {
     }
 }
 
+/// Queues shelved lanes as a few strands, to which they go at random.
+void Machine::deal(const Step* step, const Mask& lanes) {
+    std::array<Mask, 4> hands{};
+    m_geometry.for_each_lane(lanes, [&](std::uint32_t lane) { toggle(hands.at(m_dice.below(hands.size())), lane); });
+    for (const Mask& hand : hands)
+        if (hand != Mask{}) m_yielded.push_back({step, hand});
+}
+
 void Machine::restore(const Mask& lanes) {
     activate(lanes);
     const std::vector<ir::SlotClass>& classes = m_plan.slots.classes;
@@ -56,7 +64,12 @@ void Machine::release() {
             toggle(lanes, lane);
         }
         if (lanes == Mask{}) continue;
-        m_yielded.push_back({waiting.step + 1, lanes});
+        if (m_is_shuffled) deal(waiting.step + 1, lanes);
+        else m_yielded.push_back({waiting.step + 1, lanes});
+        if (m_is_shuffled && release.is_whole_group) {
+            m_meeting_block = m_plan.block_of(waiting.step);
+            for (engine::Trail& trail : m_trails) trail.clear();
+        }
         if (waiting.step->instruction->results.empty()) continue;
         const ir::SlotClass kind = m_plan.slots.classes[waiting.step->result];
         Register results{.lanes = m_scratch.values.data(), .shape = Varying};
@@ -67,8 +80,17 @@ void Machine::release() {
 }
 
 const Step* Machine::end_turn(const ControlPlan& control) {
-    m_turn = engine::turn_length;
+    if (m_observer.is_probing())
+        m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
+            note_lap(lane, control.back, [&](ir::ValueId id) { return lane_of(id, lane); });
+        });
     release();
+    if (is_deadlocked(control.back)) {
+        m_parked.clear();
+        m_yielded.clear();
+        return nullptr;
+    }
+    m_turn = m_observer.is_probing() ? 0 : engine::turn_length;
     if (m_rendezvous.has_diverged()) ++m_turns_since_divergence;
     if (should_abandon(m_turns_since_divergence)) {
         m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { m_rendezvous.abandon(lane, control.back.loop); });
@@ -102,6 +124,7 @@ const Step* Machine::next_shelved() {
 }
 
 std::optional<sync::Decision> Machine::find_parting(std::uint32_t a, std::uint32_t b) const {
+    if (m_is_shuffled) return engine::Trail::parting(m_launch.kernel, m_meeting_block, m_trails[a], m_trails[b]);
     for (const Split& split : std::views::reverse(m_splits))
         for (const unsigned edge : {0U, 1U})
             if (contains(split.lanes[edge], b) && contains(split.lanes[1 - edge], a))

@@ -15,7 +15,8 @@ void exchange(const ir::Barrier& barrier, std::span<const std::uint32_t> items, 
             const std::uint64_t source = std::uint64_t{first} + data.sources[item];
             const bool is_there = source >= items.front() && source <= items.back() &&
                                   (has_no_gaps || std::binary_search(items.begin(), items.end(), source));
-            data.results[item] = data.values[is_there ? source : item];
+            data.results[item] =
+                is_there || !barrier.is_shadow ? data.values[is_there ? source : item] : barrier.identity;
         }
         return;
     }

@@ -15,7 +15,7 @@ struct Exchange {
 };
 
 /// `items` ascend, and lie in a scope that starts at the item `first`. Values are combined from left to right. A
-/// shuffle from an item that is not among them gives the item's own value.
+/// shuffle from an item that is not among them gives the item's own value, unless it is a shadow.
 void exchange(const ir::Barrier& barrier, std::span<const std::uint32_t> items, std::uint32_t first, Exchange& data);
 
 } // namespace ki::sync

@@ -12,8 +12,9 @@ constexpr unsigned max_stalls = 64;
 
 } // namespace
 
-Rendezvous::Rendezvous(const ir::Range& range, std::uint32_t capacity, std::size_t max_keys)
-    : m_range(range), m_stride(max_keys), m_places(capacity), m_keys(max_keys * capacity) {}
+Rendezvous::Rendezvous(const ir::Range& range, std::uint32_t capacity, std::size_t max_keys, FenceListener on_fence)
+    : m_range(range), m_on_fence(std::move(on_fence)), m_stride(max_keys), m_places(capacity),
+      m_keys(max_keys * capacity) {}
 
 void Rendezvous::open(std::uint32_t items, std::span<const std::uint32_t> padding) {
     if (!std::exchange(m_is_untouched, padding.empty())) std::ranges::fill(m_places, Place{});
@@ -36,6 +37,12 @@ void Rendezvous::abandon(std::uint32_t item, ir::SiteId loop) {
     m_is_untouched = false;
     m_places[item] = {State::Running, loop};
     m_is_abandoned = true;
+}
+
+bool Rendezvous::is_anyone_waiting_for_a_while() const {
+    return is_sub_group_waiting() && std::ranges::any_of(m_places, [](const Place& place) {
+               return place.barrier != nullptr && place.barrier->scope == ir::Scope::ActiveItems;
+           });
 }
 
 std::span<const std::uint32_t> Rendezvous::keys_of(std::uint32_t item) const {
@@ -73,6 +80,7 @@ void Rendezvous::release_with(std::uint32_t leader, std::uint32_t first, std::ui
     m_released.resize(static_cast<std::size_t>(next - m_released.data()));
     const auto items = std::span(m_released).subspan(before);
     if (barrier.collective != ir::Collective::None) sync::exchange(barrier, items, first, exchange());
+    if (barrier.is_fence) m_on_fence(barrier, keys_of(leader)[0], leader);
     for (const std::uint32_t item : items) m_places[item] = {};
     (barrier.scope == ir::Scope::Group ? m_group_waiters : m_sub_group_waiters) -=
         static_cast<std::uint32_t>(items.size());

@@ -29,10 +29,13 @@ using PartingFinder = std::function<std::optional<Decision>(std::uint32_t, std::
 /// Whether an engine has to remember how items went at this branch.
 inline bool can_part(const ir::Terminator& branch) { return branch.decides_barrier && branch.site != ir::none; }
 
+/// Told of each meeting at a barrier that is a fence, with its flags and one of its items.
+using FenceListener = std::function<void(const ir::Barrier&, std::uint32_t, std::uint32_t)>;
+
 class Rendezvous {
 public:
     /// `max_keys` bounds ir::Barrier::keys().
-    Rendezvous(const ir::Range& range, std::uint32_t capacity, std::size_t max_keys);
+    Rendezvous(const ir::Range& range, std::uint32_t capacity, std::size_t max_keys, FenceListener on_fence);
 
     /// A group starts. Its `padding` items never run.
     void open(std::uint32_t items, std::span<const std::uint32_t> padding);
@@ -64,6 +67,10 @@ public:
 
     bool is_anyone_waiting() const { return m_group_waiters + m_sub_group_waiters > 0; }
     bool is_sub_group_waiting() const { return m_sub_group_waiters > 0; }
+    report::Party::State state_of(std::uint32_t item) const { return m_places[item].state; }
+    /// Whether items wait at a collective of the active items, which will go on without the others in the end.
+    bool is_anyone_waiting_for_a_while() const;
+    std::vector<report::Party> parties(std::uint32_t first, std::uint32_t end) const;
     bool is_abandoned() const { return m_is_abandoned; }
     /// Whether the group cannot meet any more, whatever the running items do.
     bool has_diverged() const { return m_group_waiters > 0 && m_disagrees; }
@@ -88,10 +95,11 @@ private:
     bool is_before(std::uint32_t a, std::uint32_t b) const;
     void release_sub_group(std::uint32_t first, std::uint32_t end);
     void release_with(std::uint32_t leader, std::uint32_t first, std::uint32_t end);
-    std::vector<report::Party> parties(std::uint32_t first, std::uint32_t end) const;
+
     report::Cause cause(std::uint32_t first, std::uint32_t end) const;
 
     const ir::Range& m_range;
+    FenceListener m_on_fence;
     std::size_t m_stride;
     std::vector<Place> m_places;
     std::vector<std::uint32_t> m_keys;

@@ -15,27 +15,42 @@ template <class T>
 concept atomic_integer = atomic_number<T> && std::is_integral_v<T>;
 template <class T> using same = std::type_identity_t<T>;
 
-inline void poll() {
-#ifndef __KI_DEVICE__
-    ki_builtin_poll();
+/// Makes `operation`, which returns the old value, known to the checks of a native launch.
+template <class T, class Operation>
+T atomically([[maybe_unused]] const T& target, [[maybe_unused]] const atomic_effect& effect, Operation operation) {
+#ifdef __KI_DEVICE__
+    return operation();
+#else
+    ki_builtin_begin_atomic(&target);
+    const T old = operation();
+    ki_builtin_end_atomic(sizeof(T), effect);
+    return old;
 #endif
+}
+
+template <class T, class Operation> T updating(const T& target, Operation operation) {
+    return atomically(target, atomic_effect::update, operation);
 }
 
 /// Replaces the value with `update(old)`.
 template <class T, class Update> T atomic_update(T& target, Update update) {
-    T old{};
-    __atomic_load(&target, &old, __ATOMIC_SEQ_CST);
-    for (T next = update(old);
-         !__atomic_compare_exchange(&target, &old, &next, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);)
-        next = update(old);
-    return old;
+    return updating(target, [&] {
+        T old{};
+        __atomic_load(&target, &old, __ATOMIC_SEQ_CST);
+        for (T next = update(old);
+             !__atomic_compare_exchange(&target, &old, &next, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);)
+            next = update(old);
+        return old;
+    });
 }
 
 template <class T> T atomic_extreme(T& target, T value, bool is_max) {
 #ifdef __clang__
     if constexpr (std::is_integral_v<T>)
-        return is_max ? __atomic_fetch_max(&target, value, __ATOMIC_SEQ_CST)
-                      : __atomic_fetch_min(&target, value, __ATOMIC_SEQ_CST);
+        return updating(target, [&] {
+            return is_max ? __atomic_fetch_max(&target, value, __ATOMIC_SEQ_CST)
+                          : __atomic_fetch_min(&target, value, __ATOMIC_SEQ_CST);
+        });
 #endif
     return atomic_update(target, [=](T old) { return (is_max ? old < value : value < old) ? value : old; });
 }
@@ -43,43 +58,50 @@ template <class T> T atomic_extreme(T& target, T value, bool is_max) {
 } // namespace detail
 
 template <detail::atomic_number T> T atomic_load(const T& source) {
-    detail::poll();
-    T value{};
-    __atomic_load(&source, &value, __ATOMIC_SEQ_CST);
-    return value;
+    return detail::atomically(source, detail::atomic_effect::load, [&] {
+        T value{};
+        __atomic_load(&source, &value, __ATOMIC_SEQ_CST);
+        return value;
+    });
 }
 
 template <detail::atomic_number T> T atomic_exchange(T& target, detail::same<T> value) {
-    detail::poll();
-    T old{};
-    __atomic_exchange(&target, &value, &old, __ATOMIC_SEQ_CST);
-    return old;
+    return detail::updating(target, [&] {
+        T old{};
+        __atomic_exchange(&target, &value, &old, __ATOMIC_SEQ_CST);
+        return old;
+    });
 }
 
 template <detail::atomic_number T> void atomic_store(T& target, detail::same<T> value) {
-    __atomic_store(&target, &value, __ATOMIC_SEQ_CST);
+    detail::atomically(target, detail::atomic_effect::store, [&] {
+        __atomic_store(&target, &value, __ATOMIC_SEQ_CST);
+        return value;
+    });
 }
 
 /// Stores `value` if the target has the bits of `expected`.
 template <detail::atomic_number T>
 T atomic_compare_exchange(T& target, detail::same<T> expected, detail::same<T> value) {
-    detail::poll();
-    __atomic_compare_exchange(&target, &expected, &value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-    return expected;
+    auto effect = detail::atomic_effect::load;
+    return detail::atomically(target, effect, [&] {
+        if (__atomic_compare_exchange(&target, &expected, &value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+            effect = detail::atomic_effect::update;
+        return expected;
+    });
 }
 
 template <detail::atomic_number T> T atomic_add(T& target, detail::same<T> value) {
-    detail::poll();
 #ifndef __clang__
     if constexpr (std::is_floating_point_v<T>) return detail::atomic_update(target, [=](T old) { return old + value; });
     else
 #endif
-        return __atomic_fetch_add(&target, value, __ATOMIC_SEQ_CST);
+        return detail::updating(target, [&] { return __atomic_fetch_add(&target, value, __ATOMIC_SEQ_CST); });
 }
 
 template <detail::atomic_number T> T atomic_sub(T& target, detail::same<T> value) {
     if constexpr (std::is_floating_point_v<T>) return atomic_add(target, -value);
-    else return __atomic_fetch_sub(&target, value, __ATOMIC_SEQ_CST);
+    else return detail::updating(target, [&] { return __atomic_fetch_sub(&target, value, __ATOMIC_SEQ_CST); });
 }
 
 template <detail::atomic_number T> T atomic_min(T& target, detail::same<T> value) {
@@ -88,16 +110,15 @@ template <detail::atomic_number T> T atomic_min(T& target, detail::same<T> value
 template <detail::atomic_number T> T atomic_max(T& target, detail::same<T> value) {
     return detail::atomic_extreme(target, value, true);
 }
+
 template <detail::atomic_integer T> T atomic_and(T& target, detail::same<T> value) {
-    return __atomic_fetch_and(&target, value, __ATOMIC_SEQ_CST);
+    return detail::updating(target, [&] { return __atomic_fetch_and(&target, value, __ATOMIC_SEQ_CST); });
 }
 template <detail::atomic_integer T> T atomic_xor(T& target, detail::same<T> value) {
-    return __atomic_fetch_xor(&target, value, __ATOMIC_SEQ_CST);
+    return detail::updating(target, [&] { return __atomic_fetch_xor(&target, value, __ATOMIC_SEQ_CST); });
 }
-
 template <detail::atomic_integer T> T atomic_or(T& target, detail::same<T> value) {
-    detail::poll();
-    return __atomic_fetch_or(&target, value, __ATOMIC_SEQ_CST);
+    return detail::updating(target, [&] { return __atomic_fetch_or(&target, value, __ATOMIC_SEQ_CST); });
 }
 
 } // namespace ki

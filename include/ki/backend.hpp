@@ -21,6 +21,12 @@ struct backend_options {
     unsigned sub_group_size = 32; ///< A power of two, up to 64.
     unsigned threads = 0; ///< Zero for all.
     engine_kind engine = engine_kind::simd; ///< For bytecode.
+    bool check_races = true;
+    bool check_uninitialized = true; ///< For bytecode.
+    std::uint64_t seed = 0; ///< Shuffles the order of groups and items, unless it is zero.
+    /// Findings to accept, as for ki-emu's --suppress and --suppressions.
+    std::vector<std::string> suppress = {};
+    std::string suppressions_file = {};
 };
 
 struct compile_options {
@@ -55,7 +61,9 @@ template <class Function> struct native_route {
     Function function;
 
     template <class... Arguments> result run(const launch& launch, Arguments&... arguments) const {
-        return run_native(launch, [&] { call_kernel(function, on_device(arguments)...); });
+        return [&](const auto&... views) {
+            return run_native(launch, [&] { call_kernel(function, on_device(views)...); });
+        }(viewed(arguments)...);
     }
     std::size_t max_items() const { return max_group_size; }
 };
@@ -73,7 +81,7 @@ struct bytecode_route {
 
 template <class Route> class kernel {
 public:
-    kernel(backend_options options, Route route) : m_options(options), m_route(std::move(route)) {}
+    kernel(backend_options options, Route route) : m_options(std::move(options)), m_route(std::move(route)) {}
 
     /// A copy whose group size is static: a launch may leave it out, and must not give another.
     kernel with_group_size(const sizes& size) const {
@@ -107,7 +115,7 @@ using compiled_kernel = kernel<detail::bytecode_route>;
 
 class backend {
 public:
-    explicit backend(backend_options options = {}) : m_options(options) { detail::check_options(options); }
+    explicit backend(backend_options options = {}) : m_options(std::move(options)) { detail::check_options(m_options); }
 
     /// Runs a function or lambda as your compiler built it, on one fiber per work-item.
     template <class Function> native_kernel<Function> kernel(Function function) const {

@@ -53,7 +53,7 @@ inline unsigned previous_lane(call_site site) {
 } // namespace detail
 
 // ---- Shuffles are no memory fences. A `width`, a power of two, cuts the sub-group into segments that shuffle apart.
-// A source outside the segment, or without an item, gives the caller's own value.
+// A source outside the segment gives the caller's own value, and one without an item an undefined value.
 
 template <class T> T shfl(T value, unsigned lane, unsigned width = 0, detail::call_site site = {}) {
     const unsigned within = detail::segment(width) - 1;
@@ -98,8 +98,10 @@ template <class Op, class T> T sub_group_scan(Op op, T value, detail::call_site 
     unsigned previous = detail::previous_lane(site);
     for (unsigned reach = 1; reach < get_max_sub_group_size(); reach *= 2) {
         const T earlier = detail::shuffle(value, previous, 0, site);
-        if (previous != detail::no_lane) value = op(earlier, value);
-        previous = detail::shuffle(previous, previous, 0, site);
+        const unsigned further = detail::shuffle(previous, previous, 0, site);
+        if (previous == detail::no_lane) continue;
+        value = op(earlier, value);
+        previous = further;
     }
     return value;
 }

@@ -39,11 +39,14 @@ T& element(T* data, const index<Rank>& extents, const index<Rank>& at, [[maybe_u
         return stride *= extents[d];
     });
 #else
-    std::size_t stride = 1;
-    for (std::size_t d = 0; d < Rank; stride *= extents[d++]) {
+    std::size_t linear = 0;
+    for (std::size_t d = 0, stride = 1; d < Rank; stride *= extents[d++]) {
         if (at[d] >= extents[d]) return missing_element<T>(at[d], extents[d], site);
-        data += at[d] * stride;
+        linear += at[d] * stride;
     }
+    ki_builtin_use_element({const_cast<const std::remove_cv_t<T>*>(data), linear, sizeof(T), std::is_scalar_v<T>},
+                           site);
+    data += linear;
 #endif
     return *data;
 }

@@ -119,7 +119,11 @@ Buffer from_form(const ir::Layout& layout, const std::vector<std::string_view>& 
     const std::string_view form = words[0];
     if (form == "fill" && words.size() == 3) return filled(layout, words[1], words[2]);
     if (words.size() == 2) {
-        if (form == "zeros" || form == "uninit") return zeroed(layout, words[1]);
+        if (form == "zeros" || form == "uninit") {
+            Buffer buffer = zeroed(layout, words[1]);
+            if (form == "uninit") buffer.undefined.assign((buffer.bytes().size() + 63) / 64, ~std::uint64_t{0});
+            return buffer;
+        }
         if (form == "iota") return generated(layout, words[1], scalar_from_count);
         std::mt19937_64 noise(seed);
         if (form == "random")
@@ -206,6 +210,7 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
                              })});
         }
     }
+    for (std::size_t i = 0; i < chosen.size(); ++i) views[i].undefined = &buffers[i].undefined;
 }
 
 } // namespace ki::cli

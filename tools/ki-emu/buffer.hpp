@@ -39,6 +39,11 @@ public:
 
     /// The dimensions that an .npy file gave it, if one did.
     std::optional<std::vector<std::uint64_t>> shape;
+    /// As in runtime::Argument.
+    std::vector<std::uint64_t> undefined;
+    bool is_undefined(std::uint64_t offset) const {
+        return !undefined.empty() && ((undefined[offset / 64] >> (offset % 64)) & 1U) != 0;
+    }
 
 private:
     ir::Layout m_layout;

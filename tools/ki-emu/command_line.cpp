@@ -36,7 +36,7 @@ std::vector<Given> parse_options(const std::string& line) {
 
 Command parse_command(std::vector<std::string> words) {
     Command command;
-    CLI::App app("Runs GPU kernels on the CPU, and finds divergent barriers and bad accesses.", "ki-emu");
+    CLI::App app("Runs GPU kernels on the CPU, and finds divergent barriers, races and bad accesses.", "ki-emu");
     app.set_version_flag("--version", "ki-emu " KI_EMU_VERSION);
     app.require_subcommand(0, 1);
     app.footer("Exit status: 0 clean, 1 findings, 2 bad input, 3 a limit or something unsupported.");

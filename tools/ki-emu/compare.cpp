@@ -23,7 +23,7 @@ bool agree(Cell actual, Cell expected, Tolerance tolerance) {
 } // namespace
 
 std::optional<report::Diagnostic> compare(const report::Subject& subject, std::size_t parameter, const Buffer& actual,
-                                          const Buffer& expected, Tolerance tolerance) {
+                                          const Buffer& expected, Tolerance tolerance, std::string_view expected_as) {
     const std::string& name = subject.kernel.parameters[parameter].name;
     const std::uint64_t width = scalars_in(actual.layout());
     std::uint64_t count = 0;
@@ -32,9 +32,9 @@ std::optional<report::Diagnostic> compare(const report::Subject& subject, std::s
         const Cell got = actual.cell(i);
         const Cell wanted = expected.cell(i);
         if (agree(got, wanted, tolerance) || ++count > max_examples) continue;
-        examples.push_back(fmt::format("{}[{}]{} is {}, expected {}", name, i / width,
-                                       width == 1 ? "" : fmt::format("[{}]", i % width),
-                                       format_scalar(got.type, got.get()), format_scalar(wanted.type, wanted.get())));
+        examples.push_back(
+            fmt::format("{}[{}]{} is {}, {} {}", name, i / width, width == 1 ? "" : fmt::format("[{}]", i % width),
+                        format_scalar(got.type, got.get()), expected_as, format_scalar(wanted.type, wanted.get())));
     }
     if (count == 0) return std::nullopt;
 

@@ -4,6 +4,7 @@
 #include "ki-emu/scalars.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
+#include "runtime/suppressions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,6 +22,7 @@ using Text = const std::string&;
 using Folder = const fs::path&;
 
 constexpr std::uint64_t max_repeat = 1'000'000;
+constexpr std::uint64_t max_schedules = 10'000;
 
 std::uint64_t parse_between(std::string_view text, std::uint64_t low, std::uint64_t high) {
     const std::uint64_t count = parse_count(text);
@@ -62,9 +64,15 @@ template <Unit unit> void set_extent(Options& options, Text value, Folder /*fold
     options.shape.extent = parse_sizes(value, unit == Unit::Problem);
 }
 
-void set_sub_group_size(Options& options, Text value, Folder /*folder*/) {
-    runtime::check_sub_group_size(parse_count(value));
-    options.shape.sub_group_size = static_cast<std::uint32_t>(parse_count(value));
+void set_sub_group_sizes(Options& options, Text value, Folder /*folder*/) {
+    std::vector<std::uint32_t> sizes;
+    for (const std::string_view part : split(value == "all" ? "32,64,16,8,4,2,1" : std::string_view(value), ',')) {
+        runtime::check_sub_group_size(parse_count(part));
+        if (std::ranges::count(sizes, parse_count(part)) == 0)
+            sizes.push_back(static_cast<std::uint32_t>(parse_count(part)));
+    }
+    options.shape.sub_group_size = sizes[0];
+    options.more_sub_group_sizes.assign(sizes.begin() + 1, sizes.end());
 }
 
 void add_saved(Options& options, Text value, Folder folder) {
@@ -72,12 +80,19 @@ void add_saved(Options& options, Text value, Folder folder) {
     target.value = folder / target.value;
 }
 
-void set_checks(Options& /*options*/, Text value, Folder /*folder*/) {
+void set_checks(Options& options, Text value, Folder /*folder*/) {
+    check::Selection& checks = options.settings.checks = {false, false};
     for (const std::string_view check : split(value, ',')) {
-        if (check == "races" || check == "uninit") throw Unsupported(fmt::format("ki-emu has no '{}' checker", check));
-        if (check != "basic" && check != "all")
-            throw BadInput(fmt::format("'{}' is no check; use basic or all", check));
+        if (check != "basic" && check != "races" && check != "uninit" && check != "all")
+            throw BadInput(fmt::format("'{}' is no check; use basic, races, uninit or all", check));
+        checks.races |= check == "races" || check == "all";
+        checks.uninit |= check == "uninit" || check == "all";
     }
+}
+
+void add_suppressions(Options& options, Text value, Folder folder) {
+    for (report::Suppression& rule : runtime::read_suppressions(folder / value))
+        options.suppressions.push_back(std::move(rule));
 }
 
 void set_format(Options& options, Text value, Folder /*folder*/) {
@@ -108,7 +123,9 @@ constexpr std::array table{
     OptionRow{"--padding", "masked|exit|run", Scope::Run,
               "Padding items do nothing yet count as present at barriers; leave at once; or run",
               [](Options& o, Text v, Folder) { o.shape.padding = parse_choice<ir::Padding>(v, padding_names); }},
-    OptionRow{"--sub-group-size", "N", Scope::Execute, "A power of two up to 64; 32 by default", set_sub_group_size},
+    OptionRow{"--sub-group-size", "N[,N...]|all", Scope::Execute,
+              "A power of two up to 64; 32 by default. With several, each must give the result of the first",
+              set_sub_group_sizes},
     OptionRow{"--arg", "NAME=SPEC", Scope::Run,
               "One per parameter, by name or position: a value, or zeros:N, iota:N, fill:V:N, random:N, uninit:N, "
               "1,2,3, @FILE.npy, @FILE.bin, local:N",
@@ -129,14 +146,26 @@ constexpr std::array table{
               }},
     OptionRow{"--isa", "NAME", Scope::Execute, "The SIMD engine's instruction set; see 'ki-emu info'",
               [](Options& o, Text v, Folder) { o.settings.isa = v; }},
-    OptionRow{"--check", "basic|all", Scope::Execute, "The checks to run: divergence, bounds and alignment",
+    OptionRow{"--check", "basic|races|uninit|all", Scope::Execute,
+              "A comma list; all by default. Divergence, bounds, alignment and deadlock are always checked",
               set_checks},
+    OptionRow{"--suppress", "RULE", Scope::Execute, "Accept findings: KIND [kernel=NAME] [at=FILE[:LINE]]",
+              [](Options& o, Text v, Folder) { o.suppressions.push_back(report::parse_suppression(v)); }},
+    OptionRow{"--suppressions", "FILE", Scope::Execute, "A file of such rules", add_suppressions},
+    OptionRow{"--max-findings", "N", Scope::Run, "Show no more findings than this",
+              [](Options& o, Text v, Folder) { o.max_findings = parse_between(v, 1, UINT32_MAX); }},
     OptionRow{"--threads", "N", Scope::Execute, "Host threads; all by default",
               [](Options& o, Text v, Folder) {
                   o.settings.threads = static_cast<unsigned>(parse_between(v, 1, runtime::max_threads));
               }},
-    OptionRow{"--seed", "N", Scope::Execute, "Seeds random:N; 0 by default",
-              [](Options& o, Text v, Folder) { o.seed = parse_count(v); }},
+    OptionRow{"--seed", "N", Scope::Execute,
+              "Shuffles the order of groups and items, and seeds random:N; 0, the default, keeps them in order",
+              [](Options& o, Text v, Folder) { o.settings.seed = parse_count(v); }},
+    OptionRow{"--data-seed", "N", Scope::Execute, "Seeds random:N in place of --seed",
+              [](Options& o, Text v, Folder) { o.data_seed = parse_count(v); }},
+    OptionRow{"--schedules", "N", Scope::Execute,
+              "Try this many seeds on the same data; each must give the result of the first",
+              [](Options& o, Text v, Folder) { o.schedules = parse_between(v, 1, max_schedules); }},
     OptionRow{"--timeout", "SECONDS", Scope::Execute, "Stop after this long, and say where the items were",
               [](Options& o, Text v, Folder) { o.timeout = parse_amount(v); }},
     OptionRow{"--repeat", "N", Scope::Run, "Launch N times from the same inputs, and report the median time",

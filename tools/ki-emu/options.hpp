@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/compilation.hpp"
+#include "report/suppressions.hpp"
 #include "runtime/device.hpp"
 #include "runtime/kernel.hpp"
 
@@ -40,10 +41,16 @@ struct Options {
     double atol = 0;
 
     runtime::Settings settings;
-    std::uint64_t seed = 0;
+    std::optional<std::uint64_t> data_seed;
+    std::uint64_t schedules = 1;
+    std::vector<std::uint32_t> more_sub_group_sizes;
+    std::vector<report::Suppression> suppressions;
+    std::uint64_t max_findings = UINT64_MAX;
     double timeout = 0; ///< Zero for none.
     std::uint64_t repeat = 1;
     Format format = Format::Text;
+
+    std::uint64_t seed_of_data() const { return data_seed.value_or(settings.seed); }
 };
 
 struct OptionRow {

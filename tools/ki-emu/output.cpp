@@ -38,6 +38,12 @@ void write_values(const Buffer& buffer, Format format) {
     write(stdout, "]");
 }
 
+std::string checks_text(check::Selection checks) {
+    if (checks.races && checks.uninit) return "all checks";
+    if (checks.races == checks.uninit) return "not checked for races or uninitialised values";
+    return checks.races ? "not checked for uninitialised values" : "not checked for races";
+}
+
 std::string dumped(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 } // namespace
@@ -71,10 +77,16 @@ void write_text(const Result& result, std::uint64_t launches) {
         write(stderr, painted(stderr, fmt::terminal_color::red, "error") + ": " + result.error + "\n");
         return;
     }
-    const std::string verdict = result.findings.empty() ? painted(stdout, fmt::terminal_color::green, "clean")
-                                                        : painted(stdout, fmt::terminal_color::red,
-                                                                  report::counted(result.findings.size(), "finding"));
-    write(stdout, fmt::format("{}: {}; checked divergence, bounds and alignment\n", verdict, result.launch));
+    const std::string verdict = result.findings.empty()
+                                    ? painted(stdout, fmt::terminal_color::green, "clean")
+                                    : painted(stdout, fmt::terminal_color::red,
+                                              report::counted(result.findings.size() + result.omitted, "finding"));
+    std::vector<std::string> hidden;
+    if (result.omitted > 0) hidden.push_back(fmt::format("{} not shown", result.omitted));
+    if (result.suppressed > 0) hidden.push_back(fmt::format("{} suppressed", result.suppressed));
+    write(stdout,
+          fmt::format("{}{}: {}; {}\n", verdict, hidden.empty() ? "" : fmt::format(" ({})", fmt::join(hidden, ", ")),
+                      result.launch, checks_text(result.checks)));
     if (launches > 1)
         write(stdout, fmt::format("median of {} launches: {:.3f} ms\n", launches, 1000 * result.run_seconds));
 }
@@ -88,6 +100,8 @@ void write_json(const Result& result) {
     object["findings"] = Json::array();
     for (const report::Diagnostic& finding : result.findings)
         object["findings"].push_back(report::render_json(finding));
+    object["suppressed"] = result.suppressed;
+    object["omitted"] = result.omitted;
     object["output"] = result.output;
     object["seconds"] = {{"compile", result.compile_seconds}, {"run", result.run_seconds}};
 

@@ -49,7 +49,12 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     for (const Assignment& expected : options.expected) add("--expect", expected.name + "=" + expected.value);
     add("--rtol", unless_zero(options.rtol));
     add("--atol", unless_zero(options.atol));
-    add("--seed", unless_zero(options.seed));
+    for (const std::string& name : options.printed) add("--print", name);
+    add("--seed", unless_zero(options.settings.seed));
+    if (options.seed_of_data() != options.settings.seed) add("--data-seed", std::to_string(options.seed_of_data()));
+    if (options.settings.threads == 1 && options.settings.seed != 0) add("--threads", "1");
+    if (const check::Selection checks = options.settings.checks; checks != check::Selection{})
+        add("--check", checks.races ? "races" : (checks.uninit ? "uninit" : "basic"));
     if (options.settings.engine != runtime::Settings{}.engine)
         add("--engine", std::string(name(options.settings.engine)));
     return command;

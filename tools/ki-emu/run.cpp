@@ -1,11 +1,8 @@
 #include "ki-emu/run.hpp"
 
 #include "ir/error.hpp"
-#include "ki-emu/arguments.hpp"
-#include "ki-emu/compare.hpp"
 #include "ki-emu/npy.hpp"
-#include "ki-emu/replay.hpp"
-#include "ki-emu/watch.hpp"
+#include "ki-emu/variations.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
 #include "runtime/files.hpp"
@@ -25,99 +22,103 @@ double seconds_since(Clock::time_point start) { return std::chrono::duration<dou
 
 class Runner {
 public:
-    Runner(const Options& options, const ir::Compilation& compilation, Watch& watch, Result& result)
-        : m_options(options), m_kernel(runtime::choose_kernel(compilation, options.kernel)),
-          m_launcher(m_kernel, options.settings),
-          m_range(runtime::make_range(options.shape, m_kernel.required_group_size)),
-          m_subject{compilation.program, m_kernel, m_range},
-          m_arguments(std::make_shared<Arguments>(m_kernel, options.arguments, options.seed)), m_watch(watch),
-          m_result(result) {}
+    Runner(const ir::Compilation& compilation, Watch& watch, Result& result)
+        : m_compilation(compilation), m_watch(watch), m_result(result) {}
 
-    void run() {
-        prepare_outputs();
-        const runtime::Outcome outcome = launch_repeatedly();
-        const auto sizes = [&](const ir::Index& size) {
-            return fmt::format("{}", fmt::join(size.begin(), size.begin() + m_range.dimensions, "x"));
-        };
-        m_result.launch = fmt::format("kernel {}, {} group{} of {}", m_kernel.name, sizes(m_range.groups()),
-                                      ir::volume(m_range.groups()) == 1 ? "" : "s", sizes(m_range.group_size));
-        m_result.output = outcome.output;
-        for (const report::Finding& finding : outcome.findings)
-            m_result.findings.push_back(report::describe(m_subject, finding));
-        if (outcome.is_complete) judge_buffers();
-        else describe_stop(outcome);
-        for (report::Diagnostic& finding : m_result.findings)
-            finding.notes.push_back({"replay", replay_command(m_options, m_range, m_arguments->chosen)});
-        if (outcome.is_complete) deliver_buffers();
+    void run(Options options) {
+        // A seed then gives one order of atomics.
+        if (options.schedules > 1) options.settings.threads = 1;
+        const std::unique_ptr<Trial> first = launch(options);
+        m_result.launch = summary(*first);
+        m_result.checks = options.settings.checks;
+        m_result.output = first->outcome().output;
+        Trial::Verdict verdict = first->judge();
+        m_result.findings = std::move(verdict.findings);
+        m_result.suppressed = verdict.suppressed;
+
+        const bool is_complete =
+            has_finished(*first) && std::ranges::all_of(variations_of(options), [&](const Options& varied) {
+                return try_variation(*first, varied);
+            });
+        m_result.omitted =
+            m_result.findings.size() - std::min<std::uint64_t>(m_result.findings.size(), options.max_findings);
+        m_result.findings.resize(m_result.findings.size() - m_result.omitted);
+        if (!is_complete) return;
+        m_result.status = m_result.findings.empty() ? clean : findings;
+        deliver_buffers(*first);
     }
 
 private:
-    /// Mistakes in these options should not cost a long run.
-    void prepare_outputs() {
-        for (const std::string& name : m_options.printed) find_buffer(m_kernel, name, "--print");
-        for (const auto& [name, path] : m_options.saved) {
-            find_buffer(m_kernel, name, "--save");
-            const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
-            if (!std::filesystem::is_directory(folder))
-                throw BadInput(fmt::format("cannot write '{}': its folder does not exist", path));
-        }
-        for (const Assignment& expected : m_options.expected) {
-            const std::size_t index = find_buffer(m_kernel, expected.name, "--expect");
-            const Buffer& contents = m_expected[index] =
-                make_contents(m_kernel, index, expected, "--expect", m_options.seed);
-            if (const std::uint64_t size = m_arguments->buffers[index].elements(); contents.elements() != size)
-                throw BadInput(fmt::format("--expect gives {} for '{}', which has {}",
-                                           report::counted(contents.elements(), "element"), expected.name, size));
-        }
+    /// Which accesses of different groups are found to race depends on the threads, so one thread then has the last
+    /// word.
+    std::unique_ptr<Trial> launch(Options options) {
+        auto trial = std::make_unique<Trial>(options, m_compilation);
+        trial->launch(m_watch);
+        if (m_result.run_seconds == 0) m_result.run_seconds = trial->seconds();
+        if (options.settings.threads == 1 || !trial->outcome().is_complete || !trial->has_race_across_groups())
+            return trial;
+        options.settings.threads = 1;
+        options.repeat = 1;
+        auto again = std::make_unique<Trial>(options, m_compilation);
+        again->launch(m_watch);
+        return again->outcome().is_complete && again->has_race_across_groups() ? std::move(again) : std::move(trial);
     }
 
-    runtime::Outcome launch_repeatedly() {
-        std::vector<std::vector<std::byte>> inputs;
-        if (m_options.repeat > 1)
-            for (const Buffer& buffer : m_arguments->buffers)
-                inputs.emplace_back(buffer.bytes().begin(), buffer.bytes().end());
-        runtime::Outcome outcome;
-        std::vector<double> seconds;
-        while (seconds.size() < m_options.repeat && outcome.is_complete) {
-            // Writing only what changed leaves the inputs in the caches of the threads that read them.
-            for (std::size_t i = 0; i < inputs.size(); ++i)
-                if (std::byte* now = m_arguments->views[i].data;
-                    !inputs[i].empty() && std::memcmp(now, inputs[i].data(), inputs[i].size()) != 0)
-                    std::ranges::copy(inputs[i], now);
-            m_watch.begin_launch(ir::volume(m_range.groups()), seconds.size(), m_options.repeat);
-            const Clock::time_point start = Clock::now();
-            outcome = m_launcher.launch(m_range, m_arguments->views, m_watch.control());
-            seconds.push_back(seconds_since(start));
-        }
-        m_result.run_seconds = median(seconds);
-        return outcome;
+    static std::string summary(const Trial& trial) {
+        const ir::Range& range = trial.subject().range;
+        const auto sizes = [&](const ir::Index& size) {
+            return fmt::format("{}", fmt::join(size.begin(), size.begin() + range.dimensions, "x"));
+        };
+        std::string text =
+            fmt::format("kernel {}, {} group{} of {}", trial.subject().kernel.name, sizes(range.groups()),
+                        ir::volume(range.groups()) == 1 ? "" : "s", sizes(range.group_size));
+        const Options& options = trial.options();
+        if (options.schedules > 1) text += fmt::format(", {} schedules", options.schedules);
+        if (!options.more_sub_group_sizes.empty())
+            text += fmt::format(", {} sub-group sizes", 1 + options.more_sub_group_sizes.size());
+        return text;
     }
 
-    void describe_stop(const runtime::Outcome& outcome) {
+    /// Adds the findings that are new. Returns whether the launch finished.
+    bool try_variation(const Trial& first, const Options& options) {
+        const std::unique_ptr<Trial> varied = launch(options);
+        const bool is_reseeded = options.settings.seed != first.options().settings.seed;
+        const std::string setting = is_reseeded ? fmt::format("seed {}", options.settings.seed)
+                                                : fmt::format("sub-group size {}", options.shape.sub_group_size);
+        for (report::Diagnostic& finding :
+             varied->judge(varied->outcome().is_complete ? compare_trials(first, *varied) : std::nullopt).findings) {
+            const auto place = [](const report::Diagnostic& any) {
+                return std::pair(
+                    any.kind, any.labels.empty() ? "" : fmt::format("{}:{}", any.labels[0].file, any.labels[0].line));
+            };
+            if (std::ranges::count(m_result.findings, place(finding), place) != 0) continue;
+            finding.notes.insert(finding.notes.end() - 1, {"found with", setting});
+            m_result.findings.push_back(std::move(finding));
+        }
+        return has_finished(*varied);
+    }
+
+    /// If not, says why.
+    bool has_finished(const Trial& trial) {
+        const runtime::Outcome& outcome = trial.outcome();
+        if (outcome.is_complete) return true;
         m_result.status = was_interrupted() ? interrupted : unsupported;
         m_result.error = fmt::format("{} with {} of {} done", m_watch.reason(), m_watch.control().groups_done.load(),
-                                     report::counted(ir::volume(m_range.groups()), "group"));
-        if (!outcome.interruption) return;
-        m_result.stopped_at = report::describe(m_subject, *outcome.interruption,
+                                     report::counted(ir::volume(trial.subject().range.groups()), "group"));
+        if (!outcome.interruption) return false;
+        m_result.stopped_at = report::describe(trial.subject(), *outcome.interruption,
                                                was_interrupted() ? "interrupted" : "timeout", m_watch.reason());
         m_result.error = m_result.stopped_at->message;
+        return false;
     }
 
-    void judge_buffers() {
-        for (const auto& [index, expected] : m_expected)
-            if (auto difference =
-                    compare(m_subject, index, m_arguments->buffers[index], expected, {m_options.rtol, m_options.atol}))
-                m_result.findings.push_back(std::move(*difference));
-        m_result.status = m_result.findings.empty() ? clean : findings;
-    }
-
-    void deliver_buffers() {
-        for (const std::string& name : m_options.printed)
+    void deliver_buffers(const Trial& trial) {
+        const ir::Kernel& kernel = trial.subject().kernel;
+        for (const std::string& name : trial.options().printed)
             if (std::ranges::count(m_result.printed, name, [](const auto& entry) { return entry.first; }) == 0)
-                m_result.printed.emplace_back(
-                    name, std::shared_ptr<Buffer>(m_arguments, &m_arguments->buffers[find_parameter(m_kernel, name)]));
-        for (const auto& [name, path] : m_options.saved) {
-            const Buffer& buffer = m_arguments->buffers[find_parameter(m_kernel, name)];
+                m_result.printed.emplace_back(name, trial.shared_buffer(find_parameter(kernel, name)));
+        for (const auto& [name, path] : trial.options().saved) {
+            const Buffer& buffer = trial.buffer(find_parameter(kernel, name));
             if (path.ends_with(".bin"))
                 runtime::write_file(path,
                                     {reinterpret_cast<const char*>(buffer.bytes().data()), buffer.bytes().size()});
@@ -125,23 +126,12 @@ private:
         }
     }
 
-    const Options& m_options;
-    const ir::Kernel& m_kernel;
-    runtime::Kernel m_launcher;
-    ir::Range m_range;
-    report::Subject m_subject;
-    std::shared_ptr<Arguments> m_arguments;
-    std::map<std::size_t, Buffer> m_expected;
+    const ir::Compilation& m_compilation;
     Watch& m_watch;
     Result& m_result;
 };
 
 } // namespace
-
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 ir::Compilation compile(const Options& options, const std::atomic<bool>* stop) {
     runtime::Compiler compiler = runtime::Compiler::installed();
@@ -178,7 +168,7 @@ Result run(const Options& options) {
     result.compile_seconds = seconds_since(start);
     result.warnings = compilation.diagnostics;
     if (result.error.empty()) {
-        catch_errors(result, [&] { Runner(options, compilation, watch, result).run(); });
+        catch_errors(result, [&] { Runner(compilation, watch, result).run(options); });
     } else if (was_interrupted() || watch.control().stop) {
         result.status = was_interrupted() ? interrupted : unsupported;
         result.error = watch.reason() + " while compiling";

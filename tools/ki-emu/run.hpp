@@ -17,10 +17,13 @@ struct Result {
     std::string error;
     std::string warnings; ///< The compiler's.
     std::vector<report::Diagnostic> findings;
+    std::uint64_t suppressed = 0;
+    std::uint64_t omitted = 0; ///< Past --max-findings.
     std::optional<report::Diagnostic> stopped_at;
     std::vector<std::pair<std::string, std::shared_ptr<Buffer>>> printed;
     std::string output;
     std::string launch; ///< "kernel sum, 2 groups of 8"
+    check::Selection checks;
     double compile_seconds = 0;
     double run_seconds = 0;
 };
@@ -30,8 +33,6 @@ Result run(const Options& options);
 
 /// Calls `action`, and turns what it throws into the result's error.
 void catch_errors(Result& result, const std::function<void()>& action);
-
-double median(std::vector<double> values);
 
 /// The first stage, for other commands.
 ir::Compilation compile(const Options& options, const std::atomic<bool>* stop = nullptr);

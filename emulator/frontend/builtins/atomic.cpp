@@ -1,5 +1,4 @@
-// Atomics, in the forms of OpenCL 1.2 and of C11. Every one is sequentially consistent across the device, which
-// satisfies any order and scope that it names.
+// Atomics, in the forms of OpenCL 1.2 and of C11, and fences.
 #include "frontend/builtins/builtins.hpp"
 
 namespace ki::frontend {
@@ -7,37 +6,74 @@ namespace {
 
 using ir::AtomicOp;
 
-Builtin update(AtomicOp if_signed, AtomicOp if_unsigned) {
+using ir::Order;
+using ir::Reach;
+
+/// Clang's numbers for memory_order. One that only the run can tell counts as the strongest.
+Order order_in(Number order) {
+    constexpr std::array orders{Order::Relaxed, Order::Acquire, Order::Acquire, Order::Release, Order::AcquireRelease};
+    const std::uint64_t number = order.builder->constant_bits(order.id).value_or(orders.size());
+    return number < orders.size() ? orders.at(number) : Order::Sequential;
+}
+
+/// Of a C11 function, whose explicit form has `orders` orders and perhaps a scope from the argument `first` on.
+ir::Ordering ordering_in(const Call& call, std::size_t first, std::size_t orders = 1) {
+    if (call.arguments.size() <= first) return {Order::Sequential, Reach::Device, Order::Sequential};
+    return {order_in(call[first][0]),
+            call.arguments.size() > first + orders ? reach_in(call[first + orders][0]) : Reach::Device,
+            order_in(call[first + orders - 1][0])};
+}
+
+struct Update {
+    const char* name;
+    AtomicOp if_signed;
+    AtomicOp if_unsigned = if_signed;
+};
+
+Builtin update(Update kind, bool is_c11) {
     return [=](const Call& call) {
         const Number value = call.arguments.size() > 1 ? call[1][0] : constant(call.builder, call.result_type, 1);
-        const Number old = atomic(call.pointer(0), call.arguments[0].is_signed ? if_signed : if_unsigned, {value});
+        const Number old = atomic(call.pointer(0), call.arguments[0].is_signed ? kind.if_signed : kind.if_unsigned,
+                                  {value}, is_c11 ? ordering_in(call, 2) : ir::Ordering{});
         return call.result_width == 0 ? Numbers{} : Numbers{old};
     };
 }
 
-Builtin update(AtomicOp op) { return update(op, op); }
-
 Numbers compare_exchange(const Call& call) {
-    return {atomic(call.pointer(0), AtomicOp::CompareExchange, {call[2][0], call[1][0]})};
+    return {atomic(call.pointer(0), AtomicOp::CompareExchange, {call[2][0], call[1][0]}, {})};
 }
 
 Numbers compare_exchange_in_place(const Call& call) {
     const NumberType type = call[2][0].type.with(NumberType::Kind::Unsigned);
     const AccessRules rules{type.bytes()};
     const Number expected = load(call.pointer(1), type, 1, rules)[0];
-    const Number old = atomic(call.pointer(0), AtomicOp::CompareExchange, {reinterpret(call[2][0], type), expected});
+    const Number old = atomic(call.pointer(0), AtomicOp::CompareExchange, {reinterpret(call[2][0], type), expected},
+                              ordering_in(call, 3, 2));
     store(call.pointer(1), {old}, rules);
     return {convert(old == expected, call.result_type)};
 }
 
 Numbers atomic_load(const Call& call) {
-    return {atomic(call.pointer(0), AtomicOp::Load, {constant(call.builder, call.result_type, 0)})};
+    return {
+        atomic(call.pointer(0), AtomicOp::Load, {constant(call.builder, call.result_type, 0)}, ordering_in(call, 1))};
 }
 
-Builtin set_flag(unsigned value) {
-    return [value](const Call& call) {
-        const Number old = atomic(call.pointer(0), AtomicOp::Exchange, {constant(call.builder, uint32, value)});
+Builtin set_flag(AtomicOp op, unsigned value) {
+    return [=](const Call& call) {
+        const Number old = atomic(call.pointer(0), op, {constant(call.builder, uint32, value)}, ordering_in(call, 1));
         return call.result_width == 0 ? Numbers{} : Numbers{convert(old != 0, call.result_type)};
+    };
+}
+
+Numbers work_item_fence(const Call& call) {
+    fence(call[0][0], order_in(call[1][0]), reach_in(call[2][0]));
+    return {};
+}
+
+Builtin group_fence(Order order) {
+    return [order](const Call& call) {
+        fence(call[0][0], order, Reach::Group);
+        return Numbers{};
     };
 }
 
@@ -48,38 +84,51 @@ Numbers initialize(const Call& call) {
 
 } // namespace
 
+Reach reach_in(Number scope) {
+    constexpr std::array reaches{Reach::Item, Reach::Group, Reach::Device, Reach::Device, Reach::SubGroup};
+    const std::uint64_t number = scope.builder->constant_bits(scope.id).value_or(reaches.size());
+    return number < reaches.size() ? reaches.at(number) : Reach::Device;
+}
+
+void fence(Number flags, Order order, Reach reach) {
+    flags.builder->effect(ir::Op::Fence, ir::Type::I32, {flags.id}, ir::fence_detail(order, reach));
+}
+
 void add_atomic_builtins(BuiltinTable& table) {
-    const BuiltinTable arithmetic{
-        {"add", update(AtomicOp::Add)},
-        {"sub", update(AtomicOp::Sub)},
-        {"and", update(AtomicOp::And)},
-        {"or", update(AtomicOp::Or)},
-        {"xor", update(AtomicOp::Xor)},
-        {"min", update(AtomicOp::MinS, AtomicOp::MinU)},
-        {"max", update(AtomicOp::MaxS, AtomicOp::MaxU)},
+    constexpr std::array arithmetic{
+        Update{"add", AtomicOp::Add},
+        Update{"sub", AtomicOp::Sub},
+        Update{"and", AtomicOp::And},
+        Update{"or", AtomicOp::Or},
+        Update{"xor", AtomicOp::Xor},
+        Update{"min", AtomicOp::MinS, AtomicOp::MinU},
+        Update{"max", AtomicOp::MaxS, AtomicOp::MaxU},
     };
     for (const std::string prefix : {"atomic_", "atom_"}) {
-        for (const auto& [name, builtin] : arithmetic) table.emplace(prefix + name, builtin);
-        table.insert({
-            {prefix + "inc", update(AtomicOp::Add)},
-            {prefix + "dec", update(AtomicOp::Sub)},
-            {prefix + "xchg", update(AtomicOp::Exchange)},
-            {prefix + "cmpxchg", compare_exchange},
-        });
+        for (const Update& kind : arithmetic) table.emplace(prefix + kind.name, update(kind, false));
+        for (const Update& kind : {Update{"inc", AtomicOp::Add}, {"dec", AtomicOp::Sub}, {"xchg", AtomicOp::Exchange}})
+            table.emplace(prefix + kind.name, update(kind, false));
+        table.emplace(prefix + "cmpxchg", compare_exchange);
     }
     for (const std::string suffix : {"", "_explicit"}) {
-        for (const auto& [name, builtin] : arithmetic) table.emplace("atomic_fetch_" + name + suffix, builtin);
+        for (const Update& kind : arithmetic) table.emplace("atomic_fetch_" + (kind.name + suffix), update(kind, true));
+        for (const Update& kind : {Update{"store", AtomicOp::Store}, {"exchange", AtomicOp::Exchange}})
+            table.emplace("atomic_" + (kind.name + suffix), update(kind, true));
         table.insert({
             {"atomic_load" + suffix, atomic_load},
-            {"atomic_store" + suffix, update(AtomicOp::Exchange)},
-            {"atomic_exchange" + suffix, update(AtomicOp::Exchange)},
             {"atomic_compare_exchange_strong" + suffix, compare_exchange_in_place},
             {"atomic_compare_exchange_weak" + suffix, compare_exchange_in_place},
-            {"atomic_flag_test_and_set" + suffix, set_flag(1)},
-            {"atomic_flag_clear" + suffix, set_flag(0)},
+            {"atomic_flag_test_and_set" + suffix, set_flag(AtomicOp::Exchange, 1)},
+            {"atomic_flag_clear" + suffix, set_flag(AtomicOp::Store, 0)},
         });
     }
-    table.emplace("atomic_init", initialize);
+    table.insert({
+        {"atomic_init", initialize},
+        {"atomic_work_item_fence", work_item_fence},
+        {"mem_fence", group_fence(Order::AcquireRelease)},
+        {"read_mem_fence", group_fence(Order::Acquire)},
+        {"write_mem_fence", group_fence(Order::Release)},
+    });
 }
 
 } // namespace ki::frontend

@@ -79,6 +79,10 @@ Number is_normal(Number value);
 Number multiply_high(Number x, Number y);
 Number clamp(Number value, Number low, Number high);
 
+/// What a memory_scope argument names. One that only the run can tell counts as the device.
+ir::Reach reach_in(Number scope);
+void fence(Number flags, ir::Order order, ir::Reach reach);
+
 enum class Rounding : std::uint8_t { Nearest, Zero, Up, Down };
 inline constexpr std::array rounding_suffixes{"", "_rte", "_rtz", "_rtp", "_rtn"};
 inline constexpr std::array width_suffixes{"", "2", "3", "4", "8", "16"};

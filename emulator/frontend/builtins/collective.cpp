@@ -37,15 +37,41 @@ Number meet(const Call& call, ir::Barrier barrier, const Numbers& uniform, Numbe
     return has_result ? Number{&call.builder, results[0], value.type} : Number{};
 }
 
-/// All arguments must be uniform, apart from pointers to events.
-Builtin plain(Scope scope) {
+/// Those of a call that must be uniform: all, apart from pointers to events.
+Numbers all_arguments(const Call& call) {
+    Numbers uniform;
+    for (const Argument& argument : call.arguments)
+        uniform.insert(uniform.end(), argument.values.begin(), argument.values.end());
+    return uniform;
+}
+
+Numbers meet_group(const Call& call) {
+    meet(call, {}, all_arguments(call));
+    return {};
+}
+
+/// With a memory scope wider than those who meet, a barrier is also a fence of that scope on either side.
+Builtin barrier(Scope scope) {
     return [scope](const Call& call) {
-        Numbers uniform;
-        for (const Argument& argument : call.arguments)
-            uniform.insert(uniform.end(), argument.values.begin(), argument.values.end());
-        meet(call, {.scope = scope}, uniform);
+        const ir::Reach own = scope == Scope::Group ? ir::Reach::Group : ir::Reach::SubGroup;
+        const ir::Reach reach = call.arguments.size() > 1 ? reach_in(call[1][0]) : own;
+        if (reach > own) fence(call[0][0], ir::Order::AcquireRelease, reach);
+        meet(call, {.scope = scope, .is_fence = true}, all_arguments(call));
+        if (reach > own) fence(call[0][0], ir::Order::AcquireRelease, reach);
         return Numbers{};
     };
+}
+
+/// A copy joins the event that it is given, or has its own number as one.
+Numbers issue_copy(const Call& call) {
+    const Number event = select(call[0][0] != 0, call[0][0], call[1][0]);
+    call.builder.effect(Op::Issue, ir::Type::I64, {event.id, call[1][0].id}, 0);
+    return {event};
+}
+
+Numbers await_copies(const Call& call) {
+    call.builder.effect(Op::Await, ir::Type::I64, {call[0][0].id}, 0);
+    return {};
 }
 
 struct Combination {
@@ -152,7 +178,7 @@ void add_core(BuiltinTable& table, const std::string& prefix, Scope scope) {
             return combined(call, scope, Collective::Reduce, combination, convert(in.x != 0, uint32));
         });
     };
-    table.insert({{prefix + "barrier", plain(scope)},
+    table.insert({{prefix + "barrier", barrier(scope)},
                   {prefix + "all", vote(combinations[1])},
                   {prefix + "any", vote(combinations[2])}});
 }
@@ -217,15 +243,17 @@ void add_collective_builtins(BuiltinTable& table) {
     add_core(table, "sub_group_", Scope::SubGroup);
     add_extensions(table);
     table.insert({
-        {"barrier", plain(Scope::Group)},
+        {"barrier", barrier(Scope::Group)},
         {"work_group_broadcast", group_broadcast},
         {"sub_group_broadcast",
          with_call([](const Call& call, Operands in) { return shuffled(call, Scope::SubGroup, in.x, in.y, {in.y}); })},
         {"get_sub_group_local_id", [](const Call& call) { return Numbers{lane(call)}; }},
         // What frontend/passes/async_copies.cpp leaves of a copy.
-        {"async_work_group_copy", plain(Scope::Group)},
-        {"async_work_group_strided_copy", plain(Scope::Group)},
-        {"wait_group_events", plain(Scope::Group)},
+        {"async_work_group_copy", meet_group},
+        {"async_work_group_strided_copy", meet_group},
+        {"wait_group_events", meet_group},
+        {"issue", issue_copy},
+        {"await", await_copies},
         // KernelIntrinsics asks all items of the sub-group to take part. The third argument must be uniform.
         {"shfl",
          with_call([](const Call& call, Operands in) { return shuffled(call, Scope::SubGroup, in.x, in.y, {in.z}); })},

@@ -56,6 +56,11 @@ Numbers fence_for(const Call& call) {
                    constant(call.builder, uint32, ir::global_fence))};
 }
 
+Numbers declare(const Call& call) {
+    call.builder.effect(ir::Op::Declare, ir::Type::I32, {}, call.pointer(0).object);
+    return {};
+}
+
 /// The one extent of a view parameter is that of its buffer, whose bounds are tested anyway.
 bool spans_object(const Call& call, Number extent) {
     const Pointer& start = call.pointer(0);
@@ -103,6 +108,7 @@ void add_memory_builtins(BuiltinTable& table) {
                   {"__to_private", cast_to(ir::Space::Private)},
                   {"get_fence", fence_for},
                   {"check_index", check_index},
+                  {"declare", declare},
                   {"extent", extent_of_view}});
     // A hint, which may name any address.
     table.emplace("prefetch", [](const Call&) { return Numbers{}; });

@@ -1,4 +1,4 @@
-// Work-item queries and fences.
+// Work-item queries.
 #include "frontend/builtins/builtins.hpp"
 
 namespace ki::frontend {
@@ -41,11 +41,6 @@ Builtin scalar(Number (*function)(const Call&)) {
     return [function](const Call& call) { return Numbers{convert(function(call), call.result_type)}; };
 }
 
-Numbers fence(const Call& call) {
-    call.builder.effect(ir::Op::Fence, ir::Type::I32, {call[0][0].id}, 0);
-    return {};
-}
-
 } // namespace
 
 Number ask(const Call& call, Query query, unsigned dimension) {
@@ -83,10 +78,7 @@ void add_work_item_builtins(BuiltinTable& table) {
         {"get_problem_group_size", per_dimension(Query::ProblemGroupSize, 1)},
         {"get_present_count", scalar([](const Call& call) { return ask(call, Query::PresentCount); })},
         {"get_present_rank", scalar([](const Call& call) { return ask(call, Query::PresentRank); })},
-        {"atomic_work_item_fence", fence},
-        {"mem_fence", fence},
-        {"read_mem_fence", fence},
-        {"write_mem_fence", fence},
+
     });
 }
 

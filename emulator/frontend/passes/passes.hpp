@@ -4,6 +4,8 @@
 
 #include "frontend/source_index.hpp"
 
+#include <llvm/IR/Instructions.h>
+
 #include <llvm/IR/Function.h>
 
 namespace ki::frontend {
@@ -33,8 +35,10 @@ llvm::Function& flatten(llvm::Function& kernel);
 bool inline_calls(llvm::Function& function);
 void merge_straight_runs(llvm::Function& function);
 
-/// Turns each async copy into a meeting of the group, after which each item copies its share at once.
+/// Turns each async copy into a meeting of the group, after which each item copies its share at once, by accesses that
+/// carry `async_marker`. Each wait for events is followed by a built-in call per event.
 void expand_async_copies(llvm::Function& function);
+inline constexpr const char* async_marker = "ki.async";
 
 /// Before each built-in that may synchronise, puts a call of `barrier_marker` with the number and the iteration of
 /// every loop around it. That call and those loops' headers carry `loops_marker`.
@@ -51,13 +55,22 @@ inline constexpr const char* loops_marker = "ki.loops";
 void normalize_branches(llvm::Function& function, const SourceIndex& index);
 inline constexpr const char* case_marker = "ki.case";
 
-/// Moves into registers each private variable whose accesses are all provably within it. What such a variable holds
-/// before its first store is loaded from the global `unwritten_marker`. A struct argument is read from the argument
-/// itself, which is constant.
+/// Moves into registers each private variable whose accesses are all provably within it. A struct argument is read from
+/// the argument itself, which is constant.
 void promote_variables(llvm::Function& function);
-inline constexpr const char* unwritten_marker = "ki.unwritten";
 /// The part of that for variables that are only loaded and stored whole. Returns whether there were any.
-bool promote_scalars(llvm::Function& function, llvm::Value& unwritten);
+bool promote_scalars(llvm::Function& function);
+
+/// What a promoted variable holds before its first store is loaded from a global whose name starts with
+/// `unwritten_marker`. Metadata of that name leads to the variable of the source, if there is one.
+struct Birth {
+    llvm::Value* unwritten = nullptr;
+    llvm::Instruction* again_before = nullptr; ///< Its declaration, if that may be in a loop.
+};
+Birth birth_of(llvm::AllocaInst& variable);
+inline constexpr const char* unwritten_marker = "ki.unwritten";
+/// For the variables that stay in memory: puts a built-in call at each such declaration.
+void mark_declarations(llvm::Function& function);
 
 /// Turns memcpy, memmove and memset into loads and stores.
 void expand_block_operations(llvm::Function& function);

@@ -77,7 +77,7 @@ void copy_struct_arguments(Function& function) {
 }
 
 /// Returns whether there was anything to promote.
-bool promote_safe_variables(Function& function, Value& unwritten) {
+bool promote_safe_variables(Function& function) {
     Module& module = *function.getParent();
     IRBuilder<> builder(function.getContext());
 
@@ -96,9 +96,17 @@ bool promote_safe_variables(Function& function, Value& unwritten) {
             continue;
         }
         found = true;
-        if (Type* type = variable->getAllocatedType(); type->isSingleValueType())
-            builder.CreateStore(builder.CreateLoad(type, &unwritten), variable)->setAlignment(variable->getAlign());
-        else builder.CreateMemCpy(variable, Align(), &unwritten, Align(), size);
+        const Birth birth = birth_of(*variable);
+        const auto forget = [&] {
+            if (Type* type = variable->getAllocatedType(); type->isSingleValueType())
+                builder.CreateStore(builder.CreateLoad(type, birth.unwritten), variable)
+                    ->setAlignment(variable->getAlign());
+            else builder.CreateMemCpy(variable, Align(), birth.unwritten, Align(), size);
+        };
+        forget();
+        if (!birth.again_before) continue;
+        builder.SetInsertPoint(birth.again_before);
+        forget();
     }
     if (found) run_pass(SROAPass(SROAOptions::PreserveCFG), function);
 
@@ -108,11 +116,11 @@ bool promote_safe_variables(Function& function, Value& unwritten) {
         call->eraseFromParent();
     }
     // What SROA leaves of a variable, such as its padding, stays in memory.
-    for (Instruction& instruction : make_early_inc_range(function.getEntryBlock())) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
         if (isa<AllocaInst>(instruction) && !untried.contains(&instruction))
             instruction.setMetadata(tried_marker, MDNode::get(function.getContext(), {}));
         if (auto* copy = dyn_cast<MemCpyInst>(&instruction);
-            copy && getUnderlyingObject(copy->getSource()) == &unwritten)
+            copy && getUnderlyingObject(copy->getSource())->getName().starts_with(unwritten_marker))
             copy->eraseFromParent();
     }
     return found;
@@ -144,11 +152,8 @@ void fold_constants(Function& function) {
 void promote_variables(Function& function) {
     for (Instruction& instruction : instructions(function)) instruction.dropPoisonGeneratingFlags();
     copy_struct_arguments(function);
-    Value& unwritten =
-        *function.getParent()->getOrInsertGlobal(unwritten_marker, Type::getInt8Ty(function.getContext()));
-    for (int round = 0;
-         round < max_rounds && (promote_scalars(function, unwritten) || split_loads_of_choices(function) ||
-                                promote_safe_variables(function, unwritten));
+    for (int round = 0; round < max_rounds && (promote_scalars(function) || split_loads_of_choices(function) ||
+                                               promote_safe_variables(function));
          ++round)
         fold_constants(function);
 }

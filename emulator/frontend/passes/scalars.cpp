@@ -3,7 +3,7 @@
 #include "frontend/passes/passes.hpp"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueHandle.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -13,7 +13,7 @@ namespace ki::frontend {
 
 using namespace llvm;
 
-bool promote_scalars(Function& function, Value& unwritten) {
+bool promote_scalars(Function& function) {
     BasicBlock& entry = function.getEntryBlock();
     MapVector<Value*, std::unique_ptr<SSAUpdater>> variables;
     for (Instruction& instruction : entry) {
@@ -24,8 +24,10 @@ bool promote_scalars(Function& function, Value& unwritten) {
             continue;
         auto& updater = variables[variable] = std::make_unique<SSAUpdater>();
         updater->Initialize(variable->getAllocatedType(), "");
-        updater->AddAvailableValue(&entry,
-                                   new LoadInst(variable->getAllocatedType(), &unwritten, "", variable->getIterator()));
+        const Birth birth = birth_of(*variable);
+        auto* unwritten = new LoadInst(variable->getAllocatedType(), birth.unwritten, "", variable->getIterator());
+        updater->AddAvailableValue(&entry, unwritten);
+        if (birth.again_before) IRBuilder<>(birth.again_before).CreateStore(unwritten, variable);
     }
 
     // A load's value may be another load, which the handle follows when that is replaced.

@@ -6,14 +6,17 @@
 
 namespace ki::detail {
 
-// ---- For a native kernel. These run on the work-item's fiber.
+// ---- For a native kernel
+
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the arguments outlive the launch.
+template <class T> const T& viewed(const T& value) { return value; }
+template <class T, std::size_t Rank> view<T, Rank> viewed(buffer<T, Rank>& memory) { return memory.view(); }
+template <class T, std::size_t Rank> view<const T, Rank> viewed(const buffer<T, Rank>& memory) { return memory.view(); }
+
+// The rest run on the work-item's fiber.
 
 // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the arguments outlive the launch.
 template <class T> const T& on_device(const T& value) { return value; }
-template <class T, std::size_t Rank> view<T, Rank> on_device(buffer<T, Rank>& memory) { return memory.view(); }
-template <class T, std::size_t Rank> view<const T, Rank> on_device(const buffer<T, Rank>& memory) {
-    return memory.view();
-}
 
 template <class T> local_view<T> on_device(const local<T>& memory) {
     return {{static_cast<T*>(ki_builtin_local(sizeof(T), memory.count, &memory, {})), {memory.count}}};
@@ -48,6 +51,7 @@ struct argument {
     std::size_t element_size = 0;
     const void* data = nullptr;
     std::vector<std::size_t> extents;
+    std::vector<std::uint64_t>* undefined = nullptr;
 };
 
 template <class T> argument erased_as(argument::passing passed, const void* data, std::vector<std::size_t> extents) {
@@ -69,8 +73,21 @@ template <class T, std::size_t Rank> argument erased(const view<T, Rank>& memory
                         memory.data(), {memory.extents().begin(), memory.extents().end()});
 }
 
-template <class T, std::size_t Rank> argument erased(buffer<T, Rank>& memory) { return erased(memory.view()); }
-template <class T, std::size_t Rank> argument erased(const buffer<T, Rank>& memory) { return erased(memory.view()); }
+struct buffer_access {
+    template <class T, std::size_t Rank>
+    static argument erase(const buffer<T, Rank>& memory, argument::passing passed) {
+        argument result = erased(memory.view());
+        result.passed = passed;
+        result.undefined = &memory.m_undefined;
+        return result;
+    }
+};
+template <class T, std::size_t Rank> argument erased(buffer<T, Rank>& memory) {
+    return buffer_access::erase(memory, argument::passing::buffer);
+}
+template <class T, std::size_t Rank> argument erased(const buffer<T, Rank>& memory) {
+    return buffer_access::erase(memory, argument::passing::read_only_buffer);
+}
 template <class T> argument erased(const local<T>& memory) {
     return erased_as<T>(argument::passing::local, nullptr, {memory.count});
 }

@@ -32,6 +32,16 @@ struct call_site {
 
 inline constexpr unsigned all_fences = 3;
 
+/// An element that a native kernel takes from a view.
+struct element_use {
+    const void* start;
+    std::size_t index;
+    std::size_t size;
+    bool is_number; ///< Or anything else without members.
+};
+
+enum class atomic_effect : std::uint8_t { load, store, update };
+
 } // namespace ki::detail
 
 extern "C" {
@@ -50,7 +60,7 @@ KI_API unsigned ki_builtin_get_max_sub_group_size();
 
 KI_API void ki_builtin_barrier(unsigned flags, ki::detail::call_site site);
 KI_API void ki_builtin_sub_group_barrier(unsigned flags, ki::detail::call_site site);
-/// All lanes must pass the same `uniform`. A source lane without an item gives the caller's own value.
+/// All lanes must pass the same `uniform`. A source lane without an item gives an undefined value.
 KI_API std::uint32_t ki_builtin_shfl(std::uint32_t value, unsigned source, unsigned uniform,
                                      ki::detail::call_site site);
 KI_API std::uint64_t ki_builtin_shfl_64(std::uint64_t value, unsigned source, unsigned uniform,
@@ -68,7 +78,9 @@ KI_API std::uint32_t ki_builtin_to_half_64(double value);
 void* ki_builtin_step(const volatile void* start, std::size_t index, std::size_t extent, std::size_t stride);
 #else
 KI_API void ki_builtin_bad_index(std::size_t index, std::size_t extent, ki::detail::call_site site);
-/// Lets other items run now and then, in case this one is waiting for them.
-KI_API void ki_builtin_poll();
+KI_API void ki_builtin_use_element(const ki::detail::element_use& use, const ki::detail::call_site& site);
+/// An atomic is made between these. Now and then the first lets other items run, in case this one is waiting for them.
+KI_API void ki_builtin_begin_atomic(const void* target);
+KI_API void ki_builtin_end_atomic(std::size_t size, ki::detail::atomic_effect effect);
 #endif
 }

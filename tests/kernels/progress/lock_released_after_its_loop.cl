@@ -8,11 +8,11 @@ kernel void lock_released_after_its_loop(global int *lock, volatile global int *
     if (get_local_id(0) == 0) entered = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     while (atomic_cmpxchg(lock, 0, 1) != 0) {}
-    mem_fence(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
     *total += id;
     entered++;
-    mem_fence(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
     atomic_xchg(lock, 0);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (entered != 70) atomic_inc(total);
+    if (entered != 70) printf("%d entered\n", entered);
 }

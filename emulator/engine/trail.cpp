@@ -1,8 +1,8 @@
-#include "fiber/trail.hpp"
+#include "engine/trail.hpp"
 
 #include <algorithm>
 
-namespace ki::fiber {
+namespace ki::engine {
 namespace {
 
 class Walker {
@@ -55,4 +55,4 @@ std::optional<sync::Decision> Trail::parting(const ir::Kernel& kernel, ir::Block
     }
 }
 
-} // namespace ki::fiber
+} // namespace ki::engine

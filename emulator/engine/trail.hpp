@@ -1,12 +1,12 @@
 // Finds where two items parted. Each item notes its outcome at the branches that decide a barrier; replaying two such
-// trails in lock step gives the branch at which the SIMD engine would have split them.
+// trails gives the branch at which the SIMD engine would have split them in lock step.
 #pragma once
 
 #include "sync/rendezvous.hpp"
 
 #include <vector>
 
-namespace ki::fiber {
+namespace ki::engine {
 
 /// An item's outcomes since the group last met.
 class Trail {
@@ -27,4 +27,4 @@ private:
     std::vector<bool> m_outcomes;
 };
 
-} // namespace ki::fiber
+} // namespace ki::engine

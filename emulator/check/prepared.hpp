@@ -1,0 +1,28 @@
+// A kernel as the engines run it: with what the checkers add to its code and know about it.
+#pragma once
+
+#include "check/deadlock/waits.hpp"
+#include "check/races/plan.hpp"
+#include "check/selection.hpp"
+#include "check/uninit/instrument.hpp"
+
+namespace ki::check {
+
+struct Prepared {
+    Prepared(ir::Kernel original, Selection selection)
+        : code(std::move(original)), sources(selection.uninit ? std::optional(instrument(code)) : std::nullopt),
+          waits(code) {
+        if (selection.races) races.emplace(code);
+    }
+    Prepared(const Prepared&) = delete;
+    Prepared& operator=(const Prepared&) = delete;
+    ~Prepared() = default;
+
+    /// It has the sites, objects and variables of the original.
+    ir::Kernel code;
+    std::optional<Sources> sources;
+    Waits waits;
+    std::optional<RacePlan> races;
+};
+
+} // namespace ki::check

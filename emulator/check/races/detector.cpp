@@ -1,0 +1,263 @@
+#include "check/races/detector.hpp"
+
+namespace ki::check {
+namespace {
+
+using ir::Reach;
+
+/// In a longer list, records that do not conflict with an access are not even looked at.
+constexpr std::size_t max_tidy_crowd = 16;
+
+Reach reach_of(Record atomic) {
+    return static_cast<Reach>(static_cast<unsigned>(agent_of(atomic)) - static_cast<unsigned>(Agent::ItemAtomic));
+}
+
+/// Unlocks a chunk however its visit ends.
+struct Leaving {
+    Shadow::Cursor& cursor;
+    ~Leaving() { cursor.leave(); }
+};
+
+} // namespace
+
+RaceDetector::RaceDetector(SharedRaces& shared, std::uint32_t capacity)
+    : m_layout(shared.layout), m_means(shared.plan.means), m_order(m_layout, m_means, shared.order, capacity),
+      m_cursors{Shadow::Cursor(m_local_shadow, false), Shadow::Cursor(shared.shadow, true)} {}
+
+void RaceDetector::note(const Batch& batch, const Touch& touch) {
+    const Relation relation = relation_of(batch.region->space);
+    const Record settled = m_order.settled(relation);
+    const Visit visit{batch,
+                      touch,
+                      relation,
+                      m_cursors[relation],
+                      relation == local_relation ? settled : 1,
+                      m_order.group_start(),
+                      settled - m_order.group_start()};
+    const Leaving leaving{visit.cursor};
+    with_size(touch.size, [&]<class T>(T) { note_all<T>(visit); });
+}
+
+void RaceDetector::note_atomic(const Batch& single, const ir::Access& access, Touch touch, bool has_failed,
+                               bool is_watched, std::optional<Order::Atomic>& ordered) {
+    const ir::Ordering ordering = access.ordering;
+    const bool is_store = access.atomic == ir::AtomicOp::Store;
+    const bool writes = access.atomic != ir::AtomicOp::Load && !has_failed;
+    if (ordered && !is_store) ordered->acquire(has_failed ? ordering.on_failure : ordering.order, ordering.reach);
+    touch.kind = kind_for(atomic_agent(ordering.reach), writes);
+    touch.size = access.size();
+    if (is_watched) note(single, touch);
+    if (ordered && writes) ordered->release(ordering.order, ordering.reach, is_store);
+}
+
+template <class T> void RaceDetector::note_all(const Visit& visit) {
+    const Record act = m_layout.act(visit.touch.site, visit.touch.kind);
+    const Record shared = m_order.now(agent_of(act)) | act;
+    std::byte* const start = visit.batch.region->data + visit.batch.start;
+    const std::uint32_t* const distances = visit.batch.distances;
+    const Column values = visit.touch.values == nullptr ? Column{} : *visit.touch.values;
+    const Record dead_below = visit.dead_below;
+
+    const std::uint32_t* next = visit.batch.items.data();
+    const std::uint32_t* const end = next + visit.batch.items.size();
+    while (next != end) {
+        const auto first = reinterpret_cast<std::uintptr_t>(start + distances[*next]);
+        Chunk& chunk = visit.cursor.move_to(first);
+        if (first % sizeof(T) == 0 && chunk.cell_size != sizeof(T)) visit.cursor.narrow(sizeof(T));
+        if (first % sizeof(T) != 0 || chunk.cell_size != sizeof(T)) {
+            note_cells(visit, first, shared | RecordLayout::by(*next++));
+            continue;
+        }
+        // The usual case: accesses of one cell each, as long as they stay in the chunk.
+        Record* const firsts = chunk.first;
+        for (const std::uintptr_t base = first / Chunk::bytes * Chunk::bytes; next != end; ++next) {
+            const std::uint32_t item = *next;
+            std::byte* const memory = start + distances[item];
+            const std::uintptr_t within = reinterpret_cast<std::uintptr_t>(memory) - base;
+            if ((within & ~(Chunk::bytes - sizeof(T))) != 0) break;
+            const std::size_t cell = within / sizeof(T);
+            const Record record = shared | RecordLayout::by(item);
+            if (firsts[cell] < dead_below) firsts[cell] = record;
+            else if (!note_quickly(visit, chunk, cell, record))
+                note_fully(visit, chunk, base + within, record,
+                           values.data != nullptr && std::memcmp(memory, values.at(item), sizeof(T)) == 0);
+            if (values.data != nullptr) std::memcpy(memory, values.at(item), sizeof(T));
+        }
+    }
+}
+
+/// For an access that is misaligned, or wider than the cells.
+void RaceDetector::note_cells(const Visit& visit, std::uintptr_t address, Record record) {
+    const std::uint32_t item = m_layout.item(record);
+    std::byte* const memory = visit.batch.region->data + visit.batch.offset(item);
+    const unsigned granule = 1U << std::countr_zero(address | visit.touch.size);
+    const std::byte* const value = visit.touch.values == nullptr ? nullptr : visit.touch.values->at(item);
+    for (unsigned done = 0; done < visit.touch.size;) {
+        Chunk& chunk = visit.cursor.move_to(address + done);
+        visit.cursor.narrow(granule);
+        if (!note_quickly(visit, chunk, chunk.cell_at(address + done), record))
+            note_fully(visit, chunk, address + done, record,
+                       value != nullptr && std::memcmp(memory + done, value + done, chunk.cell_size) == 0);
+        if (value != nullptr) std::memcpy(memory + done, value + done, chunk.cell_size);
+        done += chunk.cell_size;
+    }
+}
+
+/// What note_fully() would do, for the common states of a cell. Returns whether this is one.
+inline bool RaceDetector::note_quickly(const Visit& visit, Chunk& chunk, std::size_t cell, Record record) const {
+    const Record first = chunk.first[cell];
+    if (first == Chunk::crowded || kind_of(record) > Kind::Write) return false;
+    const Record second = chunk.second_of(cell);
+    const auto is_past = [&](Record other) {
+        return other < visit.dead_below || other - visit.group_start < visit.settled_span ||
+               (m_layout.identity(other ^ record) == 0 && kind_of(other) <= Kind::Write);
+    };
+    const auto keep = [&](Record other) {
+        if (other != 0) visit.cursor.add_second();
+        chunk.first[cell] = std::max(record, other);
+        if (chunk.second != nullptr) chunk.second[cell] = std::min(record, other);
+        return true;
+    };
+    if (is_write(record)) return is_past(first) && is_past(second) && keep(0);
+
+    // A read has to keep any write, and the reads of others.
+    const auto must_stay = [&](Record other) {
+        return other >= visit.dead_below && (is_write(other) || !is_past(other));
+    };
+    const auto is_harmless = [&](Record other) { return kind_of(other) == Kind::Read || is_past(other); };
+    if (!is_harmless(first) || !is_harmless(second)) return false;
+    if (!must_stay(second)) return keep(must_stay(first) ? first : 0);
+    if (!must_stay(first)) return keep(second);
+    if (is_write(first | second) || m_means.has_atomic_order[visit.relation]) return false;
+    const Reach apart = m_layout.distance(first, second);
+    const Reach further = m_layout.distance(first, record);
+    return apart == Reach::Device ||
+           (further != Reach::Device && (apart >= further || !m_means.has_sub_group_barriers));
+}
+
+bool RaceDetector::conflict(Record a, Record b) const {
+    if (!is_write(a | b)) return false;
+    return !is_atomic(a) || !is_atomic(b) || m_layout.distance(a, b) > std::min(reach_of(a), reach_of(b));
+}
+
+/// Whether all that conflicts with the earlier of two ordered accesses conflicts with the later one too.
+bool RaceDetector::makes_needless(Record later, Record earlier) const {
+    if (!is_atomic(later)) return is_write(later) || !is_write(earlier);
+    return kind_of(later) == kind_of(earlier) && m_layout.distance(later, earlier) <= reach_of(later);
+}
+
+[[gnu::noinline]] void RaceDetector::note_fully(const Visit& visit, Chunk& chunk, std::uintptr_t address, Record record,
+                                                bool keeps_value) {
+    const std::size_t cell = chunk.cell_at(address);
+    const bool was_crowded = chunk.first[cell] == Chunk::crowded;
+    Crowd& records = visit.cursor.open(cell);
+    const bool is_tidy = records.size() <= max_tidy_crowd || !m_means.has_atomic_order[visit.relation];
+    std::erase_if(records, [&](Record earlier) {
+        if (earlier < visit.dead_below) return true;
+        if (!conflict(earlier, record))
+            return is_tidy && makes_needless(record, earlier) && m_order.is_lined_up(earlier, record, visit.relation);
+        if (m_order.happens_before(earlier, record, visit.relation)) return makes_needless(record, earlier);
+        report(visit, address, earlier, record, keeps_value);
+        return false;
+    });
+    if (!m_means.has_atomic_order[visit.relation]) {
+        add_sparingly(records, record);
+        if (visit.relation == global_relation && !was_crowded && records.size() > 2) m_crowded.push_back(address);
+    } else {
+        if (records.size() >= max_crowd) thin_out(records);
+        records.push_back(record);
+    }
+    visit.cursor.close(cell, records);
+}
+
+void RaceDetector::add_sparingly(Crowd& records, Record record) const {
+    const auto is_alike = [&](Record other) { return kind_of(other) == kind_of(record); };
+    const auto one = std::ranges::find_if(records, is_alike);
+    const auto other = one == records.end() ? one : std::find_if(one + 1, records.end(), is_alike);
+    if (other == records.end()) {
+        records.push_back(record);
+        return;
+    }
+    const Reach apart = m_layout.distance(*one, *other);
+    const Reach further = m_layout.distance(*one, record);
+    // Copies end one by one, so within a group none stands for another.
+    if (agent_of(record) == Agent::Copy && apart != Reach::Device) records.insert(other, record);
+    else if (further > apart) *other = record;
+}
+
+/// Keeps each item's last access of a kind, and if that frees too little, every other one of those.
+void RaceDetector::thin_out(Crowd& records) const {
+    const auto key = [&](Record record) {
+        return agent_of(record) == Agent::Copy ? record
+                                               : m_layout.identity(record) | static_cast<Record>(kind_of(record));
+    };
+    std::ranges::sort(records, std::greater{},
+                      [&](Record record) { return std::tuple(kind_of(record), key(record), record); });
+    records.erase(std::ranges::unique(records, {}, key).begin(), records.end());
+    if (records.size() <= max_crowd * 3 / 4) return;
+    bool goes = false;
+    Record previous = 0;
+    std::erase_if(records, [&](Record record) {
+        return goes = !goes && kind_of(std::exchange(previous, record)) == kind_of(record);
+    });
+}
+
+void RaceDetector::report(const Visit& visit, std::uintptr_t address, Record earlier, Record later, bool keeps_value) {
+    const auto side = [&](Record record) {
+        return report::Race::Side{m_layout.site(record), agent_of(record), is_write(record), m_layout.group(record),
+                                  m_layout.item(record)};
+    };
+    const auto rank = [](const report::Race::Side& any) { return std::tuple(!any.is_write, any.group, any.item); };
+    const memory::Region& region = *visit.batch.region;
+    report::Race race{.sides = {side(earlier), side(later)},
+                      .object = visit.batch.object,
+                      .space = region.space,
+                      .offset = address - reinterpret_cast<std::uintptr_t>(region.data),
+                      .element_size = visit.touch.element_size,
+                      .is_same_value = keeps_value && is_write(earlier) && !is_atomic(earlier)};
+    if (rank(race.sides[1]) < rank(race.sides[0])) std::swap(race.sides[0], race.sides[1]);
+
+    const Reach distance = m_layout.distance(earlier, later);
+    const Order::Passed of_group = m_order.last_barrier(ir::Scope::Group);
+    const Order::Passed of_sub_group = m_order.last_barrier(ir::Scope::SubGroup);
+    if (distance != Reach::Device && m_layout.time(earlier) < of_group.time) race.weak_barrier = of_group.site;
+    race.is_past_sub_group_barrier =
+        distance == Reach::Group && of_sub_group.time > m_order.barrier_time(visit.relation);
+
+    const auto [entry, is_new] =
+        m_races.try_emplace({race.sides[0].site, race.sides[1].site, race.object, race.variant()}, race);
+    const auto place = [&](const report::Race& any) {
+        return std::tuple(any.offset, rank(any.sides[0]), rank(any.sides[1]));
+    };
+    if (place(race) < place(entry->second)) entry->second = race;
+}
+
+/// To other groups, one record of a finished group is as good as all that it makes needless.
+void RaceDetector::compact(std::uintptr_t address) {
+    Shadow::Cursor& cursor = m_cursors[global_relation];
+    const Leaving leaving{cursor};
+    const std::size_t cell = cursor.move_to(address).cell_at(address);
+    Crowd& records = cursor.open(cell);
+    const auto is_own = [&](Record record) {
+        return m_layout.distance(record, m_order.group_start()) != Reach::Device;
+    };
+    for (std::size_t i = records.size(); i-- > 0;) {
+        const auto replaces = [&](const Record& other) {
+            return &other != &records[i] && is_own(other) && makes_needless(other, records[i]);
+        };
+        if (is_own(records[i]) && std::ranges::any_of(records, replaces))
+            records.erase(records.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+    cursor.close(cell, records);
+}
+
+std::vector<report::Race> RaceDetector::end_group() {
+    for (const std::uintptr_t address : m_crowded) compact(address);
+    m_crowded.clear();
+    std::vector<report::Race> races;
+    for (const auto& [cause, race] : m_races) races.push_back(race);
+    m_races.clear();
+    return races;
+}
+
+} // namespace ki::check

@@ -1,0 +1,237 @@
+#include "check/races/order.hpp"
+
+#include "ir/error.hpp"
+
+namespace ki::check {
+namespace {
+
+using ir::Reach;
+
+constexpr std::size_t max_nodes = std::size_t{40} << 20U;
+constexpr std::size_t nodes_per_count = 1024;
+
+[[noreturn]] void refuse(std::uint64_t limit, const char* what) {
+    throw Unsupported("the race checker is limited to " + std::to_string(limit) + " " + what + "; use --check uninit");
+}
+
+constexpr std::size_t index(Reach reach) { return static_cast<std::size_t>(reach); }
+
+} // namespace
+
+Order::Order(const RecordLayout& layout, const Means& means, SharedOrder& shared, std::uint32_t capacity)
+    : m_layout(layout), m_means(means), m_shared(shared), m_sub_group_time(layout.sub_group_of(capacity - 1) + 1),
+      m_views(has_atomic_order() ? capacity : 0), m_searches{KnowledgeSearch(layout), KnowledgeSearch(layout)} {
+    const std::scoped_lock lock(shared.mutex);
+    if (has_atomic_order()) m_global_graph = &shared.graphs.emplace_back();
+}
+
+void Order::begin_group(std::uint64_t position, std::uint32_t items) {
+    if (position > m_layout.max_group()) refuse(m_layout.max_group() + 1, "groups of this kernel");
+    m_group = position;
+    m_items = items;
+    m_time = 1;
+    m_barrier_time = {1, 1};
+    m_last_barrier = {};
+    m_pending.clear();
+    m_copies = 0;
+    if (m_means.has_sub_group_barriers) std::ranges::fill(m_sub_group_time, std::array<std::uint32_t, 2>{});
+    if (!std::exchange(m_has_views, false)) return;
+    std::ranges::fill(m_views, std::array<View, 2>{});
+    m_group_knowledge = {};
+    m_local_releases.clear();
+    m_local_graph.clear();
+    m_searches[local_relation].forget();
+}
+
+void Order::tick() {
+    if (++m_time == m_layout.max_time()) refuse(m_time, "barriers and releases per group in this launch");
+}
+
+// ---- Barriers and copies
+
+void Order::meet(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item) {
+    tick();
+    const bool is_group = barrier.scope == ir::Scope::Group;
+    m_last_barrier[is_group ? 0 : 1] = {barrier.site, m_time};
+    const std::uint32_t sub_group = m_layout.sub_group_of(item);
+    for (const Relation relation : relations) {
+        if ((flags & flag_of(relation)) == 0) continue;
+        (is_group ? m_barrier_time : m_sub_group_time[sub_group])[relation] = m_time;
+        if (!m_has_views) continue;
+        const std::uint32_t size = is_group ? m_items : m_layout.sub_group_size();
+        const std::uint32_t first = item / size * size;
+        pool_knowledge(relation, first, std::min(first + size, m_items));
+        if (is_group) m_group_knowledge[relation] = m_views[0][relation].known;
+    }
+}
+
+void Order::pool_knowledge(Relation relation, std::uint32_t first, std::uint32_t end) {
+    const Knowledge* all = nullptr;
+    const Knowledge* previous = nullptr;
+    for (std::uint32_t item = first; item < end; ++item)
+        if (const Knowledge* known = m_views[item][relation].known; std::exchange(previous, known) != known)
+            all = join(relation, known, all);
+    for (std::uint32_t item = first; item < end; ++item) m_views[item][relation].known = all;
+}
+
+void Order::issue_copy(std::uint64_t event, std::uint64_t number) {
+    if (std::exchange(m_copies, number) == number) return;
+    tick();
+    m_copy_time = m_time;
+    m_pending.push_back({event, m_time});
+    tick();
+}
+
+void Order::await_copies(std::uint64_t event) {
+    std::erase_if(m_pending, [&](const Copy& copy) { return copy.event == event; });
+}
+
+// ---- Atomics and fences
+
+template <class Visit> void Order::for_each_channel(Visit visit) const {
+    for (const Relation relation : relations) {
+        if (!m_means.has_atomic_order[relation]) continue;
+        const auto is_used = [&](Reach level) { return m_means.reaches[index(level)]; };
+        if (is_used(Reach::SubGroup)) visit(relation, Reach::SubGroup);
+        if (is_used(Reach::Group) || (relation == local_relation && is_used(Reach::Device)))
+            visit(relation, Reach::Group);
+        if (relation == global_relation && is_used(Reach::Device)) visit(relation, Reach::Device);
+    }
+}
+
+const Knowledge* Order::add(Relation relation, const Knowledge& node) {
+    std::deque<Knowledge>& graph = relation == local_relation ? m_local_graph : *m_global_graph;
+    const bool is_counted = relation == global_relation && graph.size() % nodes_per_count == 0;
+    if ((is_counted ? m_shared.nodes += nodes_per_count : graph.size()) > max_nodes)
+        refuse(max_nodes, "releases and acquires");
+    return &graph.emplace_back(node);
+}
+
+const Knowledge* Order::join(Relation relation, const Knowledge* own, const Knowledge* earlier) {
+    if (earlier == nullptr || own == earlier || (own != nullptr && own->earlier == earlier)) return own;
+    return own == nullptr ? earlier : add(relation, {own, earlier});
+}
+
+const Knowledge* Order::snapshot(Relation relation, std::uint32_t item, const Knowledge* earlier) {
+    return add(relation, {m_views[item][relation].known, earlier, now(Agent::Item) | RecordLayout::by(item),
+                          m_barrier_time[relation], m_sub_group_time[m_layout.sub_group_of(item)][relation],
+                          first_pending_time()});
+}
+
+void Order::fence(std::uint32_t item, std::uint32_t flags, ir::Ordering ordering) {
+    if (!has_atomic_order()) return;
+    m_has_views = true;
+    const auto concerns = [&](Relation relation, Reach level) {
+        return (flags & flag_of(relation)) != 0 && level <= ordering.reach;
+    };
+    if (ir::acquires(ordering.order))
+        for_each_channel([&](Relation relation, Reach level) {
+            View& view = m_views[item][relation];
+            if (concerns(relation, level)) view.known = join(relation, view.known, view.glimpsed[index(level)]);
+        });
+    if (!ir::releases(ordering.order)) return;
+    std::array<const Knowledge*, 2> made{};
+    for_each_channel([&](Relation relation, Reach level) {
+        if (!concerns(relation, level)) return;
+        if (made[relation] == nullptr) made[relation] = snapshot(relation, item, nullptr);
+        m_views[item][relation].fenced[index(level)] = made[relation];
+    });
+    tick();
+}
+
+Order::Atomic::Atomic(Order& order, std::uint32_t item, std::uintptr_t address, ir::Space space)
+    : m_order(order), m_item(item), m_address(address), m_relation(relation_of(space)), m_all(&order.m_local_releases) {
+    order.m_has_views = true;
+    if (m_relation == global_relation) {
+        SharedOrder::Stripe& stripe = order.m_shared.stripes[address % order.m_shared.stripes.size()];
+        m_lock = std::unique_lock(stripe.mutex);
+        m_all = &stripe.releases;
+    }
+    if (const auto found = m_all->find(address); found != m_all->end()) m_releases = &found->second;
+}
+
+bool Order::Atomic::concerns(Relation relation, ir::Order order, Reach reach, Reach level) const {
+    return level <= reach && (relation == m_relation || order == ir::Order::Sequential);
+}
+
+Release* Order::Atomic::find(Relation relation, Reach level) const {
+    if (m_releases == nullptr) return nullptr;
+    const Record self = m_order.now(Agent::Item) | RecordLayout::by(m_item);
+    const auto found = std::ranges::find_if(*m_releases, [&](const Release& release) {
+        return release.relation == relation && release.reach == level &&
+               m_order.m_layout.distance(release.releaser, self) <= level;
+    });
+    return found == m_releases->end() ? nullptr : &*found;
+}
+
+void Order::Atomic::acquire(ir::Order order, Reach reach) {
+    m_order.for_each_channel([&](Relation relation, Reach level) {
+        const Release* release = find(relation, level);
+        if (release == nullptr) return;
+        View& view = m_order.m_views[m_item][relation];
+        const bool is_acquired = ir::acquires(order) && concerns(relation, order, reach, level);
+        if (!is_acquired && !m_order.m_means.has_fences) return;
+        const Knowledge*& target = is_acquired ? view.known : view.glimpsed[index(level)];
+        target = m_order.join(relation, target, release->knowledge);
+    });
+}
+
+void Order::Atomic::end_sequences() {
+    const RecordLayout& layout = m_order.m_layout;
+    const Record self = layout.identity(m_order.now(Agent::Item) | RecordLayout::by(m_item));
+    std::erase_if(*m_releases, [&](const Release& release) { return layout.identity(release.releaser) != self; });
+    for (Release& release : *m_releases) {
+        if (release.knowledge->earlier == nullptr) continue;
+        Knowledge alone = *release.knowledge;
+        alone.earlier = nullptr;
+        release.knowledge = m_order.add(release.relation, alone);
+    }
+}
+
+void Order::Atomic::release(ir::Order order, Reach reach, bool is_store) {
+    if (is_store && m_releases != nullptr) end_sequences();
+    const Record self = m_order.now(Agent::Item) | RecordLayout::by(m_item);
+    m_order.for_each_channel([&](Relation relation, Reach level) {
+        const bool is_released = ir::releases(order) && concerns(relation, order, reach, level);
+        const Knowledge* fenced = m_order.m_views[m_item][relation].fenced[index(level)];
+        if (!is_released && fenced == nullptr) return;
+        Release* release = find(relation, level);
+        if (release == nullptr) {
+            if (m_releases == nullptr) m_releases = &(*m_all)[m_address];
+            // What this thread's earlier groups left for their own items is of no more use.
+            std::erase_if(*m_releases, [&](const Release& old) {
+                return old.thread == &m_order && old.reach < Reach::Device && old.releaser < m_order.group_start();
+            });
+            release = &m_releases->emplace_back(Release{relation, level, self, &m_order, nullptr});
+        }
+        release->releaser = self;
+        release->knowledge = is_released ? m_order.snapshot(relation, m_item, release->knowledge)
+                                         : m_order.join(relation, fenced, release->knowledge);
+    });
+    if (ir::releases(order)) m_order.tick();
+}
+
+// ---- Questions
+
+bool Order::is_lined_up(Record earlier, Record later, Relation relation) const {
+    const Reach distance = m_layout.distance(earlier, later);
+    if (distance == Reach::Device) return false;
+    const std::uint32_t time = m_layout.time(earlier);
+    if (agent_of(earlier) == Agent::Copy)
+        return time == m_layout.time(later) || std::ranges::count(m_pending, time, &Copy::time) == 0;
+    if (time < m_barrier_time[relation]) return true;
+    // Any item may do a copy's work.
+    if (agent_of(later) == Agent::Copy) return m_items == 1 && time < m_layout.time(later);
+    return distance == Reach::Item || (distance == Reach::SubGroup &&
+                                       time < m_sub_group_time[m_layout.sub_group_of(m_layout.item(later))][relation]);
+}
+
+bool Order::happens_before(Record earlier, Record later, Relation relation) {
+    if (is_lined_up(earlier, later, relation)) return true;
+    if (!m_has_views) return false;
+    const bool is_anyones = agent_of(later) == Agent::Copy && m_items > 1;
+    return m_searches[relation].holds(
+        is_anyones ? m_group_knowledge[relation] : m_views[m_layout.item(later)][relation].known, earlier);
+}
+
+} // namespace ki::check

@@ -1,0 +1,86 @@
+// Shows the instructions that concern the checkers to them, in the same way for every engine.
+#pragma once
+
+#include "check/batch.hpp"
+#include "check/deadlock/probe.hpp"
+#include "engine/launch.hpp"
+
+#include <memory>
+
+namespace ki::check {
+class RaceDetector;
+class Definedness;
+} // namespace ki::check
+
+namespace ki::engine {
+
+/// An instruction's operands and results, in the items that execute it together.
+class Execution {
+public:
+    virtual std::span<const std::uint32_t> items() = 0;
+    virtual check::Column operand(std::size_t index) = 0;
+    /// To be filled. A result that is unused has room too.
+    virtual check::Column result(std::size_t index) = 0;
+    virtual void clear_result(std::size_t index) = 0;
+    /// Of an access: may give all items at once, if none is at fault.
+    virtual std::optional<check::Batch> locate(ir::Op /*op*/) { return std::nullopt; }
+
+protected:
+    ~Execution() = default;
+};
+
+/// Whether an engine hands an instruction that is no access to Observer::execute().
+constexpr bool is_for_observer(ir::Op op) {
+    return op == ir::Op::Fence || op == ir::Op::Issue || op == ir::Op::Await || op == ir::Op::Declare ||
+           op == ir::Op::Defined || ir::is_shadow_access(op);
+}
+
+class Observer {
+public:
+    Observer(const Launch& launch, std::uint32_t capacity, memory::AddressSpace& memory, report::Log& log);
+    Observer(const Observer&) = delete;
+    Observer& operator=(const Observer&) = delete;
+    ~Observer();
+
+    /// Each is null if its check is not made.
+    check::RaceDetector* races() const { return m_races.get(); }
+    check::Probe* probe() const { return m_probe.get(); }
+    bool is_probing() const { return m_probe && m_probe->is_on(); }
+
+    void begin_group(std::uint64_t position, std::uint32_t items, std::uint32_t running);
+    void end_group();
+    /// `item` is one of those that have met.
+    void note_meeting(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item);
+
+    /// Of an access that ir::Access::is_observed.
+    bool wants(std::uint32_t access) const {
+        return m_wanted[access] >= (is_probing() ? Want::WhileProbing : Want::Always);
+    }
+    /// For before such an access. Returns whether it has been made here, which atomics are.
+    bool observe(const ir::Instruction& instruction, Execution& execution);
+    void execute(const ir::Instruction& instruction, Execution& execution);
+
+private:
+    enum class Want : std::uint8_t { Never, WhileProbing, Always };
+
+    /// Leaves out the items at fault, and zeroes their results unless the engine is still to make the access.
+    template <class Visit>
+    void for_each_batch(const ir::Instruction& instruction, ir::Op op, Execution& execution, Visit visit);
+    bool is_watched(const ir::Instruction& instruction, const check::Batch& batch) const;
+    void note_poll(const ir::Instruction& instruction, const check::Batch& batch);
+    void observe_load(const ir::Instruction& instruction, const check::Batch& batch);
+    void observe_store(const ir::Instruction& instruction, const check::Batch& batch, Execution& execution);
+    template <class T>
+    void make_atomics(const ir::Instruction& instruction, const check::Batch& batch, Execution& execution);
+    void access_shadow(const ir::Instruction& instruction, Execution& execution);
+
+    const Launch& m_launch;
+    memory::AddressSpace& m_memory;
+    report::Log& m_log;
+    std::vector<Want> m_wanted;
+    std::unique_ptr<check::RaceDetector> m_races;
+    std::unique_ptr<check::Definedness> m_definedness;
+    std::unique_ptr<check::Probe> m_probe;
+};
+
+} // namespace ki::engine

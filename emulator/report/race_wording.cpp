@@ -1,0 +1,107 @@
+// The wording of data races.
+#include "report/phrases.hpp"
+
+#include <fmt/format.h>
+
+namespace ki::report {
+namespace {
+
+using Side = Race::Side;
+
+bool is_atomic(const Side& side) { return side.agent >= Agent::ItemAtomic; }
+
+std::string verb(const Side& side) {
+    if (is_atomic(side)) return side.is_write ? "atomically updates" : "atomically reads";
+    return side.is_write ? "writes" : "reads";
+}
+
+std::string who(const Draft& draft, const Side& side, bool with_group) {
+    const Draft own = draft.about(side.group);
+    return (side.agent == Agent::Copy ? "an async copy" : own.name({side.item})) +
+           (with_group ? " of " + own.group_name() : "");
+}
+
+std::string_view scope_of(const Side& side) {
+    return ir::reach_names.at(static_cast<std::size_t>(side.agent) - static_cast<std::size_t>(Agent::ItemAtomic));
+}
+
+bool uses(const ir::Kernel& kernel, ir::Op op) {
+    return std::ranges::any_of(kernel.blocks, [op](const ir::Block& block) {
+        return std::ranges::count(block.instructions, op, &ir::Instruction::op) != 0;
+    });
+}
+
+std::string help_within_group(const Draft& draft, const Race& race) {
+    const auto& [first, second] = race.sides;
+    const char* flag = race.space == ir::Space::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+    const std::string barrier = draft.is_cpp() ? "ki::barrier()" : fmt::format("barrier({})", flag);
+    if (first.agent == Agent::Copy || second.agent == Agent::Copy)
+        return fmt::format("a copy runs at any time until wait_group_events, and needs {} after earlier accesses",
+                           barrier);
+    if (race.weak_barrier != ir::none) return fmt::format("add {} to the flags of that barrier", flag);
+    if (race.is_past_sub_group_barrier)
+        return fmt::format("a sub-group barrier orders only its own sub-group: put {} between them", barrier);
+    if (first.site == second.site) return "give each item its own element, let one item write, or use an atomic";
+    const char* more = "";
+    if (std::ranges::any_of(draft.kernel().accesses, &ir::Access::is_volatile))
+        more = "; volatile orders nothing, and nothing promises lock step";
+    if (uses(draft.kernel(), ir::Op::Fence)) more = "; a fence makes no item wait for another";
+    if (uses(draft.kernel(), ir::Op::Atomic)) more = ", or pass the data by an atomic release and acquire";
+    if (is_atomic(first) || is_atomic(second)) more = ", or make both atomic";
+    return fmt::format("put {} between them{}", barrier, more);
+}
+
+std::string help(const Draft& draft, const Race& race) {
+    const auto& [first, second] = race.sides;
+    const bool spans_groups = first.group != second.group;
+    if (is_atomic(first) && is_atomic(second))
+        return fmt::format("give both atomics a scope that holds both items: memory_scope_{}",
+                           spans_groups ? "device" : "work_group");
+    if (!spans_groups) return help_within_group(draft, race);
+    if (first.site == second.site && !uses(draft.kernel(), ir::Op::Atomic))
+        return "give each group its own elements, or use an atomic";
+    if (uses(draft.kernel(), ir::Op::Atomic))
+        return "between groups, only a release and an acquire of memory_scope_device order accesses; OpenCL 1.x "
+               "atomics are relaxed, and mem_fence reaches one group";
+    return "no barrier orders groups: split the kernel into two launches, or pass the data by a release and an acquire "
+           "of device scope";
+}
+
+} // namespace
+
+Diagnostic describe(Draft draft, const Race& race, std::uint64_t count) {
+    const auto& [first, second] = race.sides;
+    const bool spans_groups = first.group != second.group;
+    const std::string place = race.object == ir::none ? fmt::format("index {} of a view of {} memory",
+                                                                    race.offset / race.element_size, name(race.space))
+                                                      : element_name(draft.kernel().objects[race.object], race.offset);
+    std::vector<std::string> items;
+    for (const Side& side : race.sides) {
+        const bool has_scope = is_atomic(first) && is_atomic(second);
+        draft.label(side.site, fmt::format("{} {} here{}", who(draft, side, spans_groups), verb(side),
+                                           has_scope ? fmt::format(" with {} scope", scope_of(side)) : ""));
+        if (side.agent != Agent::Copy) items.push_back(draft.about(side.group).full_name(side.item));
+    }
+    for (const Side& side : race.sides)
+        if (side.agent != Agent::Copy) draft.label_calls(side.site, {side.item});
+    if (first.agent != Agent::Copy && second.agent != Agent::Copy)
+        draft.label(race.weak_barrier, fmt::format("this barrier does not fence {} memory",
+                                                   race.space == ir::Space::Local ? "local" : "global"));
+    if (!items.empty()) draft.note("items", fmt::format("{}", fmt::join(items, "\n")));
+    if (count > 1) draft.note("count", fmt::format("in {} groups; this is the first", count));
+    if (race.is_same_value)
+        draft.note("note", "equal values do no harm on most devices; --suppress data-race:same-value accepts them");
+    draft.note("help", help(draft, race));
+
+    const std::string one = who(draft, first, spans_groups);
+    const std::string other = who(draft, second, spans_groups);
+    Diagnostic diagnostic = draft.finish(
+        race.is_same_value
+            ? fmt::format("{} and {} write the same value to {}, and nothing orders them", one, other, place)
+            : fmt::format("{} {} {}, which {} {}{}, and nothing orders them", one, verb(first), place, other,
+                          verb(first) == verb(second) ? "also " : "", verb(second)));
+    if (race.is_same_value) diagnostic.variant = same_value_variant;
+    return diagnostic;
+}
+
+} // namespace ki::report

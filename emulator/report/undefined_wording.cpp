@@ -1,0 +1,75 @@
+// The wording of undefined values.
+#include "report/phrases.hpp"
+
+#include <fmt/format.h>
+
+namespace ki::report {
+namespace {
+
+using Use = UndefinedUse::Use;
+
+struct Phrases {
+    const char* in_message; ///< With a place for the element of a buffer.
+    const char* label;
+};
+
+constexpr std::array phrases{
+    Phrases{"decides a branch", "the value decides this branch"},
+    Phrases{"is used in an address", "the value is used in this address"},
+    Phrases{"is printed", "the value is printed here"},
+    Phrases{"is passed to a built-in", "the value is an argument here"},
+    Phrases{"goes into what is stored to {}", "the result is stored here"},
+    Phrases{"goes into an atomic update of {}", "the result is stored here"},
+    Phrases{"is copied to {}, which is a result", "the value is copied here"},
+};
+
+/// Labels where a value comes from, and returns what to call it and the help.
+std::pair<std::string, std::string> introduce(Draft& draft, const Source& source, ir::SiteId use, std::uint32_t item) {
+    if (source.kind == Source::Kind::Object) {
+        const ir::Object& object = draft.kernel().objects[source.index];
+        if (source.site != use) draft.label(source.site, draft.name({item}, "read") + " what was never written");
+        draft.label(object.declaration, fmt::format("'{}' is declared here", object.name));
+        const bool is_buffer = object.space == ir::Space::Global || object.space == ir::Space::Constant;
+        return {"an uninitialised value from " + object_name(object),
+                is_buffer
+                    ? "fill the buffer before the launch, or write each element before it is read"
+                    : fmt::format("{} memory starts with whatever was there: write each element before it is read",
+                                  name(object.space))};
+    }
+    if (source.kind == Source::Kind::Variable) {
+        const ir::Variable& variable = draft.kernel().variables[source.index];
+        if (variable.name.empty())
+            return {"an uninitialised value", "return a value on every path, and set every component that is used"};
+        draft.label(variable.declaration, fmt::format("'{}' is declared here", variable.name));
+        return {fmt::format("an uninitialised value from variable '{}'", variable.name),
+                fmt::format("give '{}' a value on every path that leads here", variable.name)};
+    }
+    if (source.kind == Source::Kind::Shuffle)
+        return {"the result of a shuffle from a lane that has no item there",
+                "use the result only where the source lane exists and takes part"};
+    if (source.kind == Source::Kind::DivisionByZero)
+        return {"the result of an integer division by zero", "test the divisor first"};
+    return {"the result of dividing the least integer by -1", "test for this case first, or divide in a wider type"};
+}
+
+} // namespace
+
+Diagnostic describe(Draft draft, std::uint32_t item, const UndefinedUse& use, std::uint64_t count) {
+    const Source& source = use.source;
+    const Phrases& phrase = phrases.at(static_cast<std::size_t>(use.use));
+    if (source.kind >= Source::Kind::Shuffle) {
+        draft.label(source.site, "the result is undefined");
+        draft.label_calls(source.site, {item});
+    }
+    draft.label(use.site, phrase.label);
+    draft.label_calls(use.site, {item});
+    const auto [value, help] = introduce(draft, source, use.site, item);
+    draft.note("item", draft.full_name(item));
+    if (count > 1) draft.note("count", fmt::format("{} uses; this is the first", count));
+    draft.note("help", help);
+    const std::string target =
+        use.use >= Use::Store ? element_name(draft.kernel().objects[use.buffer], use.offset) : "";
+    return draft.finish(value + " " + fmt::format(fmt::runtime(phrase.in_message), target));
+}
+
+} // namespace ki::report

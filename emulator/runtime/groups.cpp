@@ -1,0 +1,116 @@
+// Hands the groups of a launch to its workers.
+#include "engine/engine.hpp"
+#include "engine/residents.hpp"
+#include "runtime/device.hpp"
+#include "runtime/kernel.hpp"
+
+#include <list>
+#include <thread>
+
+namespace ki::runtime {
+namespace {
+
+class Dispatcher {
+public:
+    Dispatcher(const engine::Engine& engine, engine::Launch& launch, unsigned wanted, Control& control)
+        : m_engine(engine), m_launch(launch), m_control(control), m_groups(ir::volume(launch.range.groups())),
+          m_threads(static_cast<unsigned>(
+              std::clamp<std::uint64_t>(m_groups, 1, std::min(wanted, engine.max_workers(launch))))) {
+        // A group that waits must not hold up the rest of a batch.
+        if (launch.schedule.may_groups_wait)
+            launch.residents = &m_residents.emplace([this](unsigned workers) { return add_worker(workers); });
+        else m_batch = std::clamp<std::uint64_t>(m_groups / (32 * std::uint64_t{m_threads}), 1, 1024);
+    }
+
+    Outcome run() {
+        m_control.groups_done = 0;
+        run_on_threads(m_threads, [this](unsigned) {
+            if (m_residents) m_residents->enter();
+            work(false);
+        });
+        while (std::optional<std::thread> thread = take_extra_thread()) thread->join();
+        if (m_error) std::rethrow_exception(m_error);
+
+        const std::uint64_t unstarted = is_deadlocked() && !m_control.stop ? m_groups - m_control.groups_done : 0;
+        Outcome outcome{m_log.findings(), m_log.output(),
+                        m_control.groups_done + unstarted == m_groups && !m_log.interruption(), m_log.interruption()};
+        for (report::Finding& finding : outcome.findings)
+            if (auto* deadlock = std::get_if<report::Deadlock>(&finding.detail);
+                deadlock != nullptr && deadlock->involves_other_groups)
+                deadlock->unstarted_groups = unstarted;
+        return outcome;
+    }
+
+private:
+    bool is_deadlocked() const { return m_residents && m_residents->are_deadlocked(); }
+
+    /// Groups are handed out in the order of the schedule, so one that waits for an earlier one is never what holds it
+    /// up.
+    void work(bool is_extra) {
+        try {
+            std::unique_ptr<engine::Worker> worker;
+            for (std::uint64_t first = 0;
+                 !m_control.stop && !is_deadlocked() && (first = m_next.fetch_add(m_batch)) < m_groups;) {
+                if (!worker) worker = m_engine.make_worker(m_launch);
+                m_control.groups_done += worker->run(first, std::min(first + m_batch, m_groups));
+                if (is_extra && !m_residents->is_anyone_stalled()) break;
+                if (m_residents) m_residents->note_group_done();
+            }
+            const std::scoped_lock lock(m_mutex);
+            if (worker) m_log.merge(worker->take_log());
+        } catch (...) {
+            fail();
+        }
+        if (m_residents) m_residents->leave();
+    }
+
+    void fail() {
+        m_control.stop = true;
+        const std::scoped_lock lock(m_mutex);
+        if (!m_error) m_error = std::current_exception();
+    }
+
+    bool add_worker(unsigned workers) {
+        if (m_control.stop || m_next >= m_groups ||
+            workers >= std::min(max_resident_groups, m_engine.max_workers(m_launch)))
+            return false;
+        try {
+            const std::scoped_lock lock(m_mutex);
+            m_extra_threads.emplace_back([this] { work(true); });
+            return true;
+        } catch (const std::system_error&) {
+            fail();
+            return false;
+        }
+    }
+
+    std::optional<std::thread> take_extra_thread() {
+        const std::scoped_lock lock(m_mutex);
+        if (m_extra_threads.empty()) return std::nullopt;
+        std::thread thread = std::move(m_extra_threads.front());
+        m_extra_threads.pop_front();
+        return thread;
+    }
+
+    const engine::Engine& m_engine;
+    const engine::Launch& m_launch;
+    Control& m_control;
+    std::uint64_t m_groups;
+    unsigned m_threads;
+    std::uint64_t m_batch = 1;
+    std::atomic<std::uint64_t> m_next = 0;
+    std::optional<engine::Residents> m_residents;
+
+    std::mutex m_mutex;
+    report::Log m_log;
+    std::exception_ptr m_error;
+    std::list<std::thread> m_extra_threads;
+};
+
+} // namespace
+
+Outcome run_groups(const engine::Engine& engine, engine::Launch& launch, unsigned threads, Control& control) {
+    return Dispatcher(engine, launch, threads == 0 ? default_threads() : threads, control).run();
+}
+
+} // namespace ki::runtime

@@ -1,0 +1,96 @@
+// The steps that the checkers see.
+#include "simd/addressing.hpp"
+
+namespace ki::simd {
+namespace {
+
+using check::Column;
+
+constexpr auto all_lanes = [] {
+    std::array<std::uint32_t, ir::max_group_size> lanes{};
+    for (std::uint32_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] = lane;
+    return lanes;
+}();
+
+class ActiveLanes final : public engine::Execution {
+public:
+    ActiveLanes(const Step& step, const ir::Instruction& instruction, Machine& machine)
+        : m_step(step), m_instruction(instruction), m_machine(machine) {}
+
+    std::span<const std::uint32_t> items() override {
+        const Extent& extent = m_machine.extent();
+        if (extent.fills_box) return std::span(all_lanes).subspan(extent.box_first, extent.box_lanes);
+        std::uint32_t* const lanes = m_machine.scratch().positions.data();
+        std::size_t count = 0;
+        m_machine.geometry().for_each_lane(m_machine.active(), [&](std::uint32_t lane) { lanes[count++] = lane; });
+        return {lanes, count};
+    }
+
+    Column operand(std::size_t index) override {
+        const ir::ValueId id = m_instruction.operands[index];
+        Register& value = m_machine.value(id);
+        if (value.shape == Uniform) return {reinterpret_cast<std::byte*>(&value.base)};
+        const ir::Type type = m_machine.type_of(id);
+        return {static_cast<std::byte*>(const_cast<void*>(m_machine.shaper().lanes(value, ir::is_wide(type)))),
+                ir::size_of(type)};
+    }
+
+    Column result(std::size_t index) override {
+        const ir::ValueId id = m_instruction.results[index];
+        if (id == ir::none) return {reinterpret_cast<std::byte*>(&m_unused[index % 2])};
+        return {static_cast<std::byte*>(m_machine.value(id).set_varying()), ir::size_of(m_machine.type_of(id))};
+    }
+
+    void clear_result(std::size_t index) override {
+        if (const ir::ValueId id = m_instruction.results[index]; id != ir::none) m_machine.value(id).set_uniform(0);
+    }
+
+    std::optional<check::Batch> locate(ir::Op op) override {
+        const memory::Region* region = find_offsets(m_step, m_machine, op);
+        if (region == nullptr) return std::nullopt;
+        return check::Batch{m_machine.memory().object_of(*region), region, items(), 0,
+                            m_machine.scratch().offsets.data()};
+    }
+
+private:
+    const Step& m_step;
+    const ir::Instruction& m_instruction;
+    Machine& m_machine;
+    std::array<std::uint64_t, 2> m_unused{}; ///< For a mask and an origin.
+};
+
+const Step* observed_access(const Step* step, Machine& machine) {
+    const ir::Instruction& instruction = *step->access->instruction;
+    if (machine.observer().wants(instruction.detail)) {
+        ActiveLanes lanes(*step, instruction, machine);
+        if (machine.observer().observe(instruction, lanes)) return step + 1;
+    }
+    return step->access->unobserved(step, machine);
+}
+
+const Step* execute(const Step* step, const ir::Instruction& instruction, Machine& machine) {
+    ActiveLanes lanes(*step, instruction, machine);
+    machine.observer().execute(instruction, lanes);
+    return step + 1;
+}
+
+const Step* shadow_access(const Step* step, Machine& machine) {
+    return execute(step, *step->access->instruction, machine);
+}
+
+const Step* other(const Step* step, Machine& machine) { return execute(step, *step->instruction, machine); }
+
+const Step* defined(const Step* step, Machine& machine) {
+    const Register& origin = machine[step->operands[0]];
+    return origin.shape == Uniform && origin.base == 0 ? step + 1 : other(step, machine);
+}
+
+} // namespace
+
+Step::Run observed_handler(ir::Op op) {
+    if (ir::is_access(op)) return observed_access;
+    if (ir::is_shadow_access(op)) return shadow_access;
+    return op == ir::Op::Defined ? defined : other;
+}
+
+} // namespace ki::simd

@@ -1,0 +1,147 @@
+// The race checker against an oracle, on the workloads, and at scale. KI_FIRST_SEED and KI_SEEDS choose other scripts.
+#include "ki-emu/output.hpp"
+#include "ki-emu/suite.hpp"
+#include "ki-emu/trial.hpp"
+#include "race_script.hpp"
+#include "support.hpp"
+
+#include <fmt/format.h>
+
+namespace ki::test {
+namespace {
+
+RacingPair as_pair(const report::Race& race, const ir::Kernel& kernel, const Script& script) {
+    RacingPair pair{static_cast<unsigned>(std::stoul(kernel.objects[race.object].name.substr(1))), {}};
+    for (const report::Race::Side& side : race.sides)
+        pair.accesses.emplace(kernel.sites[side.site].line - Script::first_line,
+                              (side.group * script.group_size) + (side.agent == report::Agent::Copy ? 0 : side.item));
+    return pair;
+}
+
+/// Returns the arrays that have races.
+std::set<unsigned> compare_with_oracle(const Script& script, const cli::Options& options,
+                                       const ir::Compilation& compilation) {
+    cli::Trial trial(options, compilation);
+    cli::Watch watch(options.timeout);
+    trial.launch(watch);
+    std::vector<std::uint32_t> seen(trial.buffer(0).elements());
+    std::memcpy(seen.data(), trial.buffer(0).bytes().data(), trial.buffer(0).bytes().size());
+
+    const std::set<RacingPair> races = races_by_vector_clocks(script, seen);
+    std::set<unsigned> expected;
+    for (const RacingPair& race : races) expected.insert(race.array);
+    std::set<unsigned> found;
+    for (const report::Finding& finding : trial.outcome().findings) {
+        const RacingPair pair = as_pair(std::get<report::Race>(finding.detail), trial.subject().kernel, script);
+        INFO(report::describe(trial.subject(), finding).message << " in statements " << pair.accesses.begin()->first
+                                                                << " and " << pair.accesses.rbegin()->first);
+        REQUIRE(races.contains(pair));
+        found.insert(pair.array);
+    }
+    REQUIRE(found == expected);
+    return found;
+}
+
+std::size_t shadow_size(const std::string& body, const std::string& launch) {
+    const cli::Options options =
+        options_for("kernel void k(global int *out, global int *in) { size_t i = get_global_id(0); " + body + " }",
+                    launch + " --arg out=zeros:4194304 --arg in=zeros:4194304");
+    const ir::Compilation compilation = cli::compile(options);
+    cli::Trial trial(options, compilation);
+    cli::Watch watch(0);
+    trial.launch(watch);
+    REQUIRE(trial.outcome().findings.empty());
+    return trial.outcome().shadow_size;
+}
+
+} // namespace
+
+TEST_CASE("the race checker agrees with a vector-clock oracle") {
+    const std::uint32_t first = setting("KI_FIRST_SEED", 0);
+    const std::uint32_t count = setting("KI_SEEDS", 300);
+    std::size_t racy_arrays = 0;
+    std::size_t launches = 0;
+    for (std::uint32_t seed = first; seed < first + count; ++seed) {
+        const Script script(seed);
+        INFO("script " << seed << "\n" << script.source() << "// run: " << script.options());
+        cli::Options options = options_for(script.source(), script.options());
+        const ir::Compilation compilation = cli::compile(options);
+        for (const runtime::EngineKind engine : {runtime::EngineKind::Simd, runtime::EngineKind::Fiber}) {
+            for (const unsigned schedule : {0, 1, 2, 3}) {
+                INFO(name(engine) << ", seed " << schedule);
+                options.settings = {engine, "", 1 + (schedule % 3), options.settings.checks, schedule};
+                racy_arrays += compare_with_oracle(script, options, compilation).size();
+                ++launches;
+            }
+        }
+    }
+    // Otherwise the scripts have stopped testing one side.
+    CHECK(racy_arrays > launches / 2);
+    CHECK(racy_arrays < launches * Script::arrays / 2);
+}
+
+TEST_CASE("the workloads are clean, and each of their barriers is missed when it is removed") {
+    std::size_t barriers = 0;
+    for (const std::string& path : cli::find_cases({KI_SOURCE_DIR "/bench/workloads"})) {
+        INFO(path);
+        cli::Options options = cli::load_case(path, {});
+        CHECK(cli::run(options).status == cli::clean);
+        std::ranges::fill(options.shape.extent, 1);
+        const std::string source = options.request.source;
+        for (std::size_t at = 0; (at = source.find("barrier(CLK", at + 1)) != std::string::npos; ++barriers) {
+            options.request.source = std::string(source).erase(at, source.find(';', at) - at);
+            for (const runtime::EngineKind engine : {runtime::EngineKind::Simd, runtime::EngineKind::Fiber}) {
+                options.settings.engine = engine;
+                const cli::Result result = cli::run(options);
+                INFO(options.request.source << cli::reports_text(result, false));
+                REQUIRE(!result.findings.empty());
+                for (const report::Diagnostic& finding : result.findings) CHECK(finding.kind == "data-race");
+            }
+        }
+    }
+    CHECK(barriers >= 13);
+}
+
+TEST_CASE("shadow memory follows the bytes that can be written and are touched") {
+    constexpr std::size_t bytes = std::size_t{16} << 20U;
+    constexpr std::size_t fixed = std::size_t{1} << 20U;
+    const std::string whole = "--global-size 4194304 --threads 2";
+    CHECK(shadow_size("out[i] += in[i];", whole) <= (2 * bytes) + (2 * fixed));
+    CHECK(shadow_size("out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); if (out[i ^ 1] + out[i ^ 2] < 0) out[i] = 0;",
+                      whole) <= (4 * bytes) + (2 * fixed));
+    CHECK(shadow_size("if (i == 0) out[0] = in[i];", whole) <= fixed);
+    CHECK(shadow_size("atomic_add(out + i, in[i]);", whole) == 0);
+}
+
+TEST_CASE("one missing release among many groups is found") {
+    const std::string source = R"(
+kernel void k(global int *data, global atomic_int *tickets, int careless) {
+    int value = data[0];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (get_local_id(0) != 0) return;
+    int ticket = get_group_id(0) == careless ? atomic_fetch_add_explicit(tickets, 1, memory_order_acquire)
+                                             : atomic_fetch_add_explicit(tickets, 1, memory_order_acq_rel);
+    if (ticket == get_num_groups(0) - 1) data[0] = value + 1;
+})";
+    const std::string launch = "--groups 700 --group-size 2 --arg data=0 --arg tickets=0 --arg careless=";
+    for (const runtime::Settings& settings : all_settings()) {
+        CHECK(run(source, launch + "-1", settings).status == cli::clean);
+        const cli::Result result = run(source, launch + "345", settings);
+        REQUIRE(result.findings.size() == 1);
+        CHECK(has(result.findings[0].message, "of group (345,0,0) reads"));
+    }
+}
+
+TEST_CASE("a race between groups gives one report at any number of threads") {
+    const std::string source = "kernel void k(global int *p) { size_t i = get_global_id(0);\np[i % 5000] = i;\nif (p[i "
+                               "/ 3 % 5000] < 0) p[0] = 0; }";
+    const auto report_with = [&](unsigned threads) {
+        return cli::reports_text(
+            run(source, fmt::format("--groups 400 --group-size 64 --arg p=zeros:5000 --threads {}", threads)), false);
+    };
+    const std::string alone = report_with(1);
+    CHECK(has(alone, "data-race"));
+    for (const unsigned threads : {2, 3, 4}) CHECK(report_with(threads) == alone);
+}
+
+} // namespace ki::test
