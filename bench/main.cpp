@@ -84,12 +84,15 @@ public:
         for (const std::string& path : paths) print_row(std::filesystem::path(path).stem(), measure_row(path));
 
         std::vector<std::string> means;
-        for (const Column& column : m_columns)
-            means.push_back(column.count == paths.size()
-                                ? cell(std::exp(column.log_sum / static_cast<double>(column.count)), means.empty())
-                                : "-");
+        for (const Column& column : m_columns) {
+            const std::string mean =
+                column.count == 0 ? "-"
+                                  : cell(std::exp(column.log_sum / static_cast<double>(column.count)), means.empty());
+            means.push_back(column.count % paths.size() == 0 ? mean : fmt::format("{} of {}", mean, column.count));
+        }
         print_row("geometric mean", means);
-        fmt::print("\nA ratio is that column's time over the SIMD engine's. Threads: {}. Instruction set: {}.\n",
+        fmt::print("\nA ratio is that column's time over the SIMD engine's with basic checks. Threads: {}. Instruction "
+                   "set: {}.\n",
                    m_settings.threads, simd::choose_isa(m_settings.isa).name);
         for (std::size_t i = 0; i < m_contenders.size(); ++i)
             if (m_contenders[i].device == "opencl") fmt::print("{}: {}\n", m_contenders[i].name, m_columns[i].version);

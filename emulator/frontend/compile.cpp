@@ -36,6 +36,7 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         llvm::Function& function = language == ir::Language::Cpp ? bind_arguments(flat, declaration) : flat;
         inline_passed_functions(function);
         expand_async_copies(function);
+        expand_compare_exchanges(function);
         mark_barriers(function, Marked::OfAllItems);
         normalize_branches(function, index);
         mark_barriers(function, Marked::OfActiveItems);

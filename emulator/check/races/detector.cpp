@@ -5,11 +5,16 @@ namespace {
 
 using ir::Reach;
 
-/// In a longer list, records that do not conflict with an access are not even looked at.
-constexpr std::size_t max_tidy_crowd = 16;
+/// More records of one kind are not even looked at by an access that cannot conflict with them.
+constexpr std::ptrdiff_t max_tidy_crowd = 16;
 
 Reach reach_of(Record atomic) {
     return static_cast<Reach>(static_cast<unsigned>(agent_of(atomic)) - static_cast<unsigned>(Agent::ItemAtomic));
+}
+
+/// Whoever made them.
+bool may_conflict(Record a, Record b) {
+    return is_write(a | b) && (agent_of(a) != Agent::DeviceAtomic || agent_of(b) != Agent::DeviceAtomic);
 }
 
 /// Unlocks a chunk however its visit ends.
@@ -34,6 +39,7 @@ void RaceDetector::note(const Batch& batch, const Touch& touch) {
                       relation == local_relation ? settled : 1,
                       m_order.group_start(),
                       settled - m_order.group_start()};
+    m_order.note_accesses(batch.items, relation);
     const Leaving leaving{visit.cursor};
     with_size(touch.size, [&]<class T>(T) { note_all<T>(visit); });
 }
@@ -151,38 +157,43 @@ bool RaceDetector::makes_needless(Record later, Record earlier) const {
     const std::size_t cell = chunk.cell_at(address);
     const bool was_crowded = chunk.first[cell] == Chunk::crowded;
     Crowd& records = visit.cursor.open(cell);
-    const bool is_tidy = records.size() <= max_tidy_crowd || !m_means.has_atomic_order[visit.relation];
-    std::erase_if(records, [&](Record earlier) {
+    if (!was_crowded) std::ranges::sort(records, {}, kind_of);
+    const bool keeps_all = m_means.has_atomic_order[visit.relation];
+    bool has_race = false;
+    const auto goes = [&](Record earlier) {
         if (earlier < visit.dead_below) return true;
         if (!conflict(earlier, record))
-            return is_tidy && makes_needless(record, earlier) && m_order.is_lined_up(earlier, record, visit.relation);
+            return makes_needless(record, earlier) && m_order.is_lined_up(earlier, record, visit.relation);
         if (m_order.happens_before(earlier, record, visit.relation)) return makes_needless(record, earlier);
         report(visit, address, earlier, record, keeps_value);
+        has_race = true;
         return false;
-    });
-    if (!m_means.has_atomic_order[visit.relation]) {
-        add_sparingly(records, record);
-        if (visit.relation == global_relation && !was_crowded && records.size() > 2) m_crowded.push_back(address);
-    } else {
-        if (records.size() >= max_crowd) thin_out(records);
-        records.push_back(record);
+    };
+    for (auto first = records.begin(); first != records.end();) {
+        const auto end = std::ranges::upper_bound(first, records.end(), kind_of(*first), {}, kind_of);
+        const bool is_passed_over = keeps_all && end - first > max_tidy_crowd && !may_conflict(*first, record) &&
+                                    std::min(*first, end[-1]) >= visit.dead_below;
+        first = is_passed_over ? end : records.erase(std::remove_if(first, end, goes), end);
     }
+    // A cell that has a race needs no proof of another.
+    if (keeps_all && !has_race) {
+        if (records.size() >= max_crowd) thin_out(records);
+        records.insert(std::ranges::upper_bound(records, kind_of(record), {}, kind_of), record);
+    } else {
+        add_sparingly(records, record);
+    }
+    if (!keeps_all && visit.relation == global_relation && !was_crowded && records.size() > 2)
+        m_crowded.push_back(address);
     visit.cursor.close(cell, records);
 }
 
 void RaceDetector::add_sparingly(Crowd& records, Record record) const {
-    const auto is_alike = [&](Record other) { return kind_of(other) == kind_of(record); };
-    const auto one = std::ranges::find_if(records, is_alike);
-    const auto other = one == records.end() ? one : std::find_if(one + 1, records.end(), is_alike);
-    if (other == records.end()) {
-        records.push_back(record);
-        return;
-    }
-    const Reach apart = m_layout.distance(*one, *other);
-    const Reach further = m_layout.distance(*one, record);
+    const auto alike = std::ranges::equal_range(records, kind_of(record), {}, kind_of);
+    const Reach apart = alike.size() < 2 ? Reach::Item : m_layout.distance(alike[0], alike[1]);
     // Copies end one by one, so within a group none stands for another.
-    if (agent_of(record) == Agent::Copy && apart != Reach::Device) records.insert(other, record);
-    else if (further > apart) *other = record;
+    if (alike.size() < 2 || (agent_of(record) == Agent::Copy && apart != Reach::Device))
+        records.insert(alike.begin(), record);
+    else if (m_layout.distance(alike[0], record) > apart) alike[1] = record;
 }
 
 /// Keeps each item's last access of a kind, and if that frees too little, every other one of those.
@@ -191,8 +202,7 @@ void RaceDetector::thin_out(Crowd& records) const {
         return agent_of(record) == Agent::Copy ? record
                                                : m_layout.identity(record) | static_cast<Record>(kind_of(record));
     };
-    std::ranges::sort(records, std::greater{},
-                      [&](Record record) { return std::tuple(kind_of(record), key(record), record); });
+    std::ranges::sort(records, {}, [&](Record record) { return std::tuple(kind_of(record), key(record), ~record); });
     records.erase(std::ranges::unique(records, {}, key).begin(), records.end());
     if (records.size() <= max_crowd * 3 / 4) return;
     bool goes = false;

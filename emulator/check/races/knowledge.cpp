@@ -17,11 +17,11 @@ std::array<KnowledgeSearch::Party, 4> KnowledgeSearch::parties_of(Record record)
     constexpr Party items = ir::max_group_size;
     const Party group = m_layout.group(record) * 4 * items;
     const std::uint32_t item = m_layout.item(record);
-    return {group + item, group + items + m_layout.sub_group_of(item), group + (2 * items), group + (3 * items)};
+    return {group, group + items + m_layout.sub_group_of(item), group + (2 * items) + item, group + (3 * items)};
 }
 
 std::array<std::uint32_t, 4> KnowledgeSearch::times_of(const Knowledge& node) const {
-    return {m_layout.time(node.release) + 1, node.sub_group_time, node.group_time, node.copy_time};
+    return {node.group_time, node.sub_group_time, m_layout.time(node.release) + 1, node.copy_time};
 }
 
 bool KnowledgeSearch::is_near(const Knowledge* node, Record access, unsigned depth) const {
@@ -67,7 +67,7 @@ void KnowledgeSearch::open_next() {
 
 bool KnowledgeSearch::holds(const Knowledge* set, Record access) {
     if (set == nullptr) return false;
-    if (is_near(set, access, near_depth)) return true;
+    if ((set == m_current.root && has_seen(access)) || is_near(set, access, near_depth)) return true;
     if (set != m_current.root) {
         if (m_current.reached.size() >= m_former.reached.size()) std::swap(m_current, m_former);
         m_current = {set, {set}, {set}};

@@ -40,7 +40,7 @@ private:
         std::unordered_map<std::uint64_t, std::uint32_t> times; ///< The accesses of each Party before these are held.
     };
 
-    /// An item, a sub-group, a group, or a group's async copies.
+    /// A group, a sub-group, an item, or a group's async copies.
     using Party = std::uint64_t;
     std::array<Party, 4> parties_of(Record record) const;
     std::array<std::uint32_t, 4> times_of(const Knowledge& node) const;

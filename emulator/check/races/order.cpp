@@ -71,7 +71,8 @@ void Order::pool_knowledge(Relation relation, std::uint32_t first, std::uint32_t
     for (std::uint32_t item = first; item < end; ++item)
         if (const Knowledge* known = m_views[item][relation].known; std::exchange(previous, known) != known)
             all = join(relation, known, all);
-    for (std::uint32_t item = first; item < end; ++item) m_views[item][relation].known = all;
+    for (std::uint32_t item = first; item < end; ++item)
+        std::tie(m_views[item][relation].known, m_views[item][relation].told) = std::pair(all, nullptr);
 }
 
 void Order::issue_copy(std::uint64_t event, std::uint64_t number) {
@@ -83,7 +84,13 @@ void Order::issue_copy(std::uint64_t event, std::uint64_t number) {
 }
 
 void Order::await_copies(std::uint64_t event) {
-    std::erase_if(m_pending, [&](const Copy& copy) { return copy.event == event; });
+    if (std::erase_if(m_pending, [&](const Copy& copy) { return copy.event == event; }) == 0) return;
+    for (std::array<View, 2>& views : m_views) views[0].told = views[1].told = nullptr;
+}
+
+void Order::note_accesses(std::span<const std::uint32_t> items, Relation relation) {
+    if (!m_has_views) return;
+    for (const std::uint32_t item : items) m_views[item][relation].told = nullptr;
 }
 
 // ---- Atomics and fences
@@ -127,7 +134,9 @@ void Order::fence(std::uint32_t item, std::uint32_t flags, ir::Ordering ordering
     if (ir::acquires(ordering.order))
         for_each_channel([&](Relation relation, Reach level) {
             View& view = m_views[item][relation];
-            if (concerns(relation, level)) view.known = join(relation, view.known, view.glimpsed[index(level)]);
+            if (!concerns(relation, level)) return;
+            view.known = join(relation, view.known, view.glimpsed[index(level)]);
+            view.told = nullptr;
         });
     if (!ir::releases(ordering.order)) return;
     std::array<const Knowledge*, 2> made{};
@@ -173,6 +182,7 @@ void Order::Atomic::acquire(ir::Order order, Reach reach) {
         if (!is_acquired && !m_order.m_means.has_fences) return;
         const Knowledge*& target = is_acquired ? view.known : view.glimpsed[index(level)];
         target = m_order.join(relation, target, release->knowledge);
+        if (is_acquired && view.told != release->sequence) view.told = nullptr;
     });
 }
 
@@ -184,31 +194,41 @@ void Order::Atomic::end_sequences() {
         if (release.knowledge->earlier == nullptr) continue;
         Knowledge alone = *release.knowledge;
         alone.earlier = nullptr;
-        release.knowledge = m_order.add(release.relation, alone);
+        release.sequence = release.knowledge = m_order.add(release.relation, alone);
     }
 }
 
 void Order::Atomic::release(ir::Order order, Reach reach, bool is_store) {
     if (is_store && m_releases != nullptr) end_sequences();
+    bool has_snapshot = false;
     const Record self = m_order.now(Agent::Item) | RecordLayout::by(m_item);
     m_order.for_each_channel([&](Relation relation, Reach level) {
         const bool is_released = ir::releases(order) && concerns(relation, order, reach, level);
-        const Knowledge* fenced = m_order.m_views[m_item][relation].fenced[index(level)];
+        View& view = m_order.m_views[m_item][relation];
+        const Knowledge* fenced = view.fenced[index(level)];
         if (!is_released && fenced == nullptr) return;
         Release* release = find(relation, level);
+        if (release != nullptr && is_released && view.told == release->sequence) return;
+        if (release != nullptr && !is_released &&
+            std::exchange(view.fence_told[index(level)], {fenced, release->sequence}) ==
+                std::pair(fenced, release->sequence))
+            return;
         if (release == nullptr) {
             if (m_releases == nullptr) m_releases = &(*m_all)[m_address];
             // What this thread's earlier groups left for their own items is of no more use.
             std::erase_if(*m_releases, [&](const Release& old) {
                 return old.thread == &m_order && old.reach < Reach::Device && old.releaser < m_order.group_start();
             });
-            release = &m_releases->emplace_back(Release{relation, level, self, &m_order, nullptr});
+            release = &m_releases->emplace_back(Release{relation, level, self, &m_order});
         }
         release->releaser = self;
         release->knowledge = is_released ? m_order.snapshot(relation, m_item, release->knowledge)
-                                         : m_order.join(relation, fenced, release->knowledge);
+                                         : m_order.add(relation, {fenced, release->knowledge});
+        if (release->sequence == nullptr) release->sequence = release->knowledge;
+        if (is_released) view.told = release->sequence;
+        has_snapshot |= is_released;
     });
-    if (ir::releases(order)) m_order.tick();
+    if (has_snapshot) m_order.tick();
 }
 
 // ---- Questions

@@ -25,7 +25,8 @@ struct Release {
     ir::Reach reach;
     Record releaser; ///< The latest.
     const Order* thread;
-    const Knowledge* knowledge;
+    const Knowledge* knowledge = nullptr;
+    const Knowledge* sequence = nullptr; ///< Its first node, which tells this release sequence from others.
 };
 using Releases = std::unordered_map<std::uintptr_t, std::vector<Release>>;
 
@@ -53,6 +54,8 @@ public:
     /// Every item may announce a copy or a wait; the first counts.
     void issue_copy(std::uint64_t event, std::uint64_t number);
     void await_copies(std::uint64_t event);
+
+    void note_accesses(std::span<const std::uint32_t> items, Relation relation);
 
     bool has_atomic_order() const { return m_means.has_atomic_order[0] || m_means.has_atomic_order[1]; }
 
@@ -102,7 +105,12 @@ private:
     using ByReach = std::array<const Knowledge*, ir::reach_names.size()>;
     struct View {
         const Knowledge* known = nullptr;
+        /// A release sequence that has all that the item has done and knows. Releasing there again, as a spinning item
+        /// does, adds nothing.
+        const Knowledge* told = nullptr;
         ByReach fenced{}; ///< What the item's release fences have made ready for its next atomic write.
+                          /// The same as `told`, for one of those.
+        std::array<std::pair<const Knowledge*, const Knowledge*>, ir::reach_names.size()> fence_told{};
         ByReach glimpsed{}; ///< What its atomic reads have seen, for its next acquire fence.
     };
     struct Copy {

@@ -13,6 +13,7 @@
 
 namespace ki::check {
 
+/// Ordered by Kind.
 using Crowd = std::vector<Record>;
 
 /// All zeros before its first use.

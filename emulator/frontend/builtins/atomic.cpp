@@ -39,18 +39,11 @@ Builtin update(Update kind, bool is_c11) {
     };
 }
 
-Numbers compare_exchange(const Call& call) {
-    return {atomic(call.pointer(0), AtomicOp::CompareExchange, {call[2][0], call[1][0]}, {})};
-}
-
-Numbers compare_exchange_in_place(const Call& call) {
-    const NumberType type = call[2][0].type.with(NumberType::Kind::Unsigned);
-    const AccessRules rules{type.bytes()};
-    const Number expected = load(call.pointer(1), type, 1, rules)[0];
-    const Number old = atomic(call.pointer(0), AtomicOp::CompareExchange, {reinterpret(call[2][0], type), expected},
-                              ordering_in(call, 3, 2));
-    store(call.pointer(1), {old}, rules);
-    return {convert(old == expected, call.result_type)};
+Builtin compare_exchange(bool is_c11) {
+    return [=](const Call& call) {
+        return Numbers{atomic(call.pointer(0), AtomicOp::CompareExchange, {call[2][0], call[1][0]},
+                              is_c11 ? ordering_in(call, 3, 2) : ir::Ordering{})};
+    };
 }
 
 Numbers atomic_load(const Call& call) {
@@ -108,7 +101,7 @@ void add_atomic_builtins(BuiltinTable& table) {
         for (const Update& kind : arithmetic) table.emplace(prefix + kind.name, update(kind, false));
         for (const Update& kind : {Update{"inc", AtomicOp::Add}, {"dec", AtomicOp::Sub}, {"xchg", AtomicOp::Exchange}})
             table.emplace(prefix + kind.name, update(kind, false));
-        table.emplace(prefix + "cmpxchg", compare_exchange);
+        table.emplace(prefix + "cmpxchg", compare_exchange(false));
     }
     for (const std::string suffix : {"", "_explicit"}) {
         for (const Update& kind : arithmetic) table.emplace("atomic_fetch_" + (kind.name + suffix), update(kind, true));
@@ -116,13 +109,14 @@ void add_atomic_builtins(BuiltinTable& table) {
             table.emplace("atomic_" + (kind.name + suffix), update(kind, true));
         table.insert({
             {"atomic_load" + suffix, atomic_load},
-            {"atomic_compare_exchange_strong" + suffix, compare_exchange_in_place},
-            {"atomic_compare_exchange_weak" + suffix, compare_exchange_in_place},
+
             {"atomic_flag_test_and_set" + suffix, set_flag(AtomicOp::Exchange, 1)},
             {"atomic_flag_clear" + suffix, set_flag(AtomicOp::Store, 0)},
         });
     }
     table.insert({
+        // What frontend/passes/compare_exchanges.cpp leaves of the C11 functions.
+        {"compare_exchange", compare_exchange(true)},
         {"atomic_init", initialize},
         {"atomic_work_item_fence", work_item_fence},
         {"mem_fence", group_fence(Order::AcquireRelease)},

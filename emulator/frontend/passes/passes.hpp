@@ -40,6 +40,9 @@ void merge_straight_runs(llvm::Function& function);
 void expand_async_copies(llvm::Function& function);
 inline constexpr const char* async_marker = "ki.async";
 
+/// Passes C11's expected value by value, so that its variable can live in a register, and stores it only on failure.
+void expand_compare_exchanges(llvm::Function& function);
+
 /// Before each built-in that may synchronise, puts a call of `barrier_marker` with the number and the iteration of
 /// every loop around it. That call and those loops' headers carry `loops_marker`.
 ///

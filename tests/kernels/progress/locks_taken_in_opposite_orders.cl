@@ -3,7 +3,8 @@
 // expect: deadlock
 
 void take(local atomic_int *lock) {
-    while (atomic_exchange(lock, 1) != 0) {} //~
+    for (int expected = 0; !atomic_compare_exchange_weak(lock, &expected, 1);) //~
+        expected = 0;
 }
 
 kernel void locks_taken_in_opposite_orders(void) {
