@@ -3,6 +3,7 @@ project(ki-emu VERSION 0.1.0 DESCRIPTION "A CPU emulator and checker for GPU ker
 
 option(KI_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KI_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KI_BUILD_CONFORMANCE "Build ki-emu conform and fuzz, which the tests and benchmarks need too" ${PROJECT_IS_TOP_LEVEL})
 option(KI_WERROR "Treat warnings as errors" OFF)
 set(KI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -14,6 +15,12 @@ include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(emulator)
+if(KI_BUILD_TESTS OR KI_BUILD_BENCH)
+    set(KI_BUILD_CONFORMANCE ON)
+endif()
+if(KI_BUILD_CONFORMANCE)
+    add_subdirectory(conformance)
+endif()
 add_subdirectory(tools)
 include(cmake/package.cmake)
 if(KI_BUILD_BENCH)

@@ -1,8 +1,7 @@
 #include "contenders.hpp"
 
+#include "backends/backends.hpp"
 #include "ki-emu/options.hpp"
-#include "ki-emu/scalars.hpp"
-#include "runtime/files.hpp"
 
 #include <filesystem>
 #include <map>
@@ -13,15 +12,10 @@ namespace {
 namespace fs = std::filesystem;
 
 Contender driver(const std::string& name, const fs::path& path, unsigned threads) {
-    Contender result{name, "opencl", threads, {"OCL_ICD_VENDORS=" + fs::absolute(path).string()}};
+    Contender result{name, "opencl", threads, conformance::environment_for_driver(path)};
     for (const char* variable :
          {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS", "DPCPP_CPU_NUM_CUS"})
         result.environment.push_back(variable + ("=" + std::to_string(threads)));
-    // A driver may bring newer builds of libraries that we link too, such as oneTBB, in its folder or the one above.
-    const fs::path library = path.extension() == ".icd" ? fs::path(cli::trim(runtime::read_file(path, 4096))) : path;
-    if (library.is_absolute())
-        result.environment.push_back("LD_LIBRARY_PATH=" + library.parent_path().string() + ":" +
-                                     library.parent_path().parent_path().string());
     return result;
 }
 
@@ -32,9 +26,7 @@ std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, 
     std::error_code none_installed;
     for (const fs::directory_entry& entry : fs::directory_iterator("/etc/OpenCL/vendors", none_installed))
         if (entry.path().extension() == ".icd") paths[entry.path().stem()] = entry.path();
-    // Debian's Oclgrind does not register itself.
-    if (const fs::path oclgrind = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"; fs::exists(oclgrind))
-        paths["oclgrind"] = oclgrind;
+    if (fs::exists(conformance::oclgrind_driver)) paths["oclgrind"] = conformance::oclgrind_driver;
     for (const std::string& given : drivers) {
         const cli::Assignment assignment = cli::parse_spec(given, {});
         paths[assignment.name] = assignment.value;

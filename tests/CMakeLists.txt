@@ -7,6 +7,13 @@ target_compile_definitions(ki-tests PRIVATE KI_SOURCE_DIR="${PROJECT_SOURCE_DIR}
 target_compile_options(ki-tests PRIVATE -O0)
 target_link_libraries(ki-tests PRIVATE ki_cli ki::emu Catch2::Catch2)
 add_dependencies(ki-tests ki-emu)
+if(KI_BUILD_CONFORMANCE)
+    file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
+    target_sources(ki-tests PRIVATE ${sources})
+    target_include_directories(ki-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(ki-tests PRIVATE ki_conformance)
+    add_dependencies(ki-tests ki-conform)
+endif()
 
 catch_discover_tests(ki-tests PROPERTIES TIMEOUT 600 ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 

@@ -16,3 +16,11 @@ add_dependencies(ki-emu ki-compile)
 add_dependencies(ki_emu ki-compile)
 
 set_target_properties(ki-compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+if(KI_BUILD_CONFORMANCE)
+    add_executable(ki-conform ki-conform/main.cpp ki-conform/commands.cpp ki-conform/conform.cpp ki-conform/fuzz.cpp)
+    target_compile_options(ki-conform PRIVATE -O0)
+    target_link_libraries(ki-conform PRIVATE ki_conformance ki_cli CLI11::CLI11)
+    set_target_properties(ki-conform PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+    add_dependencies(ki-conform ki-compile)
+endif()

@@ -20,7 +20,8 @@ void NativeAccesses::hand_out(std::uint32_t item, const detail::element_use& use
                           m_copies.size()};
     if (!use.is_number && space == ir::Space::Global && !m_structs) m_structs.lock();
     // What has happened to the same element so far belongs to the earlier line.
-    for (std::size_t i = m_elements.size(); i-- > 0 && i + max_look_back >= m_elements.size();) {
+    for (std::size_t back = 1; back <= std::min<std::size_t>(max_look_back, m_elements.size()); ++back) {
+        const std::size_t i = m_elements.size() - back;
         const Element& earlier = m_elements[i];
         if (earlier.address() != element.address() || earlier.size != element.size) continue;
         settle(item, earlier, &m_copies[earlier.copy]);

@@ -1,6 +1,6 @@
 #include "report/suppressions.hpp"
 
-#include "ir/error.hpp"
+#include "ir/rule_file.hpp"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -14,18 +14,10 @@ namespace {
 constexpr std::string_view blanks = " \t";
 constexpr std::string_view comment_mark = "ki-emu: ignore ";
 
-std::string_view after_blanks(std::string_view text) {
-    return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
-}
-
-std::string_view trimmed(std::string_view text) {
-    return after_blanks(text.substr(0, text.find_last_not_of(blanks) + 1));
-}
-
 /// Takes what comes before a blank or one of `ends`, and the blanks after it.
 std::string_view take_word(std::string_view& text, const char* ends = "") {
     const std::string_view word = text.substr(0, text.find_first_of(std::string(blanks) + ends));
-    text = after_blanks(text.substr(word.size()));
+    text = without_blanks(text.substr(word.size()));
     return word;
 }
 
@@ -62,8 +54,8 @@ bool has_kind(const Diagnostic& diagnostic, const Suppression& rule) {
 bool ignores(std::string_view line, const Diagnostic& diagnostic) {
     const std::size_t mark = line.find(comment_mark, std::min(line.find("//"), line.find("/*")));
     if (mark == line.npos) return false;
-    for (std::string_view rest = after_blanks(line.substr(mark + comment_mark.size()));;
-         rest = after_blanks(rest.substr(1))) {
+    for (std::string_view rest = without_blanks(line.substr(mark + comment_mark.size()));;
+         rest = without_blanks(rest.substr(1))) {
         if (has_kind(diagnostic, for_kind(take_word(rest, ",")))) return true;
         if (!rest.starts_with(',')) return false;
     }
@@ -75,14 +67,14 @@ bool is_ignored_at(const Label& label, const Diagnostic& diagnostic, const Subje
     const auto file = std::ranges::find(subject.program.files, label.file, &ir::SourceFile::path);
     if (file == subject.program.files.end()) return false;
     const std::vector<std::string_view> lines = ir::lines_of(file->text);
-    const std::string_view before = label.line - 2 < lines.size() ? after_blanks(lines[label.line - 2]) : "";
+    const std::string_view before = label.line - 2 < lines.size() ? without_blanks(lines[label.line - 2]) : "";
     return before.starts_with('/') && ignores(before, diagnostic);
 }
 
 } // namespace
 
 Suppression parse_suppression(std::string_view text) {
-    text = trimmed(text);
+    text = without_blanks(text);
     Suppression rule = for_kind(take_word(text));
     if (rule.kind != "*" && std::ranges::count(finding_kinds, rule.kind) == 0)
         throw BadInput(
@@ -99,23 +91,8 @@ Suppression parse_suppression(std::string_view text) {
 }
 
 std::vector<Suppression> parse_suppression_file(std::string_view text) {
-    const std::string heading = "version " + std::to_string(suppressions_version);
-    if (text.find('\0') != text.npos) throw BadInput("it is not UTF-8 text");
     std::vector<Suppression> rules;
-    bool has_version = false;
-    std::size_t number = 0;
-    for (std::string_view line : ir::lines_of(text)) {
-        ++number;
-        line = trimmed(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
-        if (line.empty() || line.starts_with('#')) continue;
-        if (std::exchange(has_version, true)) {
-            rules.push_back(with_context(fmt::format("line {}: ", number), [&] { return parse_suppression(line); }));
-        } else if (take_word(line) != "version") {
-            throw BadInput(fmt::format("it must start with the line '{}'", heading));
-        } else if (line != std::to_string(suppressions_version)) {
-            throw BadInput(fmt::format("it has version '{}', and this ki-emu reads {}", line, heading));
-        }
-    }
+    for_each_rule(text, suppressions_version, [&](std::string_view line) { rules.push_back(parse_suppression(line)); });
     return rules;
 }
 

@@ -50,6 +50,11 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     return read_rest(open_for_reading(path).get(), path, limit);
 }
 
+void check_folder_of(const fs::path& path) {
+    if (!fs::is_directory(fs::absolute(path).parent_path()))
+        throw BadInput(fmt::format("cannot write '{}': its folder does not exist", path.string()));
+}
+
 void write_file(const fs::path& path, const std::function<void(std::FILE*)>& write) {
     std::error_code ignored;
     const fs::file_status status = fs::status(path, ignored);

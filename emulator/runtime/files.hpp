@@ -20,6 +20,9 @@ File open_for_reading(const std::filesystem::path& path);
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
 std::string read_rest(std::FILE* file, const std::filesystem::path& name, std::size_t limit);
 
+/// For before long work whose result goes there.
+void check_folder_of(const std::filesystem::path& path);
+
 /// Readers see the old file or the new one, never a part. A device or pipe is written directly.
 void write_file(const std::filesystem::path& path, const std::function<void(std::FILE*)>& write);
 void write_file(const std::filesystem::path& path, std::string_view bytes);

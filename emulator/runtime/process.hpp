@@ -1,6 +1,9 @@
-// Runs a program to its end.
+// Runs other programs.
 #pragma once
 
+#include "runtime/files.hpp"
+
+#include <array>
 #include <atomic>
 #include <string>
 #include <vector>
@@ -23,5 +26,14 @@ struct ProcessResult {
 
 /// Throws Unsupported if the program cannot be started.
 ProcessResult run(const Process& process);
+/// Only starts it, on three standard streams, and returns its id.
+int spawn(const Process& process, const std::array<int, 3>& streams, bool has_own_group = false);
+
+/// Unlike a pipe, it cannot fill up and block either side.
+File memory_file();
+std::string contents_of(const File& file);
+
+/// Quoted, if a shell needs that.
+std::string shell_word(const std::string& word);
 
 } // namespace ki::runtime

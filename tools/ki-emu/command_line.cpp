@@ -56,6 +56,8 @@ Command parse_command(std::vector<std::string> words) {
     CLI::App* disasm = add_command("disasm", "Show a file's bytecode", Command::Kind::Disasm);
     disasm->add_option("FILE", file, "OpenCL C source, or C++ if it ends in .cpp, .cc, .cxx or .hpp")->required();
     add_options(*disasm, Scope::Compile, command.given);
+    app.add_subcommand("conform", conform_help);
+    app.add_subcommand("fuzz", fuzz_help);
     add_command("info", "Show the device, instruction sets and versions", Command::Kind::Info);
 
     try {

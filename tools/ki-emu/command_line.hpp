@@ -15,6 +15,11 @@ struct Command {
     std::string help;
 };
 
+/// The commands that ki-conform carries out.
+inline constexpr const char* conform_help = "Test a back end against the rules of KernelIntrinsics";
+inline constexpr const char* fuzz_help =
+    "Compare a back end with the emulator on generated kernels, and reduce what differs";
+
 /// Throws BadInput.
 Command parse_command(std::vector<std::string> words);
 

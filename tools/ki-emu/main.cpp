@@ -1,4 +1,5 @@
 #include "ir/disassemble.hpp"
+#include "ir/error.hpp"
 #include "ir/serialize.hpp"
 #include "ki-emu/command_line.hpp"
 #include "ki-emu/output.hpp"
@@ -11,6 +12,7 @@
 #include <fmt/ranges.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 namespace {
 
@@ -48,6 +50,14 @@ void show_info() {
     row("cache", compiler.cache_folder.empty() ? "none" : compiler.cache_folder.string());
 }
 
+[[noreturn]] void become_ki_conform(char** argv) {
+    const std::filesystem::path program =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename("ki-conform");
+    execv(program.c_str(), argv);
+    throw Unsupported(fmt::format("cannot start '{}': {}; 'tools/dev build' builds it", program.string(),
+                                  std::generic_category().message(errno)));
+}
+
 /// `is_json` follows the options as far as they are understood.
 cli::ExitStatus execute(const cli::Command& command, bool& is_json) {
     using Kind = cli::Command::Kind;
@@ -77,12 +87,13 @@ int main(int argc, char** argv) {
     const std::vector<std::string> words(argv + 1, argv + argc);
     bool is_json = cli::asks_for_json(words);
     cli::Result result;
-    cli::catch_errors(result, [&] { result.status = execute(cli::parse_command(words), is_json); });
+    cli::catch_errors(result, [&] {
+        if (!words.empty() && (words[0] == "conform" || words[0] == "fuzz")) become_ki_conform(argv);
+        result.status = execute(cli::parse_command(words), is_json);
+    });
     if (!result.error.empty()) {
         if (is_json) cli::write_json(result);
         else cli::write_text(result, 0);
     }
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return result.status;
-    std::perror("error: cannot write to standard output");
-    return cli::bad_input;
+    return cli::flush_output(result.status);
 }

@@ -1,25 +1,15 @@
 #include "ki-emu/replay.hpp"
 
+#include "runtime/process.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 namespace ki::cli {
-namespace {
 
-std::string shell_word(const std::string& word) {
-    const auto is_plain = [](unsigned char character) {
-        return std::isalnum(character) != 0 ||
-               std::string_view("_-+=/.,:@%").find(static_cast<char>(character)) != std::string_view::npos;
-    };
-    if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-    std::string quoted = "'";
-    for (const char character : word) quoted += character == '\'' ? std::string("'\\''") : std::string(1, character);
-    return quoted + "'";
-}
-
-} // namespace
+using runtime::shell_word;
 
 std::string replay_command(const Options& options, const ir::Range& range, const std::vector<Assignment>& arguments) {
     std::string command = "ki-emu run " + shell_word(options.request.path);

@@ -159,6 +159,12 @@ void catch_errors(Result& result, const std::function<void()>& action) {
     }
 }
 
+ExitStatus flush_output(ExitStatus status) {
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    std::perror("error: cannot write to standard output");
+    return bad_input;
+}
+
 Result run(const Options& options) {
     Result result;
     Watch watch(options.timeout);

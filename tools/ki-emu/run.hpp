@@ -34,6 +34,9 @@ Result run(const Options& options);
 /// Calls `action`, and turns what it throws into the result's error.
 void catch_errors(Result& result, const std::function<void()>& action);
 
+/// Returns `status`, or says that standard output could not be written.
+ExitStatus flush_output(ExitStatus status);
+
 /// The first stage, for other commands.
 ir::Compilation compile(const Options& options, const std::atomic<bool>* stop = nullptr);
 

@@ -4,6 +4,7 @@
 #include "ki-emu/compare.hpp"
 #include "ki-emu/replay.hpp"
 #include "runtime/compiler.hpp"
+#include "runtime/files.hpp"
 
 #include <fmt/format.h>
 
@@ -24,8 +25,7 @@ void Trial::prepare_results() {
     for (const std::string& name : m_options.printed) m_results.insert(find_buffer(m_kernel, name, "--print"));
     for (const auto& [name, path] : m_options.saved) {
         m_results.insert(find_buffer(m_kernel, name, "--save"));
-        if (!std::filesystem::is_directory(std::filesystem::absolute(path).parent_path()))
-            throw BadInput(fmt::format("cannot write '{}': its folder does not exist", path));
+        runtime::check_folder_of(path);
     }
     for (const Assignment& expected : m_options.expected) {
         const std::size_t index = *m_results.insert(find_buffer(m_kernel, expected.name, "--expect")).first;

@@ -22,7 +22,9 @@ void Probe::begin_group() {
 }
 
 bool Probe::note_turn(ir::BlockId loop, std::uint64_t laps) {
-    if (!m_waits.is_in_waiting_loop(loop) || (m_laps += laps) < m_next_spell) return false;
+    if (!m_waits.is_in_waiting_loop(loop)) return false;
+    m_laps += laps;
+    if (m_laps < m_next_spell) return false;
     m_next_spell = 2 * m_laps;
     start();
     return true;

@@ -109,8 +109,8 @@ template <class Visit> void Order::for_each_channel(Visit visit) const {
 const Knowledge* Order::add(Relation relation, const Knowledge& node) {
     std::deque<Knowledge>& graph = relation == local_relation ? m_local_graph : *m_global_graph;
     const bool is_counted = relation == global_relation && graph.size() % nodes_per_count == 0;
-    if ((is_counted ? m_shared.nodes += nodes_per_count : graph.size()) > max_nodes)
-        refuse(max_nodes, "releases and acquires");
+    const std::size_t nodes = is_counted ? m_shared.nodes += nodes_per_count : graph.size();
+    if (nodes > max_nodes) refuse(max_nodes, "releases and acquires");
     return &graph.emplace_back(node);
 }
 

@@ -1,0 +1,24 @@
+// Mistakes that a compiler could make, as changes to bytecode.
+#pragma once
+
+#include "ir/program.hpp"
+
+#include <functional>
+
+namespace ki::conformance {
+
+using BarrierChoice = bool (*)(const ir::Kernel&, const ir::Barrier&, ir::BlockId);
+std::function<void(ir::Kernel&)> dropping_barriers(BarrierChoice is_dropped);
+
+bool has_local_arrays(const ir::Kernel& kernel);
+void alias_equal_local_arrays(ir::Kernel& kernel);
+/// For arrays of the kernel's own.
+std::function<void(ir::Kernel&)> moving_arrays(ir::Space from, ir::Space to);
+/// As if a branch that decides a barrier had to be the same in all items.
+void follow_first_item(ir::Kernel& kernel);
+/// A loaded value has one place for the whole group while it waits at a barrier.
+void share_values_at_barriers(ir::Kernel& kernel);
+void round_halves_toward_zero(ir::Kernel& kernel);
+std::function<void(ir::Kernel&)> replacing_atomic(ir::AtomicOp from, ir::AtomicOp to);
+
+} // namespace ki::conformance

@@ -1,0 +1,33 @@
+// ki-emu as a back end. Any finding is an error, which proves the cases that pass free of undefined behaviour.
+#pragma once
+
+#include "backends/host_buffers.hpp"
+#include "ir/compilation.hpp"
+#include "runtime/kernel.hpp"
+
+namespace ki::conformance {
+
+struct EmulatorSettings {
+    runtime::EngineKind engine = runtime::EngineKind::Simd;
+    std::uint32_t sub_group_size = 32;
+    bool is_checking = true;
+};
+
+class Emulator : public BackendOnHost {
+public:
+    explicit Emulator(EmulatorSettings settings) : m_settings(settings) {}
+
+    Device device() override;
+    std::uint64_t compile(const std::string& source) override;
+    std::string launch(const Launch& launch) override;
+
+protected:
+    virtual void adjust(ir::Kernel& /*kernel*/) {}
+
+private:
+    EmulatorSettings m_settings;
+    ir::Compilation m_compilation;
+    std::unique_ptr<runtime::Kernel> m_kernel;
+};
+
+} // namespace ki::conformance

@@ -1,0 +1,89 @@
+#include "fuzz/reducer.hpp"
+
+#include <algorithm>
+
+namespace ki::conformance {
+namespace {
+
+class Reducer {
+public:
+    Reducer(Program& program, const std::function<bool(const Program&)>& keeps_property,
+            const std::function<bool()>& has_time)
+        : m_program(program), m_keeps_property(keeps_property), m_has_time(has_time) {}
+
+    void run() {
+        do {
+            m_has_shrunk = false;
+            cut(m_program.body);
+            shrink_launch();
+        } while (m_has_shrunk);
+        simplify(m_program.body);
+        if (m_has_shrunk) run();
+    }
+
+private:
+    /// Keeps the change if the property holds with it.
+    template <class Part> bool attempt(Part& part, Part replacement) {
+        if (!m_has_time()) return false;
+        std::swap(part, replacement);
+        const bool holds = m_keeps_property(m_program);
+        if (!holds) std::swap(part, replacement);
+        m_has_shrunk |= holds;
+        return holds;
+    }
+
+    bool replace(Block& block, std::size_t first, std::size_t count, const Block& with) {
+        Block changed(block.begin(), block.begin() + static_cast<std::ptrdiff_t>(first));
+        changed.insert(changed.end(), with.begin(), with.end());
+        changed.insert(changed.end(), block.begin() + static_cast<std::ptrdiff_t>(first + count), block.end());
+        return attempt(block, std::move(changed));
+    }
+
+    void cut(Block& block) {
+        for (std::size_t count = block.size(); count > 0; count /= 2)
+            for (std::size_t end = block.size(); end >= count; end -= count) replace(block, end - count, count, {});
+        for (std::size_t i = 0; i < block.size(); ++i) {
+            const std::vector<Block> inner = block[i].blocks;
+            if (std::ranges::any_of(inner,
+                                    [&](const Block& each) { return !each.empty() && replace(block, i, 1, each); }))
+                --i;
+            else
+                for (Block& each : block[i].blocks) cut(each);
+        }
+    }
+
+    void shrink_launch() {
+        const auto shrink = [&](Sizes groups, Sizes group_size) {
+            if (groups == m_program.groups && group_size == m_program.group_size) return true;
+            return attempt(m_program, {std::move(groups), std::move(group_size), m_program.body});
+        };
+        std::uint64_t items = 1;
+        for (const std::uint64_t size : m_program.group_size) items *= size;
+        for (const std::uint64_t size : {std::uint64_t{2}, std::uint64_t{4}, items})
+            if (size <= items && shrink({1}, {size})) return;
+    }
+
+    void simplify(Block& block) {
+        for (Statement& statement : block) {
+            for (std::string& expression : statement.expressions)
+                for (const char* simple : {"n", "l"})
+                    if (expression.size() > 2) attempt(expression, std::string(simple));
+            for (Block& inner : statement.blocks) simplify(inner);
+        }
+    }
+
+    Program& m_program;
+    const std::function<bool(const Program&)>& m_keeps_property;
+    const std::function<bool()>& m_has_time;
+    bool m_has_shrunk = false;
+};
+
+} // namespace
+
+Program reduce(Program program, const std::function<bool(const Program&)>& keeps_property,
+               const std::function<bool()>& has_time) {
+    Reducer(program, keeps_property, has_time).run();
+    return program;
+}
+
+} // namespace ki::conformance

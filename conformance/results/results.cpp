@@ -1,0 +1,107 @@
+// The counts, and JSON.
+#include "results/results.hpp"
+
+#include "ir/error.hpp"
+#include "protocol/messages.hpp"
+#include "runtime/process.hpp"
+
+#include <fmt/format.h>
+
+namespace ki::conformance {
+namespace {
+
+Json summary_of(const Counts& counts) {
+    return {{"passed", counts[Status::Passed]},
+            {"failed", counts[Status::Failed]},
+            {"skipped", counts[Status::Skipped]},
+            {"expected_failures", counts[Status::ExpectedFailure]}};
+}
+
+Json json_for(const Report& report) {
+    Json by_clause = Json::array();
+    for (const Clause& clause : clauses)
+        if (report.counts(&clause).total() > 0)
+            by_clause.push_back({{"number", clause.number},
+                                 {"name", clause.name},
+                                 {"rule", clause.rule},
+                                 {"summary", summary_of(report.counts(&clause))}});
+    Json cases = Json::array();
+    for (const CaseResult& result : report.cases) {
+        Json& entry = cases.emplace_back(Json{{"id", result.id},
+                                              {"clause", clause_of(result.id)->number},
+                                              {"status", status_names.at(static_cast<std::size_t>(result.status))},
+                                              {"seconds", result.seconds}});
+        if (!result.message.empty()) entry["message"] = result.message;
+        if (!result.source.empty()) entry.update({{"kernel", result.source}, {"rerun", report.rerun_command(result)}});
+    }
+    return {{"backend", report.backend},
+            {"description", report.description},
+            {"summary", summary_of(report.counts())},
+            {"clauses", by_clause},
+            {"cases", cases}};
+}
+
+CaseResult result_in(const Json& entry) {
+    const auto* status = std::ranges::find(status_names, entry.at("status").get<std::string>());
+    const std::string id = entry.at("id");
+    if (status == status_names.end() || clause_of(id) == nullptr)
+        throw BadInput("the case '" + id + "' has an unknown clause or status");
+    return {id, static_cast<Status>(status - status_names.begin()), entry.value("message", ""),
+            entry.value("kernel", ""), entry.value("seconds", 0.0)};
+}
+
+} // namespace
+
+Counts Report::counts(const Clause* clause) const {
+    Counts counts;
+    for (const CaseResult& result : cases)
+        if (clause == nullptr || (result.id.starts_with(clause->name) && clause_of(result.id) == clause))
+            counts.add(result.status);
+    return counts;
+}
+
+std::string Report::rerun_command(const CaseResult& result) const {
+    return fmt::format("ki-emu conform --backend {} {}", runtime::shell_word(backend), runtime::shell_word(result.id));
+}
+
+std::string render_json(Reports reports, const std::string& error) {
+    Counts all;
+    Json backends = Json::array();
+    for (const Report& report : reports) {
+        for (const CaseResult& result : report.cases) all.add(result.status);
+        backends.push_back(json_for(report));
+    }
+    Json object{{"version", results_version},
+                {"status", all[Status::Failed] > 0 ? "failed" : "passed"},
+                {"summary", summary_of(all)},
+                {"backends", backends}};
+    if (!error.empty()) object.update({{"status", "error"}, {"error", error}});
+    return dumped(object) + "\n";
+}
+
+void merge_json(std::vector<Report>& reports, std::string_view text) {
+    try {
+        const Json object = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+            if (depth > 32) throw BadInput("it is nested too deeply for results");
+            return true;
+        });
+        if (object.at("version") != results_version)
+            throw BadInput(
+                fmt::format("it has version {}, and this ki-emu reads {}", dumped(object["version"]), results_version));
+        if (object.contains("error")) throw BadInput("its run did not finish: " + dumped(object["error"]));
+        for (const Json& entry : object.at("backends")) {
+            auto report = std::ranges::find(reports, entry.at("backend").get<std::string>(), &Report::backend);
+            if (report == reports.end())
+                report = reports.insert(report, {entry["backend"], entry.at("description"), {}});
+            for (const Json& each : entry.at("cases"))
+                if (CaseResult result = result_in(each);
+                    std::ranges::count(report->cases, result.id, &CaseResult::id) == 0)
+                    report->cases.push_back(std::move(result));
+            std::ranges::stable_sort(report->cases, {}, [](const CaseResult& result) { return clause_of(result.id); });
+        }
+    } catch (const Json::exception& error) {
+        throw BadInput(std::string("it is not the JSON of ki-emu conform: ") + error.what());
+    }
+}
+
+} // namespace ki::conformance

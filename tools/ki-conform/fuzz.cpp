@@ -1,0 +1,67 @@
+#include "fuzz/campaign.hpp"
+#include "ki-conform/commands.hpp"
+#include "protocol/messages.hpp"
+#include "report/wording.hpp"
+
+#include <fmt/format.h>
+
+namespace ki::conformance {
+namespace {
+
+constexpr std::uint64_t default_count = 100;
+
+void print_fault(const Fault& fault) {
+    if (fault.same_as != fault.seed)
+        fmt::print("{} with seed {}: reduced to the same kernel as seed {}\n", fault.kind, fault.seed, fault.same_as);
+    else
+        fmt::print("{} with seed {}: {}\n  reduced from {} lines to {}: ki-emu run {}\n", fault.kind, fault.seed,
+                   fault.message, fault.lines_before, fault.lines, runtime::shell_word(fault.file));
+    std::fflush(stdout);
+}
+
+Json json_for(const Tally& tally, const std::string& backend) {
+    Json faults = Json::array();
+    for (const Fault& fault : tally.faults)
+        faults.push_back({{"seed", fault.seed},
+                          {"kind", fault.kind},
+                          {"message", fault.message},
+                          {"file", fault.file},
+                          {"lines", fault.lines}});
+    Json object{{"version", 1},
+                {"status", tally.faults.empty() ? "passed" : "failed"},
+                {"backend", backend},
+                {"description", tally.description},
+                {"summary", {{"passed", tally.kernels - tally.faults.size()}, {"failed", tally.faults.size()}}},
+                {"faults", faults}};
+    if (tally.is_interrupted) object.update({{"status", "error"}, {"error", "interrupted"}});
+    return object;
+}
+
+} // namespace
+
+cli::ExitStatus fuzz(const FuzzOptions& options) {
+    const bool is_json = options.format == "json";
+    Campaign campaign{options.connect("emu"), options.connect(options.backends.at(0)),
+                      options.seed,           options.count.value_or(options.seconds > 0 ? UINT64_MAX : default_count),
+                      options.seconds,        options.seconds_to_reduce,
+                      options.jobs,           options.folder};
+    campaign.reference.timeout = std::max(options.timeout, CommonOptions{}.timeout);
+    Progress progress;
+    const Tally tally = run_campaign(campaign, [&](const Tally& so_far, const Fault* fault) {
+        if (fault != nullptr && !is_json) {
+            progress.clear();
+            print_fault(*fault);
+        }
+        progress.show(fmt::format("{}, {}", report::counted(so_far.kernels, "kernel"),
+                                  report::counted(so_far.faults.size(), "fault")));
+    });
+    progress.clear();
+    if (is_json) fmt::print("{}\n", dumped(json_for(tally, options.backends[0])));
+    else
+        fmt::print("{} agreed, {} failed on {}\n", report::counted(tally.kernels - tally.faults.size(), "kernel"),
+                   tally.faults.size(), tally.description);
+    if (tally.is_interrupted) return cli::interrupted;
+    return tally.faults.empty() ? cli::clean : cli::findings;
+}
+
+} // namespace ki::conformance
