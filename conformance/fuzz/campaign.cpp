@@ -35,7 +35,7 @@ public:
     /// Returns the reduced program and its results, if there is a fault.
     std::optional<std::pair<Program, Results>> test(Fault& fault) {
         const Program program = generate_program(fault.seed);
-        Results expected = program.run_on(m_reference);
+        const Results expected = program.run_on(m_reference);
         const Clock::time_point start = Clock::now();
         std::tie(fault.kind, fault.message) = compare(program, expected);
         if (fault.kind != "hang") m_slowest = std::max(m_slowest, seconds_since(start));
@@ -44,13 +44,20 @@ public:
         // Each candidate that still hangs costs a whole time-out.
         if (m_slowest > 0) m_backend.set_timeout(std::min(m_campaign.backend.timeout, 1 + (2 * m_slowest)));
         const Clock::time_point found = Clock::now();
-        Program reduced = reduce(
-            program, [&](const Program& candidate) { return still_fails(candidate, fault.kind); },
-            [&] { return seconds_since(found) < m_campaign.seconds_to_reduce; });
+        std::vector<Program> steps{program};
+        const auto fails = [&](const Program& candidate) { return still_fails(candidate, fault.kind); };
+        const auto take_step = [&](const Program& candidate) {
+            if (!fails(candidate)) return false;
+            steps.push_back(candidate);
+            return true;
+        };
+        reduce(program, take_step, [&] { return seconds_since(found) < m_campaign.seconds_to_reduce; });
         m_backend.set_timeout(m_campaign.backend.timeout);
+        // With the whole time-out, the later steps may turn out to be merely slow.
+        const Program& reduced =
+            fails(steps.back()) ? steps.back() : *(std::partition_point(steps.begin() + 1, steps.end(), fails) - 1);
         Results results = reduced.run_on(m_reference);
         if (const auto [kind, message] = compare(reduced, results); kind == fault.kind) fault.message = message;
-        else std::tie(reduced, results) = std::pair(program, expected);
         fault.lines_before = lines_in(program);
         fault.lines = lines_in(reduced);
         return std::pair(reduced, results);

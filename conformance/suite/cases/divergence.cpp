@@ -35,6 +35,16 @@ void add_ragged(MixingKernels family) {
                    x.mix();
                    x.each([](Number& own, Number l) { own += l * (l + 1) / 2; });
                });
+    family.add("longer_for_each_item", R"(
+        for (u32 j = 0; j < n + l; j++) {
+            if (j < n) BARRIER();
+            x = 3 * x + j;
+        })",
+               [](Xs& x) {
+                   x.each([](Number& own, Number l) {
+                       for (Number j = 0; j < n + l; ++j) own = (3 * own) + j;
+                   });
+               });
     family.add("then_another_barrier", R"(
         for (u32 j = 0; j < n - 3 + l % 3; j++) {
             if (j < n - 3) { MIX(tile); }
@@ -191,6 +201,42 @@ void add_rejoining(MixingKernels family) {
                            own = own % 3 == 2 ? (3 * own) + n : own;
                        });
                });
+    family.add("own_do_loop_in_a_countdown", R"(
+        u32 own[4] = {l, 1, 2, 3};
+        for (u32 j = n % 4; j > 0; j--) {
+            u32 m = 0;
+            do {
+                x += own[l % 4];
+                own[x % 4] += n;
+            } while (++m < l % 4);
+            MIX(tile);
+        })",
+               [](Xs& x) {
+                   static_assert(n % 4 == 1);
+                   x.each([](Number& value, Number l) {
+                       std::array<Number, 4> own{l, 1, 2, 3};
+                       for (Number m = 0; m < std::max(l % 4, 1U); ++m) {
+                           value += own[l % 4];
+                           own[value % 4] += n;
+                       }
+                   });
+                   x.mix();
+               });
+    Kernel& unreached = family.add("barrier_that_no_item_reaches", R"(
+        switch ((n + 1) % 3) {
+        case 0:
+        case 1:
+            switch (l % 3) {
+            case 0:
+            case 1:
+                if (n) { out[i] = x; return; }
+                BARRIER();
+            }
+            break;
+        default: x = 3 * x + n;
+        })",
+                                   [](Xs&) { static_assert((n + 1) % 3 == 0); });
+    unreached.shapes = {{{3}, {2}}, {{2}, {7}}};
     family.add("leader_in_turn", R"(
         for (u32 j = 0; j < n; j++) {
             if (l == j % L) x += 50;

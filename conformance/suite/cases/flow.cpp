@@ -138,10 +138,10 @@ void add_calls(MixingKernels family) {
         "once", R"(
         x = mixed(tile, l, L, x);)",
         [](Xs& x) { x.mix(); }, mixed);
-    family.add(
+    Kernel& in_one_dimension = family.add(
         "then_a_dead_store", R"(
-        x += passed(tile, l % L, l, n);
-        tile[l] = l;)",
+        x += passed(tile, (LOCAL_ID(0) + 1) % LOCAL_SIZE(0), LOCAL_ID(0), n);
+        tile[LOCAL_ID(0)] = LOCAL_ID(0);)",
         [](Xs& x) { x.add(n); }, R"(
         FUNCTION u32 passed(LOCAL T *tile, u32 from, u32 to, u32 value) {
             tile[to] = value;
@@ -150,6 +150,7 @@ void add_calls(MixingKernels family) {
             BARRIER();
             return value;
         })");
+    in_one_dimension.shapes = {{{1}, {2}}, {{3}, {7}}, {{2}, {64}}};
     family.add(
         "from_several_places", R"(
         x = mixed(tile, l, L, x);

@@ -30,7 +30,7 @@ class MixingKernels {
 public:
     MixingKernels(Kernels& kernels, const char* clause) : m_kernels(kernels), m_clause(clause) {}
 
-    void add(const char* name, const std::string& body, void (*reference)(Xs&), const std::string& functions = "") {
+    Kernel& add(const char* name, const std::string& body, void (*reference)(Xs&), const std::string& functions = "") {
         const auto judge = [reference](Run& run) {
             run.launch();
             Xs group;
@@ -48,6 +48,7 @@ public:
                              .body = "        u32 x = in[i];" + body + "\n        out[i] = x;",
                              .judge = judge,
                              .functions = mix + functions});
+        return m_kernels.back();
     }
 
 private:
