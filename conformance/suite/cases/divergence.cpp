@@ -229,13 +229,17 @@ void add_rejoining(MixingKernels family) {
             switch (l % 3) {
             case 0:
             case 1:
-                if (n) { out[i] = x; return; }
+                if (n) { out[i] = l; return; }
                 BARRIER();
             }
             break;
         default: x = 3 * x + n;
-        })",
-                                   [](Xs&) { static_assert((n + 1) % 3 == 0); });
+        }
+        x += 31 * l;)",
+                                   [](Xs& x) {
+                                       static_assert((n + 1) % 3 == 0);
+                                       x.each([](Number& own, Number l) { own = l % 3 < 2 ? l : own + (31 * l); });
+                                   });
     unreached.shapes = {{{3}, {2}}, {{2}, {7}}};
     family.add("leader_in_turn", R"(
         for (u32 j = 0; j < n; j++) {
