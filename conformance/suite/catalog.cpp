@@ -14,8 +14,8 @@ namespace {
 Kernels all_kernels() {
     Kernels kernels;
     for (const auto add : {add_launch_kernels, add_index_kernels, add_local_kernels, add_barrier_kernels,
-                           add_flow_kernels, add_divergence_kernels, add_private_kernels, add_padding_kernels,
-                           add_atomic_kernels, add_collective_kernels, add_number_kernels})
+                           add_flow_kernels, add_divergence_kernels, add_plain_kernels, add_private_kernels,
+                           add_padding_kernels, add_atomic_kernels, add_collective_kernels, add_number_kernels})
         add(kernels);
     std::ranges::stable_sort(kernels, {}, [](const Kernel& kernel) { return clause_of(kernel.name); });
     for (Kernel& kernel : kernels)

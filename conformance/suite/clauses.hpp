@@ -45,6 +45,7 @@ inline constexpr std::array clauses{
            "barrier after it."},
     Clause{"6.5", "flow/calls", "A barrier works in a function that the whole group calls."},
     Clause{"6.6", "flow/rejoin", "Items may go different ways between two barriers."},
+    Clause{"6.7", "flow/plain", "Branches and loops without a barrier mean what they mean in C."},
     Clause{"7.1", "private/values", "An item's variables keep their values across barriers."},
     Clause{"7.2", "private/memory", "So do its arrays and structs, and pointers to them."},
     Clause{"8.1", "padding/rounded",

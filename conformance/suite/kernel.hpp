@@ -65,6 +65,7 @@ void add_local_kernels(Kernels& kernels);
 void add_barrier_kernels(Kernels& kernels);
 void add_flow_kernels(Kernels& kernels);
 void add_divergence_kernels(Kernels& kernels);
+void add_plain_kernels(Kernels& kernels);
 void add_private_kernels(Kernels& kernels);
 void add_padding_kernels(Kernels& kernels);
 void add_atomic_kernels(Kernels& kernels);
