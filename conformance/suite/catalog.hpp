@@ -8,7 +8,7 @@
 namespace ki::conformance {
 
 struct Case {
-    std::string id; ///< Clause, kernel, type and shape: "barrier/local/reverse/f32/3-of-7".
+    std::string id; ///< Clause, kernel, type and shape: "barrier/local/neighbour/f32/3-of-7".
     const Kernel* kernel;
     Type type;
     Shape shape;

@@ -30,6 +30,12 @@ void add_plain_kernels(Kernels& kernels) {
                        own *= 1 + turns;
                    });
                });
+    family.add(
+        "own_even_countdown", R"(
+        u32 own[4] = {l, 1, 2, 3};
+        x = x * 3 + (x + 10);
+        for (u32 j = x % 4; j > 0; j--) x += own[l % 4];)",
+        [](Xs& x) { x.each([](Number& own, Number l) { own = (4 * own) + 10 + (2 * (l % 4 == 0 ? l : l % 4)); }); });
     family.add("sum_of_counters", R"(
         for (u32 j = (n - 2) % 4; j > 0; j--) {
             u32 m = 0;
