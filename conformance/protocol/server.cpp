@@ -18,7 +18,8 @@ public:
     std::string take() {
         std::fflush(stdout);
         std::string text = runtime::contents_of(m_file);
-        if (ftruncate(STDOUT_FILENO, 0) == 0) std::rewind(m_file.get());
+        if (ftruncate(STDOUT_FILENO, 0) != 0 || std::fseek(m_file.get(), 0, SEEK_SET) != 0)
+            throw Refusal("cannot empty the file of what kernels print");
         return text;
     }
 
