@@ -44,14 +44,9 @@ public:
         // Each candidate that still hangs costs a whole time-out.
         if (m_slowest > 0) m_backend.set_timeout(std::min(m_campaign.backend.timeout, 1 + (2 * m_slowest)));
         const Clock::time_point found = Clock::now();
-        std::vector<Program> steps{program};
         const auto fails = [&](const Program& candidate) { return still_fails(candidate, fault.kind); };
-        const auto take_step = [&](const Program& candidate) {
-            if (!fails(candidate)) return false;
-            steps.push_back(candidate);
-            return true;
-        };
-        reduce(program, take_step, [&] { return seconds_since(found) < m_campaign.seconds_to_reduce; });
+        const std::vector<Program> steps =
+            reduce(program, fails, [&] { return seconds_since(found) < m_campaign.seconds_to_reduce; });
         m_backend.set_timeout(m_campaign.backend.timeout);
         // With the whole time-out, the later steps may turn out to be merely slow.
         const Program& reduced =

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <numeric>
 #include <regex>
 
 namespace ki::conformance {
@@ -27,10 +26,6 @@ void print(std::string& text, const Block& block, std::size_t indent) {
             text += '\n';
         }
     }
-}
-
-std::uint64_t product(const Sizes& sizes) {
-    return std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{1}, std::multiplies{});
 }
 
 constexpr std::uint32_t argument_n = 3;

@@ -7,9 +7,11 @@ namespace {
 
 class Reducer {
 public:
-    Reducer(Program& program, const std::function<bool(const Program&)>& keeps_property,
+    Reducer(Program program, const std::function<bool(const Program&)>& keeps_property,
             const std::function<bool()>& has_time)
-        : m_program(program), m_keeps_property(keeps_property), m_has_time(has_time) {}
+        : m_program(std::move(program)), m_keeps_property(keeps_property), m_has_time(has_time) {}
+
+    std::vector<Program> steps;
 
     void run() {
         do {
@@ -27,7 +29,8 @@ private:
         if (!m_has_time()) return false;
         std::swap(part, replacement);
         const bool holds = m_keeps_property(m_program);
-        if (!holds) std::swap(part, replacement);
+        if (holds) steps.push_back(m_program);
+        else std::swap(part, replacement);
         m_has_shrunk |= holds;
         return holds;
     }
@@ -57,8 +60,7 @@ private:
             if (groups == m_program.groups && group_size == m_program.group_size) return true;
             return attempt(m_program, {std::move(groups), std::move(group_size), m_program.body});
         };
-        std::uint64_t items = 1;
-        for (const std::uint64_t size : m_program.group_size) items *= size;
+        const std::uint64_t items = product(m_program.group_size);
         for (const std::uint64_t size : {std::uint64_t{2}, std::uint64_t{4}, items})
             if (size <= items && shrink({1}, {size})) return;
     }
@@ -72,7 +74,7 @@ private:
         }
     }
 
-    Program& m_program;
+    Program m_program;
     const std::function<bool(const Program&)>& m_keeps_property;
     const std::function<bool()>& m_has_time;
     bool m_has_shrunk = false;
@@ -80,10 +82,12 @@ private:
 
 } // namespace
 
-Program reduce(Program program, const std::function<bool(const Program&)>& keeps_property,
-               const std::function<bool()>& has_time) {
-    Reducer(program, keeps_property, has_time).run();
-    return program;
+std::vector<Program> reduce(const Program& program, const std::function<bool(const Program&)>& keeps_property,
+                            const std::function<bool()>& has_time) {
+    Reducer reducer(program, keeps_property, has_time);
+    reducer.steps.push_back(program);
+    reducer.run();
+    return std::move(reducer.steps);
 }
 
 } // namespace ki::conformance

@@ -8,8 +8,8 @@
 namespace ki::conformance {
 
 /// Tries smaller launches, fewer statements, blocks in place of their statements and simpler expressions, until none
-/// keeps the property or `has_time` says no.
-Program reduce(Program program, const std::function<bool(const Program&)>& keeps_property,
-               const std::function<bool()>& has_time);
+/// keeps the property or `has_time` says no. Returns the program and each smaller one that was kept, in order.
+std::vector<Program> reduce(const Program& program, const std::function<bool(const Program&)>& keeps_property,
+                            const std::function<bool()>& has_time);
 
 } // namespace ki::conformance

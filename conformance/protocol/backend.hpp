@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -13,6 +15,10 @@ namespace ki::conformance {
 inline constexpr unsigned protocol_version = 1;
 
 using Sizes = std::vector<std::uint64_t>;
+
+inline std::uint64_t product(const Sizes& sizes) {
+    return std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{1}, std::multiplies{});
+}
 
 struct Device {
     std::string description;

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numeric>
 
 namespace ki::conformance {
 namespace {
@@ -14,10 +13,6 @@ namespace {
 constexpr std::size_t max_problems = 5;
 /// After `out` and `cells`, for what has no item.
 constexpr std::size_t spare_elements = 16;
-
-Number product(const Sizes& sizes) {
-    return static_cast<Number>(std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{1}, std::multiplies{}));
-}
 
 Coordinates padded(const Sizes& sizes) {
     Coordinates result{1, 1, 1};
@@ -63,8 +58,8 @@ Run::Run(Backend& backend, const Kernel& kernel, Type element, const Shape& shap
 void Run::reshape(const Shape& shape) {
     request = {shape.unit, shape.extent, shape.group_size, request.arguments};
     m_group_counts = request.groups();
-    groups = product(m_group_counts);
-    group_items = product(shape.group_size);
+    groups = static_cast<Number>(product(m_group_counts));
+    group_items = static_cast<Number>(product(shape.group_size));
     out = Array(type, (std::size_t{items()} * m_kernel.width) + spare_elements, untouched);
     cells = Array(type, items() + spare_elements);
     notes = Array(u32, mentions(m_kernel.body, "notes") ? 8 * std::size_t{items()} : 1);

@@ -14,12 +14,9 @@ namespace {
 using Verdict = std::pair<Status, std::string>;
 
 bool fits(const Sizes& group_size, const Device& device, std::uint64_t max_group_size) {
-    std::uint64_t items = 1;
-    for (std::size_t d = 0; d < group_size.size(); ++d) {
+    for (std::size_t d = 0; d < group_size.size(); ++d)
         if (group_size[d] > device.max_group_dims[d]) return false;
-        items *= group_size[d];
-    }
-    return items <= max_group_size;
+    return product(group_size) <= max_group_size;
 }
 
 /// `compile_error` saves compiling again for the other cases of a source.
