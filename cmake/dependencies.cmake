@@ -10,6 +10,12 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 
+find_path(KI_OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
+set(KI_OPENCL_DEFINITIONS CL_TARGET_OPENCL_VERSION=300)
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+    list(APPEND KI_OPENCL_DEFINITIONS CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()
+
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 # Clang's own package file fails unless every tool of its distribution is installed.
 find_library(KI_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIRS} REQUIRED NO_DEFAULT_PATH)

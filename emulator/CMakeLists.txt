@@ -49,10 +49,26 @@ target_compile_features(ki_emu PUBLIC cxx_std_20)
 target_compile_definitions(ki_emu PRIVATE KI_BIN_FROM_LIB="${KI_BIN_FROM_LIB}")
 target_link_libraries(ki_emu PRIVATE ki_runtime ${CMAKE_DL_LIBS})
 
+# The OpenCL driver. Its own calls must not reach the loader, which exports the same names, and it stays loaded since
+# its threads and exit handler outlive a dlclose.
+file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS opencl/*.cpp)
+add_library(ki-opencl SHARED ${opencl_sources})
+target_compile_definitions(ki-opencl PRIVATE ${KI_OPENCL_DEFINITIONS} KI_BIN_FROM_LIB="${KI_BIN_FROM_LIB}"
+                                             KI_EMU_VERSION="${PROJECT_VERSION}")
+target_compile_options(ki-opencl PRIVATE -O1)
+target_include_directories(ki-opencl SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
+target_link_libraries(ki-opencl PRIVATE ki_runtime ${CMAKE_DL_LIBS})
+target_link_options(ki-opencl PRIVATE LINKER:-Bsymbolic,-z,nodelete
+                                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/opencl/exports.map)
+
 ki_folder(frontend PUBLIC ki_ir ${KI_CLANG_LIBRARY} LLVM)
 target_include_directories(ki_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(ki_frontend PRIVATE KI_CLANG_INCLUDE_DIR="${KI_CLANG_INCLUDE_DIR}")
 set_source_files_properties(frontend/cpp_dialect.cpp PROPERTIES COMPILE_DEFINITIONS KI_INCLUDE_FROM_BIN="${KI_INCLUDE_FROM_BIN}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS frontend/builtins/images.cl)
+file(READ frontend/builtins/images.cl image_library)
+configure_file(frontend/builtins/images.hpp.in images.hpp @ONLY)
+target_include_directories(ki_frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # Nearly all of a compilation is spent inside Clang, and optimising around its headers only slows the build.
 target_compile_options(ki_frontend PRIVATE -O1)
 # GCC wrongly sees a null pointer in Clang's own accessor for base classes.

@@ -84,11 +84,12 @@ void Observer::for_each_batch(const ir::Instruction& instruction, Op op, Executi
                              ? columns[i].get<std::uint64_t>(item)
                              : memory::widened_index(columns[i].get<std::uint32_t>(item), false, access.terms[i]);
         const memory::Place place = m_memory.locate(op, access, indices);
+        if (place.is_faulty && instruction.op == Op::Atomic) m_memory.report_fault(instruction, item, indices, place);
         if (place.is_valid) {
             visit(Batch{place.object, &m_memory.region(place.object), {&item, 1}, place.offset});
             continue;
         }
-        if (instruction.op == Op::Atomic) m_memory.report_fault(instruction, item, indices, place);
+
         for (std::size_t i = 0; instruction.op != Op::Load && i < instruction.results.size(); ++i)
             if (const ir::ValueId result = instruction.results[i]; result != ir::none)
                 std::memset(execution.result(i).at(item), 0, ir::size_of(m_launch.kernel.value_types[result]));

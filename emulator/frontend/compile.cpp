@@ -28,13 +28,24 @@ void inline_passed_functions(llvm::Function& function) {
     }
 }
 
+void add_argument_info(const llvm::Function& function, ir::Kernel& kernel) {
+    for (const auto& [key, member] : {std::pair("kernel_arg_type", &ir::Parameter::type_name),
+                                      {"kernel_arg_type_qual", &ir::Parameter::qualifiers},
+                                      {"kernel_arg_access_qual", &ir::Parameter::access}})
+        if (const llvm::MDNode* list = function.getMetadata(key))
+            for (const auto [parameter, text] : llvm::zip(kernel.parameters, list->operands()))
+                parameter.*member = llvm::cast<llvm::MDString>(text)->getString();
+}
+
 ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& source, const SourceIndex& index,
                           ir::Language language) {
-    const ir::Kernel& declaration = declared.kernel;
+    ir::Kernel declaration = declared.kernel;
+    add_argument_info(source, declaration);
     try {
         llvm::Function& flat = flatten(source);
         llvm::Function& function = language == ir::Language::Cpp ? bind_arguments(flat, declaration) : flat;
         inline_passed_functions(function);
+        expand_images(function);
         expand_async_copies(function);
         expand_compare_exchanges(function);
         mark_barriers(function, Marked::OfAllItems);
@@ -51,9 +62,8 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         return kernel;
     } catch (const Unsupported& lack) {
         // The file's other kernels may still run.
-        ir::Kernel kernel = declaration;
-        kernel.refusal = lack.what();
-        return kernel;
+        declaration.refusal = lack.what();
+        return declaration;
     }
 }
 

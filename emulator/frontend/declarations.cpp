@@ -1,6 +1,7 @@
 #include "frontend/declarations.hpp"
 
 #include "frontend/cpp_dialect.hpp"
+#include "ir/image.hpp"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -9,6 +10,8 @@
 #include <clang/AST/Mangle.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/SourceManager.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <regex>
 
@@ -45,6 +48,16 @@ public:
             result.rank =
                 is_local ? 1 : static_cast<std::uint8_t>(instance->getTemplateArgs()[1].getAsIntegral().getZExtValue());
             type = instance->getTemplateArgs()[0].getAsType();
+        } else if (type->isImageType()) {
+            result.kind = ir::Parameter::Kind::Image;
+            result.space = ir::Space::Global;
+            const std::string name = type.getCanonicalType().getAsString();
+            for (std::size_t i = 0; i < ir::image_shapes.size(); ++i)
+                if (name.ends_with(ir::image_shapes[i].type_name)) result.image_shape = static_cast<std::uint8_t>(i);
+            type = m_context.UnsignedCharTy;
+        } else if (type->isSamplerT()) {
+            result.kind = ir::Parameter::Kind::Sampler;
+            type = m_context.UnsignedIntTy;
         } else if (type->isPointerType()) {
             type = type->getPointeeType();
             result.space = space_of(type);
@@ -114,6 +127,20 @@ private:
     const clang::ASTContext& m_context;
 };
 
+std::string attributes_of(const clang::FunctionDecl& function) {
+    std::vector<std::string> all;
+    const auto add_sizes = [&](const auto* sizes) {
+        if (sizes)
+            all.push_back(fmt::format("{}({},{},{})", sizes->getSpelling(), sizes->getXDim(), sizes->getYDim(),
+                                      sizes->getZDim()));
+    };
+    add_sizes(function.getAttr<clang::ReqdWorkGroupSizeAttr>());
+    add_sizes(function.getAttr<clang::WorkGroupSizeHintAttr>());
+    if (const auto* hint = function.getAttr<clang::VecTypeHintAttr>())
+        all.push_back("vec_type_hint(" + hint->getTypeHint().getAsString() + ")");
+    return fmt::format("{}", fmt::join(all, " "));
+}
+
 /// The function that an expression of a function or lambda stands for.
 const clang::FunctionDecl* function_of(const clang::Expr& expression) {
     if (const clang::CXXRecordDecl* closure = expression.getType()->getAsCXXRecordDecl())
@@ -162,7 +189,7 @@ std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, cons
     clang::ASTNameGenerator symbols(context);
     const auto add = [&](const clang::FunctionDecl& symbol, const clang::FunctionDecl& function,
                          const std::string& name) {
-        ir::Kernel kernel{.name = name};
+        ir::Kernel kernel{.name = name, .attributes = attributes_of(function)};
         for (const clang::ParmVarDecl* parameter : function.parameters())
             kernel.parameters.push_back(Describer(context).describe(*parameter));
         if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())

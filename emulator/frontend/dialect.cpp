@@ -1,30 +1,15 @@
 #include "frontend/dialect.hpp"
 
 #include "ir/error.hpp"
+#include "ir/features.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 namespace ki::frontend {
 namespace {
-
-constexpr std::array extensions{
-    "cl_khr_byte_addressable_store",
-    "cl_khr_fp16",
-    "cl_khr_fp64",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "cl_khr_subgroups",
-    "__opencl_c_atomic_order_acq_rel",
-    "__opencl_c_atomic_order_seq_cst",
-    "__opencl_c_subgroups",
-    "__opencl_c_fp64",
-    "__opencl_c_generic_address_space",
-};
 
 struct Lack {
     std::string_view word;
@@ -37,13 +22,8 @@ constexpr std::array lacks{
     Lack{"sub_group_clustered_", "clustered sub-group functions"},
     Lack{"sub_group_rotate", "sub-group rotation"},
     Lack{"intel_sub_group_", "Intel's sub-group functions"},
-    Lack{"read_image", "images"},
-    Lack{"write_image", "images"},
-    Lack{"get_image_", "images"},
-    Lack{"image1d_", "images"},
-    Lack{"image2d_", "images"},
-    Lack{"image3d_", "images"},
-    Lack{"sampler_t", "images"},
+    Lack{"_depth_t", "depth images"},
+    Lack{"_msaa_", "multi-sample images"},
     Lack{"read_pipe", "pipes"},
     Lack{"write_pipe", "pipes"},
     Lack{"get_pipe_", "pipes"},
@@ -64,26 +44,21 @@ std::string standard_of(const ir::CompileRequest& request) {
 
 // Clang's header takes a SPIR target to have every extension.
 std::string prelude() {
-    return "#undef __SPIR__\n"
-           "#undef __SPIR64__\n"
-           "#undef __IMAGE_SUPPORT__\n"
-           "#define __OPENCL_VERSION__ 300\n"
-           "#define __KI_EMU__ 1\n"
-           "#if __OPENCL_C_VERSION__ >= 200\n"
-           "#define __opencl_c_work_group_collective_functions 1\n"
-           "#define __opencl_c_atomic_scope_device 1\n"
-           "#define __opencl_c_atomic_scope_all_devices 1\n"
-           "#define cl_khr_subgroup_ballot 1\n"
-           "#define cl_khr_subgroup_non_uniform_vote 1\n"
-           "#define cl_khr_subgroup_shuffle 1\n"
-           "#define cl_khr_subgroup_shuffle_relative 1\n"
-           "#endif\n"
-           "#include <opencl-c-base.h>\n";
+    std::string text = "#undef __SPIR__\n"
+                       "#undef __SPIR64__\n"
+                       "#define __OPENCL_VERSION__ 300\n"
+                       "#define __KI_EMU__ 1\n";
+    for (const ir::Feature& feature : ir::features)
+        if (feature.macro_from != 0)
+            text +=
+                fmt::format("#if __OPENCL_C_VERSION__ >= {}\n#define {} 1\n#endif\n", feature.macro_from, feature.name);
+    return text + "#include <opencl-c-base.h>\n";
 }
 
 std::vector<std::string> clang_arguments(const ir::CompileRequest& request) {
     std::string enabled = "-cl-ext=-all";
-    for (const char* extension : extensions) enabled += std::string(",+") + extension;
+    for (const ir::Feature& feature : ir::features)
+        if (feature.macro_from == 0) enabled += fmt::format(",+{}", feature.name);
     std::vector<std::string> arguments{
         "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=" + standard_of(request), enabled,
         "-fdeclare-opencl-builtins", "-internal-isystem", KI_CLANG_INCLUDE_DIR, "-include", prelude_path, "-O0",
@@ -95,6 +70,7 @@ std::vector<std::string> clang_arguments(const ir::CompileRequest& request) {
         "-fbracket-depth", "2048"};
     for (const std::string& define : request.defines) arguments.insert(arguments.end(), {"-D", define});
     for (const std::string& path : request.include_paths) arguments.insert(arguments.end(), {"-I", path});
+    arguments.insert(arguments.end(), request.flags.begin(), request.flags.end());
     return arguments;
 }
 

@@ -2,6 +2,8 @@
 
 #include "frontend/cpp_dialect.hpp"
 #include "frontend/dialect.hpp"
+#include "frontend/passes/passes.hpp"
+#include "images.hpp"
 #include "ir/error.hpp"
 
 #include <clang/Basic/DiagnosticSema.h>
@@ -13,6 +15,10 @@
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Linker/Linker.h>
 
 #include <set>
 
@@ -152,7 +158,13 @@ bool run_clang(clang::FrontendAction& action, ir::Compilation& compilation, cons
     std::vector<std::string> own_folders{KI_CLANG_INCLUDE_DIR, llvm::sys::path::parent_path(prelude_path).str()};
     for (const auto& entry : compiler.getHeaderSearchOpts().UserEntries)
         if (entry.Path.find("/c++/") != std::string::npos) own_folders.push_back(entry.Path);
-    compiler.createFileManager(llvm::makeIntrusiveRefCnt<RecordingFileSystem>(compilation.dependencies, own_folders));
+    const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
+        llvm::makeIntrusiveRefCnt<RecordingFileSystem>(compilation.dependencies, own_folders));
+    const auto headers = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    files->pushOverlay(headers);
+    for (const ir::SourceFile& header : request.headers)
+        headers->addFile(header.path, 0, llvm::MemoryBuffer::getMemBufferCopy(header.text, header.path));
+    compiler.createFileManager(files);
 
     const bool succeeded = compiler.ExecuteAction(action);
     if (!lack.empty() && request.language == ir::Language::OpenCl) {
@@ -162,9 +174,7 @@ bool run_clang(clang::FrontendAction& action, ir::Compilation& compilation, cons
     return succeeded;
 }
 
-} // namespace
-
-Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation) {
+Parsed parse_unit(llvm::LLVMContext& context, ir::Compilation& compilation, SourceIndex index) {
     const ir::CompileRequest& request = compilation.request;
     const bool is_cpp = request.language == ir::Language::Cpp;
     std::vector<std::string> names;
@@ -174,13 +184,55 @@ Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation) {
         Visiting<clang::SyntaxOnlyAction> search([&](clang::ASTContext& tree) { names = cpp_kernel_candidates(tree); });
         if (!run_clang(search, compilation, "")) return {};
     }
-    Parsed parsed;
+    Parsed parsed{.index = std::move(index)};
     const auto read_tree = [&](clang::ASTContext& tree) {
         parsed.index.add(tree);
         parsed.kernels = declared_kernels(tree, names);
     };
     Visiting<clang::EmitLLVMOnlyAction> action(read_tree, &context);
     if (run_clang(action, compilation, is_cpp ? cpp_entries(names) : "")) parsed.module = action.takeModule();
+    return parsed;
+}
+
+bool link(llvm::Module& module, std::unique_ptr<llvm::Module> unit, std::string& diagnostics) {
+    module.getContext().setDiagnosticHandlerCallBack(
+        [](const llvm::DiagnosticInfo* info, void* text) {
+            llvm::raw_string_ostream stream(*static_cast<std::string*>(text));
+            llvm::DiagnosticPrinterRawOStream printer(stream);
+            info->print(printer);
+            stream << "\n";
+        },
+        &diagnostics);
+    return unit != nullptr && !llvm::Linker::linkModules(module, std::move(unit));
+}
+
+/// Without positions of its own, its code counts as the user's call.
+std::unique_ptr<llvm::Module> parse_image_library(llvm::LLVMContext& context) {
+    ir::Compilation library{.request = {.path = "/<ki-emu>/images.cl", .source = image_library}};
+    std::unique_ptr<llvm::Module> module = parse_unit(context, library, {}).module;
+    if (module == nullptr) throw std::logic_error(library.diagnostics);
+    llvm::StripDebugInfo(*module);
+    return module;
+}
+
+} // namespace
+
+Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation) {
+    Parsed parsed = parse_unit(context, compilation, {});
+    for (const ir::CompileRequest& request : compilation.request.linked) {
+        if (parsed.module == nullptr) break;
+        ir::Compilation unit{.request = request};
+        Parsed more = parse_unit(context, unit, std::move(parsed.index));
+        compilation.status = unit.status;
+        compilation.diagnostics += unit.diagnostics;
+        llvm::append_range(compilation.dependencies, unit.dependencies);
+        llvm::append_range(parsed.kernels, more.kernels);
+        parsed.index = std::move(more.index);
+        if (!link(*parsed.module, std::move(more.module), compilation.diagnostics)) return {};
+    }
+    if (parsed.module != nullptr && uses_images(*parsed.module) &&
+        !link(*parsed.module, parse_image_library(context), compilation.diagnostics))
+        return {};
     return parsed;
 }
 

@@ -17,7 +17,8 @@ struct Parsed {
     SourceIndex index;
 };
 
-/// Parses `compilation.request`, and fills in the diagnostics, the dependencies and, after an error, the status.
+/// Parses and links `compilation.request`, and fills in the diagnostics, the dependencies and, after an error, the
+/// status.
 Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation);
 
 } // namespace ki::frontend

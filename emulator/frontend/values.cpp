@@ -27,9 +27,6 @@ void append_scalars(Type* type, std::vector<NumberType>& scalars) {
         scalars.push_back({NumberType::Kind::Unsigned, type->getIntegerBitWidth()});
     } else if (type->isHalfTy() || type->isFloatTy() || type->isDoubleTy()) {
         scalars.push_back({NumberType::Kind::Float, type->getScalarSizeInBits()});
-    } else if (type->isTargetExtTy() &&
-               (type->getTargetExtName() == "spirv.Image" || type->getTargetExtName() == "spirv.Sampler")) {
-        throw Unsupported("ki-emu does not support images");
     } else if (!type->isVoidTy()) {
         std::string name;
         raw_string_ostream(name) << *type;

@@ -10,6 +10,9 @@ namespace ki::ir {
 
 enum class Language : std::uint8_t { OpenCl, Cpp };
 
+/// The build options of OpenCL that change what a source means, or whether it compiles.
+inline constexpr std::array<std::string_view, 3> compiler_flags{"-cl-single-precision-constant", "-w", "-Werror"};
+
 struct CompileRequest {
     std::string path; ///< Names the source in messages, and is where quoted includes are looked up from.
     std::string source;
@@ -18,6 +21,10 @@ struct CompileRequest {
     std::vector<std::string> include_paths;
     Language language = Language::OpenCl;
     std::string kernel; ///< In C++, an expression that names the kernel; if empty, the kernels are looked for.
+
+    std::vector<std::string> flags; ///< Of `compiler_flags`.
+    std::vector<SourceFile> headers; ///< They hide the files at their paths.
+    std::vector<CompileRequest> linked; ///< Further units of OpenCL C.
 
     bool operator==(const CompileRequest&) const = default;
 };

@@ -40,6 +40,8 @@ inline constexpr std::uint32_t max_objects = 1U << 18U;
 struct SourceFile {
     std::string path;
     std::string text;
+
+    bool operator==(const SourceFile&) const = default;
 };
 
 /// Counts lines as Clang does: LF, CRLF and a lone CR each end one.
@@ -251,7 +253,7 @@ struct Preset {
     ValueId value = none;
     std::uint64_t bits = 0;
     /// An Argument is `size` bytes at `offset` of a by-value parameter, or a pointer parameter's address.
-    /// An Extent is that of a view in the dimension `offset`. Unwritten is `size` bytes of the variable `parameter`.
+    /// An Extent is number `offset` of a view or image. Unwritten is `size` bytes of the variable `parameter`.
     std::uint32_t parameter = 0;
     std::uint32_t offset = 0;
     std::uint8_t size = 0;
@@ -268,6 +270,7 @@ struct Kernel {
     std::string name;
     std::vector<Parameter> parameters;
     std::array<std::uint32_t, 3> required_group_size{}; ///< Zeros if there is no requirement.
+    std::string attributes; ///< Those of OpenCL C, as the source has them.
     /// Why the kernel cannot run, if so. It then has no code.
     std::string refusal;
 

@@ -11,6 +11,7 @@ namespace ki::ir {
 namespace {
 
 constexpr std::string_view magic = "KIBC";
+constexpr unsigned max_depth = 16;
 
 template <class T, class Record>
 concept Is = std::same_as<std::remove_const_t<T>, Record>;
@@ -19,7 +20,10 @@ concept Is = std::same_as<std::remove_const_t<T>, Record>;
 auto fields(Is<Scalar> auto& x) { return std::tie(x.kind, x.size); }
 auto fields(Is<Field> auto& x) { return std::tie(x.scalar, x.offset, x.count); }
 auto fields(Is<Layout> auto& x) { return std::tie(x.size, x.fields); }
-auto fields(Is<Parameter> auto& x) { return std::tie(x.name, x.declaration, x.space, x.layout, x.rank); }
+auto fields(Is<Parameter> auto& x) {
+    return std::tie(x.name, x.declaration, x.space, x.layout, x.rank, x.kind, x.type_name, x.qualifiers, x.access,
+                    x.image_shape);
+}
 auto fields(Is<SourceFile> auto& x) { return std::tie(x.path, x.text); }
 auto fields(Is<Site> auto& x) { return std::tie(x.file, x.line, x.column, x.length, x.function, x.caller); }
 auto fields(Is<Object> auto& x) {
@@ -45,12 +49,13 @@ auto fields(Is<Block> auto& x) { return std::tie(x.parameters, x.instructions, x
 auto fields(Is<Preset> auto& x) { return std::tie(x.kind, x.value, x.bits, x.parameter, x.offset, x.size); }
 auto fields(Is<Kernel> auto& x) {
     return std::tie(x.name, x.parameters, x.required_group_size[0], x.required_group_size[1], x.required_group_size[2],
-                    x.refusal, x.value_types, x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers,
-                    x.prints, x.sites);
+                    x.attributes, x.refusal, x.value_types, x.presets, x.blocks, x.objects, x.variables, x.accesses,
+                    x.barriers, x.prints, x.sites);
 }
 auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels); }
 auto fields(Is<CompileRequest> auto& x) {
-    return std::tie(x.path, x.source, x.standard, x.defines, x.include_paths, x.language, x.kernel);
+    return std::tie(x.path, x.source, x.standard, x.defines, x.include_paths, x.language, x.kernel, x.flags, x.headers,
+                    x.linked);
 }
 auto fields(Is<Dependency> auto& x) { return std::tie(x.path, x.state, x.contents); }
 auto fields(Is<Compilation> auto& x) { return std::tie(x.request, x.status, x.diagnostics, x.dependencies, x.program); }
@@ -80,6 +85,7 @@ struct Writer {
 
 struct Reader {
     std::string_view rest;
+    unsigned depth = 0;
 
     std::string_view take(std::uint64_t count) {
         if (count > rest.size()) throw BadInput("the bytecode is cut short");
@@ -105,7 +111,9 @@ struct Reader {
             value = take(number());
         } else if constexpr (requires { value.begin(); }) {
             // The count is not trusted with an allocation: the bytes run out first.
+            if (++depth > max_depth) throw BadInput("the bytecode nests too deeply");
             for (std::uint64_t count = number(); count > 0; --count) get(value.emplace_back());
+            --depth;
         } else {
             std::apply([this](auto&... field) { (this->get(field), ...); }, fields(value));
         }

@@ -38,6 +38,10 @@ struct Layout {
     std::vector<Field> fields;
 };
 
+/// What the host has promised about a kernel's use of a buffer.
+enum class Promise : std::uint8_t { None, ReadOnly, WriteOnly };
+inline constexpr std::array<std::string_view, 3> promise_names{"read-write", "read-only", "write-only"};
+
 struct Parameter {
     std::string name;
     std::string declaration; ///< As a user would write it: "global const float *x".
@@ -46,7 +50,17 @@ struct Parameter {
 
     std::uint8_t rank = 0; ///< If not zero, this is a C++ view: a pointer that comes with extents.
 
+    /// An image is a pointer to its texels, with the extents of ir/image.hpp. A sampler is a uint.
+    enum class Kind : std::uint8_t { Plain, Image, Sampler };
+    Kind kind = Kind::Plain;
+    /// As clGetKernelArgInfo gives them: "float*", "const restrict", "read_only".
+    std::string type_name;
+    std::string qualifiers;
+    std::string access;
+    std::uint8_t image_shape = 0; ///< In ir::image_shapes.
+
     bool is_pointer() const { return space != Space::Private; }
+    bool is_image() const { return kind == Kind::Image; }
 };
 
 } // namespace ki::ir

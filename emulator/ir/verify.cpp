@@ -1,6 +1,7 @@
 #include "ir/verify.hpp"
 
 #include "ir/error.hpp"
+#include "ir/image.hpp"
 #include "ir/loops.hpp"
 
 #include <algorithm>
@@ -56,7 +57,9 @@ private:
     void check_site(SiteId site) const { require(site == none || site < m_kernel.sites.size(), "unknown site"); }
 
     void check(const Parameter& parameter) const {
-        require(at_most(parameter.space, Space::Local) && parameter.layout.size > 0, "malformed parameter");
+        require(at_most(parameter.space, Space::Local) && parameter.layout.size > 0 &&
+                    at_most(parameter.kind, Parameter::Kind::Sampler) && parameter.image_shape < image_shapes.size(),
+                "malformed parameter");
         for (const Field& field : parameter.layout.fields) {
             require(at_most(field.scalar.kind, Scalar::Kind::Float) && is_scalar_size(field.scalar.size),
                     "unknown scalar type");
@@ -103,7 +106,8 @@ private:
         require(preset.parameter < m_kernel.parameters.size(), "argument of an unknown parameter");
         const Parameter& parameter = m_kernel.parameters[preset.parameter];
         if (preset.kind == Preset::Kind::Extent) {
-            require(type == Type::I64 && preset.offset < parameter.rank, "extent of an unknown dimension");
+            const unsigned extents = parameter.is_image() ? static_cast<unsigned>(ImageField::Count) : parameter.rank;
+            require(type == Type::I64 && preset.offset < extents, "extent of an unknown dimension");
             return;
         }
         const std::uint64_t available = parameter.is_pointer() ? 8 : parameter.layout.size;

@@ -68,9 +68,9 @@ AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bi
     std::uint64_t total = 0;
     for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
         const Binding& binding = bindings[id];
-        Region& region =
-            m_regions.emplace_back(Region{binding.data, binding.size, binding.address, kernel.objects[id].space,
-                                          binding.is_read_only || kernel.objects[id].space == ir::Space::Constant});
+        Region& region = m_regions.emplace_back(
+            Region{binding.data, binding.size, binding.address, kernel.objects[id].space,
+                   binding.is_read_only || kernel.objects[id].space == ir::Space::Constant, binding.promise});
         starts.push_back(total);
         if (region.space == ir::Space::Local) total += rounded_up(region.size, Bytes::alignment);
         if (region.space != ir::Space::Private) continue;
@@ -106,9 +106,9 @@ Place AddressSpace::locate(ir::Op op, const ir::Access& access, const Indices& i
     if (object == ir::none) return {object, offset};
     const Region& region = m_regions[object];
     if (access.object == ir::none) offset -= region.address;
-    return {object, offset,
-            region.holds(offset, access.size()) && (offset & (access.alignment - 1U)) == 0 &&
-                region.allows(op, access) && !bad_subscript(access, indices)};
+    const bool is_valid = region.holds(offset, access.size()) && (offset & (access.alignment - 1U)) == 0 &&
+                          !region.forbids(op, access) && !bad_subscript(access, indices);
+    return {object, offset, is_valid, !is_valid || region.is_broken_by(op, access)};
 }
 
 void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,
@@ -136,8 +136,11 @@ void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_
             fault.fault = Fault::Subscript;
             fault.subscript = static_cast<std::int64_t>(indices[*term]);
             fault.limit = access.terms[*term].limit;
+        } else if (place.is_valid) {
+            fault.fault = region.promise == ir::Promise::ReadOnly ? Fault::PromisedReadOnly : Fault::PromisedWriteOnly;
+            kind = Kind::ReadOnly;
         } else {
-            std::tie(fault.fault, kind) = region.allows(instruction.op, access)
+            std::tie(fault.fault, kind) = !region.forbids(instruction.op, access)
                                               ? std::pair(Fault::Misaligned, Kind::Misaligned)
                                               : std::pair(Fault::ReadOnly, Kind::ReadOnly);
         }
@@ -151,8 +154,8 @@ void AddressSpace::perform(const ir::Instruction& instruction, std::uint32_t ite
     const Place place = locate(instruction.op, access, indices);
     std::uint64_t offset = place.offset;
     const Region* region = place.is_valid ? &m_regions[place.object] : nullptr;
+    if (place.is_faulty) report_fault(instruction, item, indices, place);
     if (region == nullptr) {
-        report_fault(instruction, item, indices, place);
         values.fill(0);
     } else if (instruction.op == ir::Op::Atomic) {
         const auto apply = [&]<class T>(T operand) -> std::uint64_t {

@@ -2,7 +2,8 @@
 //
 // An access is faulty if any byte of it lies outside the object that its pointer came from, if a subscript leaves its
 // row or member array, if its offset is no multiple of its alignment, or if it writes to a constant. A faulty read
-// gives zero and a faulty write is dropped. Not seen: an overrun within an object through a plain pointer.
+// gives zero and a faulty write is dropped. One that only breaks a buffer's ir::Promise is reported and made, as
+// devices make it. Not seen: an overrun within an object through a plain pointer.
 #pragma once
 
 #include "memory/bytes.hpp"
@@ -23,6 +24,7 @@ struct Binding {
     std::uint64_t address = 0;
     bool is_read_only = false;
     UndefinedBytes* undefined = nullptr; ///< If the buffer's owner keeps them.
+    ir::Promise promise = ir::Promise::None;
 
     bool overlaps(const Binding& other) const {
         return data != nullptr && other.data != nullptr && std::less()(data, other.data + other.size) &&
@@ -38,6 +40,7 @@ struct Region {
     std::uint64_t address = 0;
     ir::Space space = ir::Space::Global;
     bool is_read_only = false;
+    ir::Promise promise = ir::Promise::None;
     std::uint32_t item_stride = 0;
     std::uint32_t granule_stride = 0;
     unsigned granule_shift = 63;
@@ -51,7 +54,12 @@ struct Region {
                (offset & (granule() - 1));
     }
 
-    bool allows(ir::Op op, const ir::Access& access) const { return !is_read_only || !ir::writes(op, access); }
+    bool forbids(ir::Op op, const ir::Access& access) const { return is_read_only && ir::writes(op, access); }
+    bool is_broken_by(ir::Op op, const ir::Access& access) const {
+        if (promise != ir::Promise::WriteOnly) return promise == ir::Promise::ReadOnly && ir::writes(op, access);
+        return op == ir::Op::Load || (op == ir::Op::Atomic && access.atomic != ir::AtomicOp::Store);
+    }
+    bool allows(ir::Op op, const ir::Access& access) const { return !forbids(op, access) && !is_broken_by(op, access); }
     bool holds(std::uint64_t offset, std::uint64_t bytes) const { return bytes <= size && offset <= size - bytes; }
 };
 
@@ -65,6 +73,7 @@ struct Place {
     ir::ObjectId object = ir::none;
     std::uint64_t offset = 0;
     bool is_valid = false;
+    bool is_faulty = true;
 };
 
 enum class PrivateLayout : std::uint8_t { ByItem, Interleaved };

@@ -2,6 +2,10 @@
 
 #include "ops/arithmetic.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 namespace ki::ops {
 
 std::int64_t signed_value(ir::Scalar type, std::uint64_t bits) {
@@ -19,6 +23,18 @@ long double scalar_value(ir::Scalar type, std::uint64_t bits) {
 std::uint64_t float_bits(ir::Scalar type, double value) {
     if (type.size == 2) return to_half(value);
     return type.size == 4 ? to_bits(static_cast<float>(value)) : to_bits(value);
+}
+
+std::string format_scalar(ir::Scalar type, std::uint64_t bits) {
+    if (type.kind == ir::Scalar::Kind::Unsigned) return std::to_string(bits);
+    if (type.kind == ir::Scalar::Kind::Signed) return std::to_string(signed_value(type, bits));
+    const auto value = static_cast<double>(scalar_value(type, bits));
+    if (std::isnan(value)) return "nan";
+    if (type.size == 4) return fmt::format("{}", static_cast<float>(value));
+    for (int digits = 1; type.size == 2 && value != std::trunc(value) && digits <= 5; ++digits)
+        if (const double rounded = std::stod(fmt::format("{:.{}g}", value, digits)); to_half(rounded) == bits)
+            return fmt::format("{}", rounded);
+    return fmt::format("{}", value);
 }
 
 } // namespace ki::ops

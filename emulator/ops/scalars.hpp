@@ -11,4 +11,7 @@ std::int64_t signed_value(ir::Scalar type, std::uint64_t bits);
 /// Rounds to a floating-point type.
 std::uint64_t float_bits(ir::Scalar type, double value);
 
+/// The shortest text that parses back to the same bits.
+std::string format_scalar(ir::Scalar type, std::uint64_t bits);
+
 } // namespace ki::ops

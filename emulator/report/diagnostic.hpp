@@ -8,12 +8,16 @@
 
 namespace ki::report {
 
-inline constexpr std::array<std::string_view, 15> finding_kinds{"barrier-divergence",
+inline constexpr std::array<std::string_view, 19> finding_kinds{"barrier-divergence",
                                                                 "collective-divergence",
                                                                 "deadlock",
                                                                 "out-of-bounds",
                                                                 "misaligned-access",
                                                                 "read-only-write",
+                                                                "write-only-read",
+                                                                "host-access-violation",
+                                                                "mapped-buffer-use",
+                                                                "use-after-release",
                                                                 "unreachable-code",
                                                                 "data-race",
                                                                 "uninitialized-read",

@@ -15,7 +15,15 @@ namespace ki::report {
 using Items = std::vector<std::uint32_t>;
 
 struct BadAccess {
-    enum class Fault : std::uint8_t { OutOfBounds, Subscript, NoObject, Misaligned, ReadOnly };
+    enum class Fault : std::uint8_t {
+        OutOfBounds,
+        Subscript,
+        NoObject,
+        Misaligned,
+        ReadOnly,
+        PromisedReadOnly,
+        PromisedWriteOnly
+    };
     Fault fault = Fault::OutOfBounds;
     ir::Op op = ir::Op::Load;
     ir::SiteId site = ir::none;
@@ -55,7 +63,7 @@ struct Divergence {
     std::vector<Parting> partings;
 };
 
-/// An index beyond one dimension of a C++ view.
+/// An index beyond one dimension of a C++ view or an image.
 struct BadIndex {
     ir::SiteId site = ir::none;
     ir::ObjectId object = ir::none;

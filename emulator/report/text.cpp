@@ -2,6 +2,7 @@
 
 #include <fmt/color.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <functional>
@@ -124,6 +125,13 @@ private:
 };
 
 } // namespace
+
+bool wants_colour(std::FILE* stream) {
+    const char* refusal = std::getenv("NO_COLOR");
+    const char* terminal = std::getenv("TERM");
+    return isatty(fileno(stream)) != 0 && (refusal == nullptr || *refusal == '\0') &&
+           (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
 
 std::string render_text(const Diagnostic& diagnostic, bool colour) { return Renderer(diagnostic, colour).run(); }
 

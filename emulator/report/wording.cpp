@@ -10,7 +10,8 @@ using Fault = BadAccess::Fault;
 
 const char* kind_of(Fault fault) {
     if (fault == Fault::Misaligned) return "misaligned-access";
-    return fault == Fault::ReadOnly ? "read-only-write" : "out-of-bounds";
+    if (fault == Fault::PromisedWriteOnly) return "write-only-read";
+    return fault == Fault::ReadOnly || fault == Fault::PromisedReadOnly ? "read-only-write" : "out-of-bounds";
 }
 
 const char* kind_of(Source::Kind source) {
@@ -65,6 +66,13 @@ Diagnostic describe(Draft draft, std::uint32_t item, const BadAccess& access, st
         place = fmt::format("at byte {} of {} is not aligned to {}", access.offset, object_name(object),
                             counted(access.alignment, "byte"));
         help = "align the offset, or use vloadN and vstoreN, which need only the alignment of one component";
+    } else if (access.fault != Fault::ReadOnly) {
+        const bool is_write = access.fault == Fault::PromisedReadOnly;
+        draft.label(access.site,
+                    fmt::format("the buffer was created with CL_MEM_{}_ONLY", is_write ? "READ" : "WRITE"));
+        place = fmt::format("at {}, which is {}-only", element_name(object, static_cast<std::uint64_t>(access.offset)),
+                            is_write ? "read" : "write");
+        help = "create the buffer with CL_MEM_READ_WRITE";
     } else {
         draft.label(access.site, "this memory is read-only");
         place = "to " + object_name(object);

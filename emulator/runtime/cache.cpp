@@ -3,7 +3,6 @@
 #include "ir/serialize.hpp"
 #include "runtime/files.hpp"
 
-#include <boost/crc.hpp>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -14,13 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* extension = ".kibc";
-constexpr std::size_t checksum_size = 8;
-
-std::string checksum(std::string_view bytes) {
-    boost::crc_32_type crc;
-    crc.process_bytes(bytes.data(), bytes.size());
-    return fmt::format("{:08x}", crc.checksum());
-}
 
 bool still_holds(const ir::Dependency& dependency) {
     if (dependency.state == ir::Dependency::State::Absent) return !fs::exists(dependency.path);

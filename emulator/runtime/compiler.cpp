@@ -37,11 +37,8 @@ std::string read_source(const fs::path& path) {
 ir::CompileRequest read_request(const fs::path& path) { return request_for(path, read_source(path)); }
 
 ir::CompileRequest request_for(const fs::path& path, std::string source) {
-    constexpr std::array<std::pair<const char*, const char*>, 5> other_languages{{{".cu", "CUDA"},
-                                                                                  {".spv", "SPIR-V"},
-                                                                                  {".ll", "LLVM IR"},
-                                                                                  {".bc", "LLVM IR"},
-                                                                                  {".sim", "Oclgrind's launch files"}}};
+    constexpr std::array<std::pair<const char*, const char*>, 4> other_languages{
+        {{".cu", "CUDA"}, {".spv", "SPIR-V"}, {".ll", "LLVM IR"}, {".bc", "LLVM IR"}}};
     for (const auto& [extension, language] : other_languages)
         if (path.extension() == extension)
             throw Unsupported(fmt::format("'{}': ki-emu does not read {}", path.string(), language));
@@ -79,7 +76,7 @@ Compiler Compiler::installed(const fs::path& folder) {
             Cache::default_folder()};
 }
 
-ir::Compilation Compiler::compile(const ir::CompileRequest& request, const std::atomic<bool>* stop) const {
+ir::Compilation Compiler::attempt(const ir::CompileRequest& request, const std::atomic<bool>* stop) const {
     std::optional<Cache> cache;
     if (!cache_folder.empty()) cache.emplace(cache_folder, identity(program));
     if (auto found = cache ? cache->find(request) : std::nullopt) {
@@ -94,10 +91,13 @@ ir::Compilation Compiler::compile(const ir::CompileRequest& request, const std::
                                 result.signal == 0 ? "failed" : fmt::format("ended with signal {}", result.signal),
                                 request.path, result.errors)));
     ir::Compilation compilation = ir::read_compilation(result.output);
-    if (compilation.status == ir::Compilation::Status::Compiled) {
-        if (cache) cache->store(compilation);
-        return compilation;
-    }
+    if (cache && compilation.status == ir::Compilation::Status::Compiled) cache->store(compilation);
+    return compilation;
+}
+
+ir::Compilation Compiler::compile(const ir::CompileRequest& request, const std::atomic<bool>* stop) const {
+    ir::Compilation compilation = attempt(request, stop);
+    if (compilation.status == ir::Compilation::Status::Compiled) return compilation;
     const std::string message = trimmed(fmt::format("cannot compile '{}'\n{}", request.path, compilation.diagnostics));
     if (compilation.status == ir::Compilation::Status::Unsupported) throw Unsupported(message);
     throw BadInput(message);

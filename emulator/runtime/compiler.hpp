@@ -32,6 +32,8 @@ struct Compiler {
 
     /// Throws BadInput or Unsupported with the compiler's messages, unless the source compiles.
     ir::Compilation compile(const ir::CompileRequest& request, const std::atomic<bool>* stop = nullptr) const;
+    /// The same, but faults of the source are in the result.
+    ir::Compilation attempt(const ir::CompileRequest& request, const std::atomic<bool>* stop = nullptr) const;
 };
 
 } // namespace ki::runtime

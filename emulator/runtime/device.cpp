@@ -18,6 +18,8 @@
 namespace ki::runtime {
 namespace {
 
+constexpr std::uint64_t usual_group_size = 256;
+
 bool volume_exceeds(const ir::Index& size, std::uint64_t limit) {
     return static_cast<double>(size[0]) * static_cast<double>(size[1]) * static_cast<double>(size[2]) >
            static_cast<double>(limit);
@@ -25,14 +27,9 @@ bool volume_exceeds(const ir::Index& size, std::uint64_t limit) {
 
 /// One that divides the global size, where a useful one does.
 ir::Index choose_group_size(const ir::Index& global_size) {
-    constexpr std::uint64_t usual = 256;
     constexpr std::uint64_t worthwhile = 16;
-    ir::Index size{1, 1, 1};
-    for (unsigned d = 0; d < 3; ++d) {
-        size[d] = std::max<std::uint64_t>(1, std::min(global_size[d], usual / ir::volume(size)));
-        while (global_size[d] % size[d] != 0) --size[d];
-    }
-    if (ir::volume(size) < worthwhile && global_size[0] > usual) return {usual, 1, 1};
+    const ir::Index size = dividing_group_size(global_size, ir::max_group_size);
+    if (ir::volume(size) < worthwhile && global_size[0] > usual_group_size) return {usual_group_size, 1, 1};
     return size;
 }
 
@@ -91,6 +88,16 @@ unsigned default_threads() {
     return count;
 }
 
+ir::Index dividing_group_size(const ir::Index& global_size, std::uint64_t limit) {
+    ir::Index size{1, 1, 1};
+    for (unsigned d = 0; d < 3; ++d) {
+        size[d] =
+            std::max<std::uint64_t>(1, std::min(global_size[d], std::min(usual_group_size, limit) / ir::volume(size)));
+        while (global_size[d] % size[d] != 0) --size[d];
+    }
+    return size;
+}
+
 void check_range(const ir::Range& range) {
     check_sub_group_size(range.sub_group_size);
     const auto text = [&](const ir::Index& size) {
@@ -127,6 +134,11 @@ ir::Range make_range(const Shape& given, const std::array<std::uint32_t, 3>& req
         if (range.group_size[d] > 1) range.dimensions = std::max(range.dimensions, d + 1);
         if (counts_groups) range.global_size[d] = saturated_product(range.global_size[d], range.group_size[d]);
     }
+    if (given.offset.size() > range.dimensions) throw BadInput("the global offset has more dimensions than the launch");
+    std::ranges::copy(given.offset, range.offset.begin());
+    for (unsigned d = 0; d < 3; ++d)
+        if (range.offset[d] > UINT64_MAX - range.global_size[d])
+            throw BadInput("the global offset makes an id overflow");
     check_range(range);
     return range;
 }

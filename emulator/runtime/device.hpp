@@ -24,6 +24,9 @@ unsigned default_threads();
 void check_range(const ir::Range& range);
 void check_sub_group_size(std::uint64_t size);
 
+/// A group of up to `limit` items that leaves no remainder.
+ir::Index dividing_group_size(const ir::Index& global_size, std::uint64_t limit);
+
 /// A launch as users give it. Dimensions that are left out are 1.
 struct Shape {
     enum class Unit : std::uint8_t { Groups, Items, Problem };
@@ -32,6 +35,7 @@ struct Shape {
     std::vector<std::uint64_t> group_size; ///< Chosen if empty.
     ir::Padding padding = ir::Padding::Masked; ///< Of a problem.
     std::uint32_t sub_group_size = 32;
+    std::vector<std::uint64_t> offset; ///< Of the global ids.
 };
 
 /// `required` is the kernel's own group size, or zeros.

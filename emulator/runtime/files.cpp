@@ -2,6 +2,7 @@
 
 #include "ir/error.hpp"
 
+#include <boost/crc.hpp>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -48,6 +49,12 @@ std::string read_rest(std::FILE* file, const fs::path& name, std::size_t limit) 
 
 std::string read_file(const fs::path& path, std::size_t limit) {
     return read_rest(open_for_reading(path).get(), path, limit);
+}
+
+std::string checksum(std::string_view bytes) {
+    boost::crc_32_type crc;
+    crc.process_bytes(bytes.data(), bytes.size());
+    return fmt::format("{:08x}", crc.checksum());
 }
 
 void check_folder_of(const fs::path& path) {

@@ -5,6 +5,7 @@
 #include "check/uninit/definedness.hpp"
 #include "fiber/engine.hpp"
 #include "ir/error.hpp"
+#include "ir/image.hpp"
 #include "runtime/device.hpp"
 #include "simd/engine.hpp"
 
@@ -29,6 +30,8 @@ void check_arguments(const ir::Kernel& kernel, const ir::Range& range, std::span
             parameter.rank != 0 && rank != parameter.rank)
             throw BadInput(
                 fmt::format("'{}' needs {} extents, and has {}", parameter.declaration, parameter.rank, rank));
+        if (parameter.is_image() && arguments[i].extents.size() != static_cast<std::size_t>(ir::ImageField::Count))
+            throw BadInput(fmt::format("'{}' needs an image", parameter.declaration));
         if (arguments[i].size > max_buffer_size)
             throw Unsupported(
                 fmt::format("'{}' is larger than the limit of {} GiB", parameter.name, max_buffer_size >> 30U));
@@ -67,6 +70,7 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
             binding.size = arguments[object.parameter].size;
             binding.is_read_only = arguments[object.parameter].is_read_only;
             binding.undefined = arguments[object.parameter].undefined;
+            binding.promise = arguments[object.parameter].promise;
             if (object.space != ir::Space::Local && binding.data == nullptr) binding = {};
             addresses[object.parameter] = binding.address;
         } else if (object.space == ir::Space::Constant) {

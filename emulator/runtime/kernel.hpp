@@ -40,10 +40,11 @@ struct Settings {
 struct Argument {
     std::byte* data = nullptr;
     std::uint64_t size = 0;
-    std::vector<std::uint64_t> extents; ///< For a view; one of rank 1 needs none.
+    std::vector<std::uint64_t> extents; ///< For an image or a view; a view of rank 1 needs none.
     bool is_read_only = false;
     /// The buffer's memory::UndefinedBytes, which a launch keeps up. Without them, it starts defined.
     std::vector<std::uint64_t>* undefined = nullptr;
+    ir::Promise promise = ir::Promise::None;
 };
 
 /// Lets other threads, and signal handlers, follow and stop a launch.

@@ -93,6 +93,7 @@ ProcessResult run(const Process& process) {
     });
     while (ended.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
         if (process.stop != nullptr && *process.stop) kill(child, SIGKILL);
+    // In a host that ignores SIGCHLD there is no status, and the output alone tells.
     int status = 0;
     waitpid(child, &status, 0);
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, WIFSIGNALED(status) ? WTERMSIG(status) : 0,

@@ -1,9 +1,12 @@
 #include "ki-emu/arguments.hpp"
 
 #include "ir/error.hpp"
+#include "ki-emu/images.hpp"
 #include "ki-emu/npy.hpp"
 #include "ki-emu/scalars.hpp"
+#include "ki-emu/sim.hpp"
 #include "report/wording.hpp"
+#include "runtime/device.hpp"
 #include "runtime/files.hpp"
 
 #include <fmt/format.h>
@@ -21,6 +24,11 @@ constexpr const char* buffer_forms =
 
 [[noreturn]] void reject(const ir::Kernel& kernel, const std::string& message) {
     throw BadInput(message + "\n  " + ir::signature(kernel));
+}
+
+bool is_word(const std::string& spec) {
+    return std::isalpha(static_cast<unsigned char>(spec[0])) != 0 && !spec.starts_with("inf") &&
+           !spec.starts_with("nan");
 }
 
 /// Runs `make`, and puts its errors into context.
@@ -121,7 +129,7 @@ Buffer from_form(const ir::Layout& layout, const std::vector<std::string_view>& 
     if (words.size() == 2) {
         if (form == "zeros" || form == "uninit") {
             Buffer buffer = zeroed(layout, words[1]);
-            if (form == "uninit") buffer.undefined.assign((buffer.bytes().size() + 63) / 64, ~std::uint64_t{0});
+            if (form == "uninit") buffer.undefine();
             return buffer;
         }
         if (form == "iota") return generated(layout, words[1], scalar_from_count);
@@ -134,6 +142,7 @@ Buffer from_form(const ir::Layout& layout, const std::vector<std::string_view>& 
 }
 
 std::uint64_t local_size(const ir::Parameter& parameter, std::string_view spec) {
+    if (spec.starts_with(sim_spec_mark)) return sim_size(spec);
     if (!spec.starts_with("local:"))
         throw BadInput(fmt::format("'{}' is local memory, which takes local:N", parameter.name));
     std::uint64_t size = 0;
@@ -142,7 +151,51 @@ std::uint64_t local_size(const ir::Parameter& parameter, std::string_view spec) 
     return size;
 }
 
+Buffer contents_of(const ir::Layout& layout, const std::string& spec, std::seed_seq& seed) {
+    if (spec.starts_with('@')) return from_file(layout, spec.substr(1));
+    const std::vector<std::string_view> words = split(spec, ':');
+    return words.size() == 1 && !is_word(spec) ? listed(layout, spec) : from_form(layout, words, seed);
+}
+
+Buffer texels_of(const ir::Parameter& parameter, const std::string& spec, std::seed_seq& seed) {
+    const ImageSpec image(parameter, spec);
+    Buffer texels = contents_of(
+        image.texel, is_word(image.contents) ? fmt::format("{}:{}", image.contents, image.texels) : image.contents,
+        seed);
+    if (texels.elements() != image.texels)
+        throw BadInput(fmt::format("the image has {} texels, not {}", image.texels, texels.elements()));
+    return texels;
+}
+
+Buffer value_of(const ir::Parameter& parameter, const std::string& spec) {
+    if (spec.starts_with(sim_spec_mark)) return sim_contents(parameter, spec);
+    if (spec.starts_with('@')) return from_file(parameter.layout, spec.substr(1));
+    if (spec.find(':') != spec.npos) throw BadInput(fmt::format("'{}' takes a value, not a buffer", parameter.name));
+    return listed(parameter.layout, parameter.kind == ir::Parameter::Kind::Sampler && is_word(spec)
+                                        ? std::to_string(parse_sampler(spec))
+                                        : spec);
+}
+
+/// alias:NAME[:OFFSET:BYTES]
+runtime::Argument alias_of(const ir::Kernel& kernel, const Arguments& arguments, std::string_view spec) {
+    const std::vector<std::string_view> words = split(spec, ':');
+    if (words.size() != 2 && words.size() != 4)
+        throw BadInput("an alias has the form alias:NAME or alias:NAME:OFFSET:BYTES");
+    const std::size_t owner = find_buffer(kernel, std::string(words[1]), "an alias");
+    runtime::Argument view = arguments.views[owner];
+    if (arguments.buffers[owner].bytes().data() == nullptr)
+        throw BadInput(fmt::format("'{}' has no memory of its own", words[1]));
+    if (words.size() == 2) return view;
+    const std::uint64_t offset = runtime::parse_between(words[2], 0, view.size);
+    const std::uint64_t size = runtime::parse_between(words[3], 0, view.size - offset);
+    if (offset % memory::Bytes::alignment != 0)
+        throw BadInput(fmt::format("the offset must be a multiple of {}", memory::Bytes::alignment));
+    return {view.data + offset, size, {}, false, size == view.size ? view.undefined : nullptr};
+}
+
 std::string example(const ir::Parameter& parameter) {
+    if (parameter.is_image()) return fmt::format("--arg {}=image:rgba:float:SIZE", parameter.name);
+    if (parameter.kind == ir::Parameter::Kind::Sampler) return fmt::format("--arg {}=nearest,clamp", parameter.name);
     if (!parameter.is_pointer()) return fmt::format("--arg {}=VALUE", parameter.name);
     return fmt::format("--arg {}={}:N", parameter.name, parameter.space == ir::Space::Local ? "local" : "zeros");
 }
@@ -168,19 +221,12 @@ Buffer make_contents(const ir::Kernel& kernel, std::size_t index, const Assignme
     const ir::Parameter& parameter = kernel.parameters[index];
     const std::string& spec = assignment.value;
     return explained(kernel, assignment, option, [&] {
-        const std::vector<std::string_view> words = split(spec, ':');
-        const bool is_file = spec.starts_with('@');
-        if (parameter.is_pointer()) {
-            if (is_file) return from_file(parameter.layout, spec.substr(1));
-            const bool is_word = std::isalpha(static_cast<unsigned char>(spec[0])) != 0 && !spec.starts_with("inf") &&
-                                 !spec.starts_with("nan");
-            std::seed_seq sequence{seed, seed >> 32U, std::uint64_t{index}};
-            return words.size() == 1 && !is_word ? listed(parameter.layout, spec)
-                                                 : from_form(parameter.layout, words, sequence);
-        }
-        if (!is_file && words.size() > 1)
-            throw BadInput(fmt::format("'{}' takes a value, not a buffer", parameter.name));
-        Buffer value = is_file ? from_file(parameter.layout, spec.substr(1)) : listed(parameter.layout, spec);
+        std::seed_seq sequence{seed, seed >> 32U, std::uint64_t{index}};
+        if (parameter.is_image()) return texels_of(parameter, spec, sequence);
+        if (parameter.is_pointer())
+            return spec.starts_with(sim_spec_mark) ? sim_contents(parameter, spec)
+                                                   : contents_of(parameter.layout, spec, sequence);
+        Buffer value = value_of(parameter, spec);
         if (value.elements() != 1)
             throw BadInput(fmt::format("'{}' takes {}, not {}", parameter.name,
                                        report::counted(scalars_in(parameter.layout), "value"), value.scalars()));
@@ -198,19 +244,51 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
         reject(kernel,
                fmt::format("missing {}: {}", missing.size() == 1 ? "argument" : "arguments", fmt::join(missing, " ")));
 
+    buffers.resize(chosen.size());
+    views.resize(chosen.size());
+    std::vector<std::size_t> aliases;
     for (std::size_t i = 0; i < chosen.size(); ++i) {
-        if (kernel.parameters[i].space == ir::Space::Local) {
-            buffers.emplace_back();
-            views.push_back({nullptr, explained(kernel, chosen[i], "--arg",
-                                                [&] { return local_size(kernel.parameters[i], chosen[i].value); })});
-        } else {
-            const std::span bytes = buffers.emplace_back(make_contents(kernel, i, chosen[i], "--arg", seed)).bytes();
-            views.push_back({bytes.data(), bytes.size(), explained(kernel, chosen[i], "--arg", [&] {
-                                 return extents_for(kernel.parameters[i], buffers.back());
-                             })});
+        const ir::Parameter& parameter = kernel.parameters[i];
+        const std::string& spec = chosen[i].value;
+        const bool is_buffer = parameter.is_pointer() && !parameter.is_image();
+        if (parameter.space == ir::Space::Local) {
+            views[i].size = explained(kernel, chosen[i], "--arg", [&] { return local_size(parameter, spec); });
+        } else if (is_buffer && spec.starts_with("alias:")) {
+            aliases.push_back(i);
+        } else if (!is_buffer || spec != "null") {
+            const std::span bytes = (buffers[i] = make_contents(kernel, i, chosen[i], "--arg", seed)).bytes();
+            views[i] = {bytes.data(), is_buffer && spec.starts_with(sim_spec_mark) ? sim_size(spec) : bytes.size(),
+                        explained(kernel, chosen[i], "--arg",
+                                  [&] {
+                                      return parameter.is_image() ? ImageSpec(parameter, spec).layout.extents()
+                                                                  : extents_for(parameter, buffers[i]);
+                                  }),
+                        false, &buffers[i].undefined};
         }
     }
-    for (std::size_t i = 0; i < chosen.size(); ++i) views[i].undefined = &buffers[i].undefined;
+    for (const std::size_t i : aliases)
+        views[i] = explained(kernel, chosen[i], "--arg", [&] { return alias_of(kernel, *this, chosen[i].value); });
+}
+
+void Arguments::add_trait(const ir::Kernel& kernel, const Assignment& trait) {
+    const std::size_t index = find_parameter(kernel, trait.name);
+    runtime::Argument& view = views[index];
+    explained(kernel, trait, "--buffer", [&] {
+        const std::string_view text = trait.value;
+        const std::string_view value = text.substr(text.find(':') + 1);
+        if (!kernel.parameters[index].is_pointer()) throw BadInput("the parameter is no pointer");
+        if (text.starts_with("bytes:")) {
+            view.size = runtime::parse_between(value, 0, view.size);
+        } else if (text.starts_with("undefined:@")) {
+            const std::string bits = runtime::read_file(value.substr(1), runtime::max_buffer_size / 8);
+            if (view.undefined != &buffers[index].undefined || bits.size() != (view.size + 7) / 8)
+                throw BadInput("the file must have a bit for each byte of a buffer");
+            buffers[index].undefine();
+            std::memcpy(view.undefined->data(), bits.data(), bits.size());
+        } else {
+            view.promise = runtime::parse_choice<ir::Promise>(text, ir::promise_names);
+        }
+    });
 }
 
 } // namespace ki::cli

@@ -21,8 +21,11 @@ struct Arguments {
     /// The last assignment to each parameter counts.
     Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& assignments, std::uint64_t seed);
 
+    /// Applies a --buffer.
+    void add_trait(const ir::Kernel& kernel, const Assignment& trait);
+
     std::vector<Assignment> chosen;
-    std::vector<Buffer> buffers; ///< Empty for local memory.
+    std::vector<Buffer> buffers; ///< Empty for local memory, a null pointer and an alias.
     std::vector<runtime::Argument> views;
 };
 

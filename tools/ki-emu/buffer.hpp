@@ -41,6 +41,7 @@ public:
     std::optional<std::vector<std::uint64_t>> shape;
     /// As in runtime::Argument.
     std::vector<std::uint64_t> undefined;
+    void undefine() { undefined.assign((bytes().size() + 63) / 64, ~std::uint64_t{0}); }
     bool is_undefined(std::uint64_t offset) const {
         return !undefined.empty() && ((undefined[offset / 64] >> (offset % 64)) & 1U) != 0;
     }

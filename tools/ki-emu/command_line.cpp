@@ -19,6 +19,41 @@ void add_options(CLI::App& app, Scope scope, std::vector<Given>& given) {
     }
 }
 
+void add_exec_options(CLI::App& app, Execution& execution) {
+    for (const runtime::DriverOptionRow& row : runtime::driver_option_table()) {
+        const auto note = [&execution, &row](const std::string& value) { execution.given.emplace_back(&row, value); };
+        const std::string help = row.help;
+        if (row.value_name == nullptr) app.add_flag_callback(row.name, [note] { note("1"); }, help);
+        else app.add_option_function<std::string>(row.name, note, help)->type_name(row.value_name)->trigger_on_parse();
+    }
+    app.add_option_function<std::string>(
+           "--format",
+           [&execution](const std::string& value) {
+               execution.format = with_context("--format " + value + ": ", [&] { return parse_format(value); });
+           },
+           "With json, standard output is one object, which holds the program's own")
+        ->type_name("text|json");
+    app.add_option("PROGRAM", execution.command, "The program and its arguments, after --");
+    app.footer("The driver reads these options from the environment too, as in KI_EMU_MAX_FINDINGS=5.");
+}
+
+/// Takes away the words from the program's name on, which are not ours to parse.
+std::vector<std::string> take_program(std::vector<std::string>& words) {
+    if (words.empty() || words[0] != "exec") return {};
+    auto word = words.begin() + 1;
+    for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+        const auto takes_value = [&](const runtime::DriverOptionRow& row) {
+            return row.name == *word && row.value_name != nullptr;
+        };
+        if (word + 1 != words.end() &&
+            (*word == "--format" || std::ranges::any_of(runtime::driver_option_table(), takes_value)))
+            ++word;
+    }
+    std::vector<std::string> program(word + (word != words.end() && *word == "--" ? 1 : 0), words.end());
+    words.erase(word, words.end());
+    return program;
+}
+
 } // namespace
 
 std::vector<Given> parse_options(const std::string& line) {
@@ -48,8 +83,13 @@ Command parse_command(std::vector<std::string> words) {
     std::string file;
     CLI::App* run = add_command("run", "Run a kernel and check it; a '// run: OPTIONS' comment in FILE gives defaults",
                                 Command::Kind::Run);
-    run->add_option("FILE", file, "OpenCL C source, or C++ if it ends in .cpp, .cc, .cxx or .hpp")->required();
+    run->add_option("FILE", file, "OpenCL C; C++ if it ends in .cpp, .cc, .cxx or .hpp; a capture; or Oclgrind's .sim")
+        ->required();
     add_options(*run, Scope::Run, command.given);
+    add_exec_options(
+        *add_command("exec", "Run an OpenCL program, unmodified, and check all that it launches", Command::Kind::Exec),
+        command.execution);
+    command.execution.command = take_program(words);
     CLI::App* test = add_command("test", "Run annotated kernels as a test suite, on both engines", Command::Kind::Test);
     test->add_option("PATH", command.paths, "Kernels, or folders of them")->required();
     add_options(*test, Scope::Execute, command.given);
@@ -73,12 +113,14 @@ Command parse_command(std::vector<std::string> words) {
                        ("; see 'ki-emu " + (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help'"));
     }
     if (command.kind == Command::Kind::Help) throw BadInput("a command is missing\n" + app.help());
+    if (command.kind == Command::Kind::Exec && command.execution.command.empty())
+        throw BadInput("the program is missing; see 'ki-emu exec --help'");
     if (command.kind != Command::Kind::Test) command.paths = {file};
     return command;
 }
 
 bool asks_for_json(const std::vector<std::string>& words) {
-    for (std::size_t i = 0; i < words.size(); ++i)
+    for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i)
         if (words[i] == "--format=json" || (i > 0 && words[i - 1] == "--format" && words[i] == "json")) return true;
     return false;
 }

@@ -1,16 +1,17 @@
 // Takes the command line apart.
 #pragma once
 
-#include "ki-emu/options.hpp"
+#include "ki-emu/exec.hpp"
 
 namespace ki::cli {
 
 struct Command {
     /// Help stands for --help and --version.
-    enum class Kind : std::uint8_t { Run, Test, Disasm, Info, Help };
+    enum class Kind : std::uint8_t { Run, Exec, Test, Disasm, Info, Help };
     Kind kind = Kind::Help;
     std::vector<std::string> paths;
     std::vector<Given> given;
+    Execution execution;
     bool is_verbose = false;
     std::string help;
 };

@@ -47,6 +47,7 @@ void show_info() {
     row("local memory", fmt::format("{} KiB per group", runtime::max_local_size >> 10U));
     row("private memory", fmt::format("{} KiB per work-item", runtime::max_private_size >> 10U));
     row("compiler", compiler.program.string());
+    row("OpenCL driver", cli::driver_path().string());
     row("cache", compiler.cache_folder.empty() ? "none" : compiler.cache_folder.string());
 }
 
@@ -67,6 +68,9 @@ cli::ExitStatus execute(const cli::Command& command, bool& is_json) {
     case Kind::Help: fmt::print("{}", command.help); break;
     case Kind::Info: show_info(); break;
     case Kind::Disasm: show_bytecode(cli::load_options(command.paths[0], command.given)); break;
+    case Kind::Exec:
+        is_json = command.execution.format == cli::Format::Json;
+        return static_cast<cli::ExitStatus>(cli::execute_program(command.execution));
     case Kind::Test: cli::catch_interrupts(); return cli::run_suite(command.paths, command.given);
     case Kind::Run: {
         const cli::Options options = cli::load_options(command.paths[0], command.given);

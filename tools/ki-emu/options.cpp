@@ -2,15 +2,17 @@
 
 #include "ir/error.hpp"
 #include "ki-emu/scalars.hpp"
+#include "ki-emu/sim.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
+#include "runtime/files.hpp"
+#include "runtime/launch_file.hpp"
 #include "runtime/suppressions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace ki::cli {
 namespace {
@@ -20,15 +22,12 @@ using Scope = OptionRow::Scope;
 using Unit = runtime::Shape::Unit;
 using Text = const std::string&;
 using Folder = const fs::path&;
+using runtime::parse_amount;
+using runtime::parse_between;
+using runtime::parse_choice;
 
 constexpr std::uint64_t max_repeat = 1'000'000;
 constexpr std::uint64_t max_schedules = 10'000;
-
-std::uint64_t parse_between(std::string_view text, std::uint64_t low, std::uint64_t high) {
-    const std::uint64_t count = parse_count(text);
-    if (count < low || count > high) throw BadInput(fmt::format("it must be from {} to {}", low, high));
-    return count;
-}
 
 std::vector<std::uint64_t> parse_sizes(std::string_view text, bool may_be_empty = false) {
     std::vector<std::uint64_t> sizes;
@@ -38,25 +37,18 @@ std::vector<std::uint64_t> parse_sizes(std::string_view text, bool may_be_empty 
     return sizes;
 }
 
-double parse_amount(std::string_view text) {
-    constexpr ir::Scalar type{ir::Scalar::Kind::Float, 8};
-    const auto value = static_cast<double>(scalar_value(type, parse_scalar(type, text)));
-    if (!std::isfinite(value) || value < 0) throw BadInput("it must be a finite number of 0 or more");
-    return value;
-}
-
-template <class Enum> Enum parse_choice(std::string_view text, std::span<const std::string_view> names) {
-    const auto found = std::ranges::find(names, text);
-    if (found == names.end()) throw BadInput(fmt::format("it must be one of {}", fmt::join(names, ", ")));
-    return static_cast<Enum>(found - names.begin());
-}
-
 Assignment parse_assignment(std::string_view text) {
     const std::size_t equals = text.find('=');
     Assignment result{std::string(trim(text.substr(0, equals))),
                       std::string(equals == text.npos ? "" : trim(text.substr(equals + 1)))};
     if (result.name.empty() || result.value.empty()) throw BadInput("it must have the form NAME=VALUE");
     return result;
+}
+
+/// A path follows an @.
+std::string with_folder(const std::string& spec, Folder folder) {
+    const std::size_t mark = spec.find('@');
+    return mark == spec.npos ? spec : spec.substr(0, mark + 1) + (folder / spec.substr(mark + 1)).string();
 }
 
 template <Unit unit> void set_extent(Options& options, Text value, Folder /*folder*/) {
@@ -80,24 +72,25 @@ void add_saved(Options& options, Text value, Folder folder) {
     target.value = folder / target.value;
 }
 
-void set_checks(Options& options, Text value, Folder /*folder*/) {
-    check::Selection& checks = options.settings.checks = {false, false};
-    for (const std::string_view check : split(value, ',')) {
-        if (check != "basic" && check != "races" && check != "uninit" && check != "all")
-            throw BadInput(fmt::format("'{}' is no check; use basic, races, uninit or all", check));
-        checks.races |= check == "races" || check == "all";
-        checks.uninit |= check == "uninit" || check == "all";
-    }
+void add_trait(Options& options, Text value, Folder folder) {
+    Assignment& trait = options.traits.emplace_back(parse_assignment(value));
+    trait.value = with_folder(trait.value, folder);
+}
+
+void add_header(Options& options, Text value, Folder folder) {
+    Assignment& header = options.headers.emplace_back(parse_assignment(value));
+    header.name = folder / header.name;
+    options.request.headers.push_back({header.value, runtime::read_file(header.name, runtime::max_source_size)});
+}
+
+void add_linked(Options& options, Text value, Folder folder) {
+    if (const std::string path = folder / value; std::ranges::count(options.linked, path) == 0)
+        options.linked.push_back(path);
 }
 
 void add_suppressions(Options& options, Text value, Folder folder) {
     for (report::Suppression& rule : runtime::read_suppressions(folder / value))
         options.suppressions.push_back(std::move(rule));
-}
-
-void set_format(Options& options, Text value, Folder /*folder*/) {
-    if (value == "sarif") throw Unsupported("ki-emu does not write SARIF");
-    options.format = parse_choice<Format>(value, std::array<std::string_view, 2>{"text", "json"});
 }
 
 constexpr std::array table{
@@ -110,6 +103,13 @@ constexpr std::array table{
               [](Options& o, Text v, Folder f) { o.request.include_paths.push_back(f / v); }},
     OptionRow{"--std", "VERSION", Scope::Compile, "CL1.0 to CL3.0 (the default); for C++, c++20 (the default) or c++23",
               [](Options& o, Text v, Folder) { o.request.standard = v; }},
+    OptionRow{"--build-option", "OPTION", Scope::Compile, "-cl-single-precision-constant, -w or -Werror",
+              [](Options& o, Text v, Folder) {
+                  o.request.flags.emplace_back(ir::compiler_flags.at(runtime::position_among(v, ir::compiler_flags)));
+              }},
+    OptionRow{"--link", "FILE", Scope::Compile,
+              "Link another source of OpenCL C, compiled with the options of its own comments", add_linked},
+    OptionRow{"--header", "FILE=PATH", Scope::Compile, "Read FILE where the compiler looks for PATH", add_header},
     OptionRow{"--no-cache", nullptr, Scope::Compile, "Neither read nor write the bytecode cache",
               [](Options& o, Text, Folder) { o.use_cache = false; }},
 
@@ -120,6 +120,8 @@ constexpr std::array table{
               "Instead: all work-items; a remainder makes a smaller last group", set_extent<Unit::Items>},
     OptionRow{"--ndrange", "X[,Y[,Z]]", Scope::Run, "Instead: a problem size, padded to whole groups",
               set_extent<Unit::Problem>},
+    OptionRow{"--global-offset", "X[,Y[,Z]]", Scope::Run, "The global id of the first work-item",
+              [](Options& o, Text v, Folder) { o.shape.offset = parse_sizes(v, true); }},
     OptionRow{"--padding", "masked|exit|run", Scope::Run,
               "Padding items do nothing yet count as present at barriers; leave at once; or run",
               [](Options& o, Text v, Folder) { o.shape.padding = parse_choice<ir::Padding>(v, padding_names); }},
@@ -128,8 +130,10 @@ constexpr std::array table{
               set_sub_group_sizes},
     OptionRow{"--arg", "NAME=SPEC", Scope::Run,
               "One per parameter, by name or position: a value, or zeros:N, iota:N, fill:V:N, random:N, uninit:N, "
-              "1,2,3, @FILE.npy, @FILE.bin, local:N",
+              "1,2,3, @FILE.npy, @FILE.bin, local:N, null, alias:NAME, image:ORDER:TYPE:SIZE",
               [](Options& o, Text v, Folder f) { o.arguments.push_back(parse_spec(v, f)); }},
+    OptionRow{"--buffer", "NAME=TRAIT", Scope::Run,
+              "More about a buffer: read-only, write-only, bytes:N or undefined:@FILE", add_trait},
     OptionRow{"--print", "NAME", Scope::Run, "Show a buffer after the run",
               [](Options& o, Text v, Folder) { o.printed.push_back(v); }},
     OptionRow{"--save", "NAME=FILE", Scope::Run, "Store a buffer as .npy, or raw if FILE ends in .bin", add_saved},
@@ -148,7 +152,7 @@ constexpr std::array table{
               [](Options& o, Text v, Folder) { o.settings.isa = v; }},
     OptionRow{"--check", "basic|races|uninit|all", Scope::Execute,
               "A comma list; all by default. Divergence, bounds, alignment and deadlock are always checked",
-              set_checks},
+              [](Options& o, Text v, Folder) { o.settings.checks = runtime::parse_checks(v); }},
     OptionRow{"--suppress", "RULE", Scope::Execute, "Accept findings: KIND [kernel=NAME] [at=FILE[:LINE]]",
               [](Options& o, Text v, Folder) { o.suppressions.push_back(report::parse_suppression(v)); }},
     OptionRow{"--suppressions", "FILE", Scope::Execute, "A file of such rules", add_suppressions},
@@ -170,14 +174,20 @@ constexpr std::array table{
               [](Options& o, Text v, Folder) { o.timeout = parse_amount(v); }},
     OptionRow{"--repeat", "N", Scope::Run, "Launch N times from the same inputs, and report the median time",
               [](Options& o, Text v, Folder) { o.repeat = parse_between(v, 1, max_repeat); }},
-    OptionRow{"--format", "text|json", Scope::Run, "The form of standard output", set_format},
+    OptionRow{"--format", "text|json", Scope::Run, "The form of standard output",
+              [](Options& o, Text v, Folder) { o.format = parse_format(v); }},
 };
 
 } // namespace
 
+Format parse_format(std::string_view text) {
+    if (text == "sarif") throw Unsupported("ki-emu does not write SARIF");
+    return parse_choice<Format>(text, std::array<std::string_view, 2>{"text", "json"});
+}
+
 Assignment parse_spec(std::string_view text, Folder folder) {
     Assignment assignment = parse_assignment(text);
-    if (assignment.value.starts_with('@')) assignment.value = "@" + (folder / assignment.value.substr(1)).string();
+    assignment.value = with_folder(assignment.value, folder);
     return assignment;
 }
 
@@ -209,11 +219,42 @@ std::vector<std::string> annotations(std::string_view source, std::string_view k
     return texts;
 }
 
-Options load_options(const std::string& path, const std::vector<Given>& given) {
+namespace {
+
+Given captured(const runtime::CapturedOption& option) {
+    const auto* row =
+        std::ranges::find(table, option.first, [](const OptionRow& any) { return std::string_view(any.name); });
+    if (row == table.end()) throw BadInput(fmt::format("'{}' is no option", option.first));
+    return {row, option.second};
+}
+
+Options load_source(const std::string& path) {
     Options options{.request = runtime::read_request(path)};
+    const fs::path folder = fs::path(path).parent_path();
+    const auto capture = with_context(fmt::format("in '{}': ", path), [&] {
+        const auto all = runtime::captured_options(options.request.source);
+        for (const runtime::CapturedOption& option : all.value_or(std::vector<runtime::CapturedOption>{}))
+            apply_options(options, {captured(option)}, folder);
+        return all;
+    });
+    if (capture) return options;
     for (const std::string& line : annotations(options.request.source, "run"))
         with_context(fmt::format("in the '// run:' comment of '{}': ", path),
-                     [&] { apply_options(options, parse_options(line), fs::path(path).parent_path()); });
+                     [&] { apply_options(options, parse_options(line), folder); });
+    return options;
+}
+
+/// A capture's folder stands for its first source.
+std::string source_in(const fs::path& path) {
+    for (const char* name : {"program.cl", "program-1.cl"})
+        if (fs::is_directory(path) && fs::exists(path / name)) return path / name;
+    return path;
+}
+
+} // namespace
+
+Options load_options(const std::string& path, const std::vector<Given>& given) {
+    Options options = path.ends_with(".sim") ? load_sim(path) : load_source(source_in(path));
 
     // The comment's arguments are for the kernel that it names.
     const auto names_other_kernel = [&](const Given& option) {
@@ -221,10 +262,13 @@ Options load_options(const std::string& path, const std::vector<Given>& given) {
                option.value != options.kernel;
     };
     if (std::ranges::any_of(given, names_other_kernel)) {
-        options.arguments = options.saved = options.expected = {};
+        options.arguments = options.traits = options.saved = options.expected = {};
         options.printed.clear();
     }
     apply_options(options, given, {});
+    for (const std::string& other : options.linked) options.request.linked.push_back(load_source(other).request);
+    if (options.request.language != ir::Language::OpenCl && !(options.linked.empty() && options.request.flags.empty()))
+        throw BadInput("--link and --build-option are for OpenCL C");
     // A macro that is defined again keeps its last value, without a warning.
     std::vector<std::string>& defines = options.request.defines;
     const auto macro = [](const std::string& define) { return define.substr(0, define.find('=')); };

@@ -24,6 +24,7 @@ Assignment parse_spec(std::string_view text, const std::filesystem::path& folder
 inline constexpr std::array<std::string_view, 3> padding_names{"masked", "exit", "run"};
 
 enum class Format : std::uint8_t { Text, Json };
+Format parse_format(std::string_view text);
 
 struct Options {
 
@@ -34,6 +35,7 @@ struct Options {
     runtime::Shape shape;
 
     std::vector<Assignment> arguments;
+    std::vector<Assignment> traits;
     std::vector<std::string> printed;
     std::vector<Assignment> saved;
     std::vector<Assignment> expected;
@@ -49,6 +51,10 @@ struct Options {
     double timeout = 0; ///< Zero for none.
     std::uint64_t repeat = 1;
     Format format = Format::Text;
+
+    std::vector<std::string> linked;
+    std::vector<Assignment> headers; ///< A file, and the path that it stands for.
+    std::string sim_path; ///< The launch file that named the source, if one did.
 
     std::uint64_t seed_of_data() const { return data_seed.value_or(settings.seed); }
 };
@@ -78,7 +84,7 @@ std::vector<Given> parse_options(const std::string& line);
 
 void apply_options(Options& options, const std::vector<Given>& given_options, const std::filesystem::path& folder);
 
-/// Reads a kernel file, and applies its `// run:` comments and then `given`.
+/// Reads a kernel file, and applies its `// run:` comments and then `given`. A capture or a .sim file has its own.
 Options load_options(const std::string& path, const std::vector<Given>& given);
 
 /// The texts of a source's `// KEY:` comments.

@@ -7,7 +7,6 @@
 
 #include <fmt/color.h>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include <cmath>
 
@@ -15,8 +14,6 @@ namespace ki::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr int json_version = 1;
 
 void write(std::FILE* stream, std::string_view text) { std::fwrite(text.data(), 1, text.size(), stream); }
 
@@ -44,22 +41,25 @@ std::string checks_text(check::Selection checks) {
     return checks.races ? "not checked for uninitialised values" : "not checked for races";
 }
 
-std::string dumped(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 } // namespace
-
-bool wants_colour(std::FILE* stream) {
-    const char* refusal = std::getenv("NO_COLOR");
-    const char* terminal = std::getenv("TERM");
-    return isatty(fileno(stream)) != 0 && (refusal == nullptr || *refusal == '\0') &&
-           (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
 
 std::string reports_text(const Result& result, bool colour) {
     std::string text;
     for (const report::Diagnostic& finding : result.findings) text += report::render_text(finding, colour) + "\n";
     if (result.stopped_at) text += report::render_text(*result.stopped_at, colour) + "\n";
     return text;
+}
+
+std::string summary_line(std::FILE* stream, const Tally& tally, const std::string& if_none, const std::string& work,
+                         check::Selection checks) {
+    const std::string verdict = tally.shown == 0 ? painted(stream, fmt::terminal_color::green, if_none)
+                                                 : painted(stream, fmt::terminal_color::red,
+                                                           report::counted(tally.shown + tally.omitted, "finding"));
+    std::vector<std::string> hidden;
+    if (tally.omitted > 0) hidden.push_back(fmt::format("{} not shown", tally.omitted));
+    if (tally.suppressed > 0) hidden.push_back(fmt::format("{} suppressed", tally.suppressed));
+    return fmt::format("{}{}: {}; {}", verdict, hidden.empty() ? "" : fmt::format(" ({})", fmt::join(hidden, ", ")),
+                       work, checks_text(checks));
 }
 
 void write_text(const Result& result, std::uint64_t launches) {
@@ -77,39 +77,27 @@ void write_text(const Result& result, std::uint64_t launches) {
         write(stderr, painted(stderr, fmt::terminal_color::red, "error") + ": " + result.error + "\n");
         return;
     }
-    const std::string verdict = result.findings.empty()
-                                    ? painted(stdout, fmt::terminal_color::green, "clean")
-                                    : painted(stdout, fmt::terminal_color::red,
-                                              report::counted(result.findings.size() + result.omitted, "finding"));
-    std::vector<std::string> hidden;
-    if (result.omitted > 0) hidden.push_back(fmt::format("{} not shown", result.omitted));
-    if (result.suppressed > 0) hidden.push_back(fmt::format("{} suppressed", result.suppressed));
-    write(stdout,
-          fmt::format("{}{}: {}; {}\n", verdict, hidden.empty() ? "" : fmt::format(" ({})", fmt::join(hidden, ", ")),
-                      result.launch, checks_text(result.checks)));
+    write(stdout, summary_line(stdout, {result.findings.size(), result.omitted, result.suppressed}, "clean",
+                               result.launch, result.checks) +
+                      "\n");
     if (launches > 1)
         write(stdout, fmt::format("median of {} launches: {:.3f} ms\n", launches, 1000 * result.run_seconds));
 }
 
 void write_json(const Result& result) {
     write(stderr, result.warnings);
-    const char* verdict = result.findings.empty() ? "clean" : "findings";
-    Json object{{"version", json_version}, {"status", result.error.empty() ? verdict : "error"}};
-    if (!result.error.empty()) object["error"] = result.error;
+    Json findings = Json::array();
+    for (const report::Diagnostic& finding : result.findings) findings.push_back(report::render_json(finding));
+    Json object = report::render_verdict(std::move(findings), result.error, result.suppressed, result.omitted);
     if (result.stopped_at) object["stopped"] = report::render_json(*result.stopped_at);
-    object["findings"] = Json::array();
-    for (const report::Diagnostic& finding : result.findings)
-        object["findings"].push_back(report::render_json(finding));
-    object["suppressed"] = result.suppressed;
-    object["omitted"] = result.omitted;
     object["output"] = result.output;
     object["seconds"] = {{"compile", result.compile_seconds}, {"run", result.run_seconds}};
 
-    std::string text = dumped(object);
+    std::string text = report::json_text(object);
     text.back() = ',';
     write(stdout, text + R"("buffers":{)");
     for (const auto& entry : result.printed) {
-        write(stdout, (&entry == result.printed.data() ? "" : ",") + dumped(entry.first) + ":");
+        write(stdout, (&entry == result.printed.data() ? "" : ",") + report::json_text(entry.first) + ":");
         write_values(*entry.second, Format::Json);
     }
     write(stdout, "}}\n");

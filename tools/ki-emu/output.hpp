@@ -2,16 +2,26 @@
 #pragma once
 
 #include "ki-emu/run.hpp"
+#include "report/text.hpp"
 
 #include <cstdio>
 
 namespace ki::cli {
 
-/// On a terminal, unless NO_COLOR is set or it is a dumb one.
-bool wants_colour(std::FILE* stream);
+using report::wants_colour;
 
 /// The findings, and where a stopped run was.
 std::string reports_text(const Result& result, bool colour);
+
+struct Tally {
+    std::uint64_t shown = 0;
+    std::uint64_t omitted = 0;
+    std::uint64_t suppressed = 0;
+};
+
+/// "2 findings (1 suppressed): WORK; all checks", in colour if `stream` wants that.
+std::string summary_line(std::FILE* stream, const Tally& tally, const std::string& if_none, const std::string& work,
+                         check::Selection checks);
 
 /// Reports, buffers and the kernel's printing go to standard output; errors and warnings to standard error.
 void write_text(const Result& result, std::uint64_t launches);

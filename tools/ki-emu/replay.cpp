@@ -1,5 +1,6 @@
 #include "ki-emu/replay.hpp"
 
+#include "ki-emu/sim.hpp"
 #include "runtime/process.hpp"
 
 #include <fmt/format.h>
@@ -12,7 +13,8 @@ namespace ki::cli {
 using runtime::shell_word;
 
 std::string replay_command(const Options& options, const ir::Range& range, const std::vector<Assignment>& arguments) {
-    std::string command = "ki-emu run " + shell_word(options.request.path);
+    std::string command =
+        "ki-emu run " + shell_word(options.sim_path.empty() ? options.request.path : options.sim_path);
     const auto add = [&](const char* name, const std::string& value) {
         if (!value.empty()) command += fmt::format(" {} {}", name, shell_word(value));
     };
@@ -25,6 +27,9 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     for (const std::string& define : options.request.defines) add("-D", define);
     for (const std::string& path : options.request.include_paths) add("-I", path);
     add("--std", options.request.standard);
+    for (const std::string& flag : options.request.flags) command += " --build-option=" + flag;
+    for (const std::string& path : options.linked) add("--link", path);
+    for (const Assignment& header : options.headers) add("--header", header.name + "=" + header.value);
     using Unit = runtime::Shape::Unit;
     const runtime::Shape& shape = options.shape;
     if (shape.unit == Unit::Groups) add("--groups", sizes(range.groups()));
@@ -35,7 +40,10 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     if (shape.sub_group_size != runtime::Shape{}.sub_group_size)
         add("--sub-group-size", std::to_string(shape.sub_group_size));
     add("--group-size", sizes(range.group_size));
-    for (const Assignment& argument : arguments) add("--arg", argument.name + "=" + argument.value);
+    if (range.offset != ir::Index{}) add("--global-offset", sizes(range.offset));
+    for (const Assignment& argument : arguments)
+        if (!argument.value.starts_with(sim_spec_mark)) add("--arg", argument.name + "=" + argument.value);
+    for (const Assignment& trait : options.traits) add("--buffer", trait.name + "=" + trait.value);
     for (const Assignment& expected : options.expected) add("--expect", expected.name + "=" + expected.value);
     add("--rtol", unless_zero(options.rtol));
     add("--atol", unless_zero(options.atol));

@@ -114,9 +114,13 @@ private:
 
     void deliver_buffers(const Trial& trial) {
         const ir::Kernel& kernel = trial.subject().kernel;
-        for (const std::string& name : trial.options().printed)
+        for (const std::string& given : trial.options().printed) {
+            const std::size_t index = find_parameter(kernel, given);
+            // A launch file knows only positions.
+            const std::string& name = trial.options().sim_path.empty() ? given : kernel.parameters[index].name;
             if (std::ranges::count(m_result.printed, name, [](const auto& entry) { return entry.first; }) == 0)
-                m_result.printed.emplace_back(name, trial.shared_buffer(find_parameter(kernel, name)));
+                m_result.printed.emplace_back(name, trial.shared_buffer(index));
+        }
         for (const auto& [name, path] : trial.options().saved) {
             const Buffer& buffer = trial.buffer(find_parameter(kernel, name));
             if (path.ends_with(".bin"))

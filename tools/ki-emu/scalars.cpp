@@ -1,7 +1,6 @@
 #include "ki-emu/scalars.hpp"
 
 #include "ir/error.hpp"
-#include "ops/half.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +12,6 @@ namespace {
 
 using Kind = ir::Scalar::Kind;
 using ops::float_bits;
-using ops::signed_value;
 
 unsigned spare_bits(ir::Scalar type) { return 64 - (8U * type.size); }
 
@@ -30,21 +28,6 @@ template <class T, class... Form> std::errc read_all(std::string_view text, T& v
 }
 
 } // namespace
-
-std::string_view trim(std::string_view text) {
-    constexpr const char* blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-    std::vector<std::string_view> parts;
-    for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
-        end = text.find(separator);
-        parts.push_back(trim(text.substr(0, end)));
-    }
-    return parts;
-}
 
 std::uint64_t parse_scalar(ir::Scalar type, std::string_view text) {
     std::string_view digits = text;
@@ -74,26 +57,6 @@ std::uint64_t parse_scalar(ir::Scalar type, std::string_view text) {
     const std::uint64_t lowest = type.kind == Kind::Signed ? (all_ones / 2) + 1 : 0;
     if (magnitude > (is_negative ? lowest : highest)) reject(type, text, std::errc::result_out_of_range);
     return (is_negative ? 0 - magnitude : magnitude) & all_ones;
-}
-
-std::uint64_t parse_count(std::string_view text) {
-    std::uint64_t count = 0;
-    const std::errc error = read_all(text, count);
-    if (error == std::errc::result_out_of_range) throw BadInput(fmt::format("{} is too large", text));
-    if (error != std::errc{}) throw BadInput(fmt::format("'{}' is not a whole number of 0 or more", text));
-    return count;
-}
-
-std::string format_scalar(ir::Scalar type, std::uint64_t bits) {
-    if (type.kind == Kind::Unsigned) return std::to_string(bits);
-    if (type.kind == Kind::Signed) return std::to_string(signed_value(type, bits));
-    const auto value = static_cast<double>(scalar_value(type, bits));
-    if (std::isnan(value)) return "nan";
-    if (type.size == 4) return fmt::format("{}", static_cast<float>(value));
-    for (int digits = 1; type.size == 2 && value != std::trunc(value) && digits <= 5; ++digits)
-        if (const double rounded = std::stod(fmt::format("{:.{}g}", value, digits)); ops::to_half(rounded) == bits)
-            return fmt::format("{}", rounded);
-    return fmt::format("{}", value);
 }
 
 std::uint64_t scalar_from_count(ir::Scalar type, std::uint64_t count) {

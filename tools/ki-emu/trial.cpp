@@ -18,7 +18,12 @@ Trial::Trial(Options options, const ir::Compilation& compilation)
       m_range(runtime::make_range(m_options.shape, m_kernel.required_group_size)),
       m_subject{compilation.program, m_kernel, m_range, compilation.request.language == ir::Language::Cpp},
       m_arguments(std::make_shared<Arguments>(m_kernel, m_options.arguments, m_options.seed_of_data())) {
+    for (const Assignment& trait : m_options.traits) m_arguments->add_trait(m_kernel, trait);
     prepare_results();
+    for (const std::size_t index : m_results)
+        if (buffer(index).bytes().data() == nullptr)
+            throw BadInput(fmt::format("'{}' is null or an alias, and has no contents of its own",
+                                       m_kernel.parameters[index].name));
 }
 
 void Trial::prepare_results() {

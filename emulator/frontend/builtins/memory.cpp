@@ -83,7 +83,35 @@ Numbers extent_of_view(const Call& call) {
              uint64}};
 }
 
-/// Checks an index into a C++ view against the extent of its dimension.
+/// Which image a pointer stands for may be known only in the run.
+Numbers field_of_image(const Call& call) {
+    const auto which = static_cast<std::uint32_t>(call.builder.constant_bits(call[1][0].id).value());
+    const Pointer& image = call.pointer(0);
+    const ir::Kernel& kernel = call.builder.kernel();
+    Number result = constant(call.builder, uint64, 0);
+    for (ir::ObjectId id = 0; id < kernel.objects.size(); ++id) {
+        const std::uint32_t parameter = kernel.objects[id].parameter;
+        if (parameter == ir::none || !kernel.parameters[parameter].is_image() ||
+            (image.object != ir::none && image.object != id))
+            continue;
+        const auto known = std::ranges::find_if(kernel.presets, [&](const ir::Preset& preset) {
+            return preset.kind == ir::Preset::Kind::Extent && preset.parameter == parameter && preset.offset == which;
+        });
+        const Number field{
+            &call.builder,
+            known != kernel.presets.end()
+                ? known->value
+                : call.builder.preset(ir::Type::I64,
+                                      {.kind = ir::Preset::Kind::Extent, .parameter = parameter, .offset = which}),
+            uint64};
+        result = image.object == id ? field
+                                    : select(image.address() == result.from_bits(ir::address_of(id, ir::Space::Global)),
+                                             field, result);
+    }
+    return {result};
+}
+
+/// Checks an index into a C++ view or an image against the extent of its dimension.
 Numbers check_index(const Call& call) {
     const Number index = call[1][0].as_unsigned();
     const Number extent = call[2][0].as_unsigned();
@@ -109,6 +137,7 @@ void add_memory_builtins(BuiltinTable& table) {
                   {"get_fence", fence_for},
                   {"check_index", check_index},
                   {"declare", declare},
+                  {"image_field", field_of_image},
                   {"extent", extent_of_view}});
     // A hint, which may name any address.
     table.emplace("prefetch", [](const Call&) { return Numbers{}; });

@@ -35,6 +35,11 @@ llvm::Function& flatten(llvm::Function& kernel);
 bool inline_calls(llvm::Function& function);
 void merge_straight_runs(llvm::Function& function);
 
+/// Makes each image a pointer to its texels and each sampler an integer, and inlines the image built-ins from
+/// builtins/images.cl, which must be linked to a module that uses_images().
+void expand_images(llvm::Function& function);
+bool uses_images(const llvm::Module& module);
+
 /// Turns each async copy into a meeting of the group, after which each item copies its share at once, by accesses that
 /// carry `async_marker`. Each wait for events is followed by a built-in call per event.
 void expand_async_copies(llvm::Function& function);

@@ -1,0 +1,21 @@
+#include "opencl/api/boundary.hpp"
+
+namespace ki::opencl {
+
+cl_int current_error(const char* call) {
+    try {
+        throw;
+    } catch (const Error& error) {
+        if (options().explains_errors)
+            say(fmt::format("{} returns {}: {}", call, error_name(error.code), error.what()));
+        return error.code;
+    } catch (const std::bad_alloc&) {
+        return CL_OUT_OF_HOST_MEMORY;
+    } catch (const std::exception& error) {
+        // The options themselves may be at fault, so this does not go to their log.
+        fmt::print(stderr, "ki-emu: {} fails: {}\n", call, error.what());
+        return CL_OUT_OF_RESOURCES;
+    }
+}
+
+} // namespace ki::opencl

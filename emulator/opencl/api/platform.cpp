@@ -1,0 +1,78 @@
+#include "opencl/api/info.hpp"
+
+#include <CL/cl_ext.h>
+
+using namespace ki::opencl;
+
+namespace ki::opencl {
+
+cl_name_version named(std::string_view name, cl_version version) {
+    cl_name_version entry{version, {}};
+    name.copy(entry.name, sizeof entry.name - 1);
+    return entry;
+}
+
+std::string names_in(const std::vector<cl_name_version>& list) {
+    std::string text;
+    for (const cl_name_version& entry : list) text += (text.empty() ? "" : " ") + std::string(entry.name);
+    return text;
+}
+
+} // namespace ki::opencl
+
+namespace {
+
+void describe_platform(cl_platform_info name, const Info& info) {
+    const std::vector extensions{named("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
+    switch (name) {
+    case CL_PLATFORM_PROFILE: return info.text("FULL_PROFILE");
+    case CL_PLATFORM_VERSION: return info.text("OpenCL 3.0 ki-emu " KI_EMU_VERSION);
+    case CL_PLATFORM_NUMERIC_VERSION: return info.put<cl_version>(opencl_version);
+    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_VENDOR: return info.text("ki-emu");
+    case CL_PLATFORM_EXTENSIONS: return info.text(names_in(extensions));
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return info.list(extensions);
+    case CL_PLATFORM_HOST_TIMER_RESOLUTION: return info.put<cl_ulong>(1);
+    case CL_PLATFORM_ICD_SUFFIX_KHR: return info.text("KI");
+    default: Info::unknown(name);
+    }
+}
+
+} // namespace
+
+KI_API cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+    return guard([&] {
+        // With a mistake in its options, the driver says so and offers no platform.
+        options();
+        require(platforms != nullptr || count != nullptr, CL_INVALID_VALUE, "nothing is asked for");
+        hand_out({the_platform()}, capacity, platforms, count);
+    });
+}
+
+KI_API cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+    return clGetPlatformIDs(capacity, platforms, count);
+}
+
+KI_API cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity, void* value,
+                                size_t* size) {
+    return guard([&] {
+        if (platform != nullptr) check_platform(platform);
+        describe_platform(name, {capacity, value, size});
+    });
+}
+
+KI_API void* clGetExtensionFunctionAddress(const char* name) {
+    const std::string_view wanted = name == nullptr ? "" : name;
+    if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(clIcdGetPlatformIDsKHR);
+    return wanted == "clGetKernelSubGroupInfoKHR" ? reinterpret_cast<void*>(clGetKernelSubGroupInfo) : nullptr;
+}
+
+KI_API void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
+    return platform == the_platform() ? clGetExtensionFunctionAddress(name) : nullptr;
+}
+
+KI_API cl_int clUnloadCompiler() { return CL_SUCCESS; }
+
+KI_API cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
+    return guard([&] { check_platform(platform); });
+}

@@ -1,0 +1,142 @@
+#include "opencl/core/capture.hpp"
+
+#include "opencl/core/device.hpp"
+#include "ops/scalars.hpp"
+#include "runtime/launch_file.hpp"
+#include "runtime/process.hpp"
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace ki::opencl {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool holds(const runtime::Argument& whole, const runtime::Argument& part) {
+    return whole.data != nullptr && !std::less()(part.data, whole.data) &&
+           !std::less()(whole.data + whole.size, part.data + part.size);
+}
+
+} // namespace
+
+std::string value_text(const ir::Parameter& parameter, std::string_view bytes) {
+    constexpr std::size_t max_shown = 16;
+    std::vector<std::string> scalars;
+    for (const ir::Field& field : parameter.layout.fields) {
+        for (std::size_t i = 0; i < field.count && scalars.size() <= max_shown; ++i) {
+            std::uint64_t bits = 0;
+            std::memcpy(&bits, bytes.data() + field.offset + (i * field.scalar.size), field.scalar.size);
+            scalars.push_back(scalars.size() == max_shown ? "..." : ops::format_scalar(field.scalar, bits));
+        }
+    }
+    return fmt::format("{}", fmt::join(scalars, ","));
+}
+
+Capture::Capture(const Launch& launch, std::span<const runtime::Argument> arguments) : m_launch(launch) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) add_argument(i, arguments);
+}
+
+std::string Capture::add_file(const std::string& name, std::string bytes) {
+    return m_files.emplace_back(name, std::move(bytes)).first;
+}
+
+void Capture::add_argument(std::size_t index, std::span<const runtime::Argument> arguments) {
+    const ir::Parameter& parameter = m_launch.code.parameters[index];
+    const runtime::Argument& argument = arguments[index];
+    const Memory* memory = m_launch.memories[index].get();
+    const auto add = [&](const char* option, const std::string& value) {
+        m_options.emplace_back(option, fmt::format("{}={}", index, value));
+    };
+    const auto file = [&](const char* suffix, std::string bytes) {
+        return "@" + add_file(fmt::format("{}-{}{}.bin", index, parameter.name, suffix), std::move(bytes));
+    };
+
+    if (argument.promise != ir::Promise::None)
+        add("--buffer", std::string(ir::promise_names.at(static_cast<std::size_t>(argument.promise))));
+    std::size_t owner = index;
+    for (std::size_t other = 0; memory != nullptr && !memory->image && other < arguments.size(); ++other)
+        if (m_launch.memories[other] && holds(arguments[other], arguments[owner]) &&
+            (other < owner || arguments[other].size > arguments[owner].size))
+            owner = other;
+    if (owner != index) {
+        add("--arg", fmt::format("alias:{}:{}:{}", owner, argument.data - arguments[owner].data, argument.size));
+        return;
+    }
+
+    const std::uint64_t elements = (argument.size + parameter.layout.size - 1) / parameter.layout.size;
+    if (argument.size % parameter.layout.size != 0) add("--buffer", fmt::format("bytes:{}", argument.size));
+    if (argument.data == nullptr) {
+        add("--arg", parameter.space == ir::Space::Local ? fmt::format("local:{}", elements) : "null");
+        return;
+    }
+    std::string bytes(reinterpret_cast<const char*>(argument.data), argument.size);
+    bytes.resize(elements * parameter.layout.size);
+    std::string spec = file("", std::move(bytes));
+    if (memory != nullptr && memory->image) {
+        const auto& [format, size, steps] = *memory->image;
+        spec = fmt::format("image:{}:{}:{}/{}/{}:{}", format.order->name, format.type->name,
+                           fmt::join(std::span(size).first(ir::image_shapes.at(memory->image_shape).axes()), "x"),
+                           steps[1], steps[2], spec);
+    }
+    add("--arg", spec);
+    if (argument.undefined != nullptr && !argument.undefined->empty())
+        add("--buffer", "undefined:" + file("-undefined", {reinterpret_cast<const char*>(argument.undefined->data()),
+                                                           (argument.size + 7) / 8}));
+}
+
+void Capture::add_unit(const ir::CompileRequest& request, Options options) {
+    options.emplace_back("--std", request.standard);
+    for (const std::string& define : request.defines) options.emplace_back("-D", define);
+    for (const std::string& path : request.include_paths) options.emplace_back("-I", path);
+    for (const std::string& flag : request.flags) options.emplace_back("--build-option", flag);
+    for (const auto& [path, text] : request.headers)
+        options.emplace_back("--header", add_file(fmt::format("header-{}.h", m_files.size()), text) + "=" + path);
+    for (const ir::CompileRequest& unit : request.linked) {
+        options.emplace_back("--link", unit.path);
+        add_unit(unit, {});
+    }
+    add_file(request.path, runtime::with_captured_options(request.source, options));
+}
+
+/// It appears whole, under a name that no earlier capture has.
+fs::path Capture::write_folder() const {
+    const fs::path draft = options().capture / fmt::format(".ki-emu-{}.tmp", getpid());
+    fs::create_directories(draft);
+    for (const auto& [name, bytes] : m_files) runtime::write_file(draft / name, bytes);
+    constexpr std::size_t max_name = 200;
+    for (unsigned number = 1;; ++number) {
+        fs::path folder = options().capture / fmt::format("{}-{}", m_launch.code.name.substr(0, max_name), number);
+        std::error_code error;
+        fs::rename(draft, folder, error);
+        if (!error) return folder;
+        if (!fs::exists(folder)) throw fs::filesystem_error("cannot rename", draft, error);
+    }
+}
+
+report::Note Capture::save() {
+    if (m_note) return *m_note;
+    const ir::Range& range = m_launch.range;
+    const runtime::Settings& settings = options().settings;
+    const auto sizes = [&](const ir::Index& size) {
+        return fmt::format("{}", fmt::join(std::span(size).first(range.dimensions), ","));
+    };
+    m_options.insert(m_options.begin(), {{"--kernel", m_launch.code.name},
+                                         {"--global-size", sizes(range.global_size)},
+                                         {"--global-offset", sizes(range.offset)},
+                                         {"--group-size", sizes(range.group_size)},
+                                         {"--sub-group-size", std::to_string(range.sub_group_size)},
+                                         {"--seed", std::to_string(settings.seed)}});
+    const ir::CompileRequest& request = m_launch.executable->compilation.request;
+    try {
+        add_unit(request, m_options);
+        m_note = {"replay", "ki-emu run " + runtime::shell_word(write_folder() / request.path)};
+    } catch (const std::runtime_error& error) {
+        m_note = {"capture", fmt::format("failed: {}", error.what())};
+    }
+    return *m_note;
+}
+
+} // namespace ki::opencl

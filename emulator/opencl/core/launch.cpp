@@ -1,0 +1,200 @@
+#include "opencl/core/capture.hpp"
+#include "opencl/core/device.hpp"
+#include "opencl/core/reporter.hpp"
+#include "report/review.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cfenv>
+#include <clocale>
+#include <future>
+
+namespace ki::opencl {
+namespace {
+
+/// A kernel's rounding and printing must not follow what the host has set for its own.
+class PlainEnvironment {
+public:
+    PlainEnvironment() {
+        static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+        m_locale = uselocale(plain);
+        std::fegetenv(&m_floats);
+        std::fesetenv(FE_DFL_ENV);
+    }
+    PlainEnvironment(const PlainEnvironment&) = delete;
+    PlainEnvironment& operator=(const PlainEnvironment&) = delete;
+    ~PlainEnvironment() {
+        std::fesetenv(&m_floats);
+        uselocale(m_locale);
+    }
+
+private:
+    std::fenv_t m_floats{};
+    locale_t m_locale;
+};
+
+/// The arguments as the runtime takes them. Their allocations lend it their undefined bytes.
+class Bound {
+public:
+    explicit Bound(Launch& launch) : m_memories(launch.memories), m_undefined(m_memories.size()) {
+        for (std::size_t i = 0; i < m_memories.size(); ++i) {
+            const Memory* memory = m_memories[i].get();
+            if (Kernel::Argument& given = launch.arguments[i]; memory == nullptr) {
+                arguments.push_back(
+                    given.bytes.empty()
+                        ? runtime::Argument{nullptr, given.local_size}
+                        : runtime::Argument{reinterpret_cast<std::byte*>(given.bytes.data()), given.bytes.size()});
+                continue;
+            }
+            runtime::Argument& argument = arguments.emplace_back(memory->data(), memory->size);
+            if (memory->image) argument.extents = memory->image->extents();
+            if ((memory->flags & CL_MEM_READ_ONLY) != 0) argument.promise = ir::Promise::ReadOnly;
+            if ((memory->flags & CL_MEM_WRITE_ONLY) != 0) argument.promise = ir::Promise::WriteOnly;
+            argument.undefined = &m_undefined[first_like(i)];
+            if (first_like(i) == i)
+                m_undefined[i] =
+                    memory->allocation->undefined.lend(memory->offset, memory->size, is_only_part(*memory));
+        }
+    }
+    Bound(const Bound&) = delete;
+    Bound& operator=(const Bound&) = delete;
+
+    ~Bound() {
+        for (std::size_t i = 0; i < m_memories.size(); ++i)
+            if (const Memory* memory = m_memories[i].get(); memory != nullptr && first_like(i) == i)
+                memory->allocation->undefined.take_back(memory->offset, memory->size, std::move(m_undefined[i]),
+                                                        is_only_part(*memory));
+    }
+
+    std::vector<runtime::Argument> arguments;
+
+private:
+    static bool are_alike(const Memory& a, const Memory& b) {
+        return a.allocation == b.allocation && a.offset == b.offset && a.size == b.size;
+    }
+
+    std::size_t first_like(std::size_t index) const {
+        std::size_t first = 0;
+        while (!m_memories[first] || !are_alike(*m_memories[first], *m_memories[index])) ++first;
+        return first;
+    }
+
+    bool is_only_part(const Memory& memory) const {
+        return std::ranges::none_of(m_memories, [&](const Ref<Memory>& other) {
+            return other && other->allocation == memory.allocation && !are_alike(*other, memory);
+        });
+    }
+
+    const std::vector<Ref<Memory>>& m_memories;
+    std::vector<Undefined::Words> m_undefined;
+};
+
+/// Goes by the kernel's code, since a device may move a whole buffer whichever part of it a launch touches.
+void check_unmapped(const ir::Kernel& code, std::size_t parameter, const Memory& memory) {
+    bool uses = false;
+    bool writes = false;
+    for (const ir::Block& block : code.blocks) {
+        for (const ir::Instruction& instruction : block.instructions) {
+            if (!ir::is_access(instruction.op)) continue;
+            const ir::Access& access = code.accesses[instruction.detail];
+            const bool is_own = access.object != ir::none && code.objects[access.object].parameter == parameter;
+            uses |= is_own || access.object == ir::none;
+            writes |= is_own && ir::writes(instruction.op, access);
+        }
+    }
+    if (uses)
+        memory.check_unmapped(
+            writes, fmt::format("kernel {}, through '{}',", code.name, code.parameters[parameter].name), code.name);
+}
+
+runtime::Outcome run_in_time(const runtime::Kernel& kernel, const ir::Range& range,
+                             std::span<const runtime::Argument> arguments) {
+    runtime::Control control;
+    const auto run = [&] {
+        const PlainEnvironment environment;
+        return kernel.launch(range, arguments, control);
+    };
+    if (options().timeout == 0) return run();
+    std::future<runtime::Outcome> outcome = std::async(std::launch::async, run);
+    constexpr double longest = 1e9;
+    if (outcome.wait_for(std::chrono::duration<double>(std::min(options().timeout, longest))) !=
+        std::future_status::ready)
+        control.stop = true;
+    return outcome.get();
+}
+
+std::string describe(const Launch& launch, std::uint64_t number) {
+    const auto sizes = [&](const ir::Index& size) {
+        return fmt::format("{}", fmt::join(std::span(size).first(launch.range.dimensions), ","));
+    };
+    std::string text = fmt::format("number {}, kernel {}, global size {}, group size {}", number, launch.code.name,
+                                   sizes(launch.range.global_size), sizes(launch.range.group_size));
+    if (launch.range.offset != ir::Index{}) text += ", offset " + sizes(launch.range.offset);
+    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+        const ir::Parameter& parameter = launch.code.parameters[i];
+        const Kernel::Argument& argument = launch.arguments[i];
+        std::string value = argument.memory_name.empty() ? "null" : argument.memory_name;
+        if (parameter.space == ir::Space::Local) value = report::counted(argument.local_size, "byte");
+        if (!parameter.is_pointer()) value = value_text(parameter, argument.bytes);
+        text += fmt::format("\n{} = {}", parameter.name, value);
+    }
+    return text;
+}
+
+} // namespace
+
+Launch::Launch(const Kernel& kernel, const ir::Range& launched_range)
+    : executable(kernel.executable), code(kernel.code), range(launched_range), arguments(kernel.arguments()) {
+    memories.reserve(arguments.size());
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const std::string& name = code.parameters[i].name;
+        require(arguments[i].is_set, CL_INVALID_KERNEL_ARGS, "argument {} of kernel {}, '{}', is not set", i, code.name,
+                name);
+        if (memories.emplace_back(arguments[i].memory.lock()) || arguments[i].memory_name.empty()) continue;
+        const std::string message = fmt::format("kernel {} is launched with {} as '{}', which has been released",
+                                                code.name, arguments[i].memory_name, name);
+        report_host_fault(
+            {.kind = "use-after-release",
+             .message = message,
+             .notes = {{"help",
+                        "clSetKernelArg does not retain a memory object; keep it until the launch is enqueued"}}},
+            code.name);
+        throw Error(CL_INVALID_KERNEL_ARGS, message);
+    }
+}
+
+void Launch::run() {
+    const std::uint64_t number = count_launch();
+    for (std::size_t i = 0; i < memories.size(); ++i)
+        if (memories[i] && !memories[i]->allocation->mappings.empty()) check_unmapped(code, i, *memories[i]);
+    const Bound bound(*this);
+    std::optional<Capture> capture;
+    if (!options().capture.empty()) capture.emplace(*this, bound.arguments);
+
+    const runtime::Outcome outcome = run_in_time(executable->launcher(code), range, bound.arguments);
+    if (!outcome.output.empty()) {
+        std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);
+        std::fflush(stdout);
+    }
+    if (outcome.findings.empty() && outcome.is_complete) return;
+
+    const auto complete = [&](report::Diagnostic& diagnostic) {
+        diagnostic.notes.push_back({"launch", describe(*this, number)});
+        if (capture) diagnostic.notes.push_back(capture->save());
+    };
+    const report::Subject subject{executable->compilation.program, code, range};
+    report::Review review = report::review(subject, outcome.findings, options().suppressions);
+    count_suppressed(review.suppressed);
+    for (auto& [finding, diagnostic] : review.reports)
+        report_finding(std::move(diagnostic), fmt::format("{} {}", executable->source_hash, code.name), complete);
+    if (outcome.is_complete) return;
+
+    const std::string reason = fmt::format("timed out after {} s", options().timeout);
+    std::optional<report::Diagnostic> where;
+    if (outcome.interruption)
+        complete(where.emplace(report::describe(subject, *outcome.interruption, "timeout", reason)));
+    report_failure(fmt::format("kernel {} {}", code.name, reason), where);
+    throw Error(CL_OUT_OF_RESOURCES, reason);
+}
+
+} // namespace ki::opencl

@@ -1,0 +1,101 @@
+// Buffers and images. What concerns their contents is for commands alone, which hold the device's lock.
+#pragma once
+
+#include "ir/image.hpp"
+#include "memory/bytes.hpp"
+#include "opencl/core/object.hpp"
+#include "opencl/core/undefined.hpp"
+
+#include <optional>
+
+namespace ki::opencl {
+
+inline constexpr cl_mem_flags kernel_access_flags = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+inline constexpr cl_mem_flags host_access_flags =
+    CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
+inline constexpr cl_mem_flags host_pointer_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+/// The bytes that a memory object shares with those made from it.
+struct Allocation {
+    /// While the host has an object mapped, no command may use any of that object.
+    struct Mapping {
+        const void* pointer = nullptr;
+        std::uint64_t serial = 0;
+        std::string name;
+        std::uint64_t begin = 0;
+        std::uint64_t end = 0;
+        bool is_for_writing = false;
+    };
+
+    memory::Bytes own;
+    std::byte* data = nullptr;
+    Undefined undefined;
+    std::vector<Mapping> mappings;
+};
+
+struct Memory : Member<Kind::Memory, cl_mem> {
+    Memory();
+    ~Memory() override { call_destruction_callbacks(); }
+
+    /// Throws unless the flags go together, and with the presence of a host pointer.
+    static void check_flags(cl_mem_flags flags);
+    static void check_host_pointer(cl_mem_flags flags, const void* pointer);
+    /// Copies nothing from `pointer`.
+    void allocate(void* pointer);
+    /// Makes this a part of `whole`, from which it inherits the flags that it leaves open.
+    void share(Ref<Memory> whole, std::uint64_t start);
+
+    std::byte* data() const { return allocation->data + offset; }
+    /// Of an image: the step between its layers or slices, or zero.
+    std::uint64_t slice_pitch() const {
+        const ir::ImageShape& shape = ir::image_shapes.at(image_shape);
+        return shape.is_array || shape.dimensions == 3 ? image->steps.at(shape.axes() - 1) : 0;
+    }
+    /// "buffer 3 (4096 bytes)"
+    std::string name() const;
+
+    /// Reports and throws if the flags deny the host such an access.
+    void check_host_access(bool reads, bool writes) const;
+    /// Reports if a mapping forbids the use. `user` is a call, or a kernel's argument.
+    void check_unmapped(bool writes, std::string_view user, const std::string& kernel = {}) const;
+
+    /// The maps that have been enqueued, and no unmap yet.
+    void add_map(const void* pointer);
+    void remove_map(const void* pointer);
+    cl_uint map_count() const;
+
+    const std::uint64_t serial;
+    cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
+    cl_mem_flags flags = 0;
+    Properties<cl_mem_properties> properties;
+    std::uint64_t size = 0;
+    std::optional<ir::ImageLayout> image;
+    std::uint8_t image_shape = 0;
+
+    Ref<Memory> parent;
+    Ref<Allocation> allocation;
+    std::uint64_t offset = 0; ///< In the allocation.
+
+private:
+    mutable std::mutex m_mutex;
+    std::vector<const void*> m_maps;
+};
+
+/// One side of a transfer: rows of bytes in a memory object, or in the host's memory.
+struct Window {
+    Ref<Memory> memory;
+    std::byte* host = nullptr;
+    std::uint64_t offset = 0;
+    std::uint64_t row_step = 0;
+    std::uint64_t slice_step = 0;
+
+    std::byte* start() const { return (memory ? memory->data() : host) + offset; }
+};
+
+/// A region is bytes in a row, rows, and slices.
+void copy(const Window& target, const Window& source, const ir::Index& region);
+void fill(const Window& target, std::span<const std::byte> pattern, const ir::Index& region);
+void define(const Window& target, const ir::Index& region);
+bool overlap(const Window& first, const Window& second, const ir::Index& region);
+
+} // namespace ki::opencl

@@ -1,0 +1,99 @@
+#include "opencl/core/program.hpp"
+
+#include "opencl/core/device.hpp"
+#include "runtime/compiler.hpp"
+
+#include <dlfcn.h>
+
+namespace ki::opencl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Found when the library is loaded: its path may be relative to a folder that the program then leaves.
+const fs::path* const compiler_folder = [] {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(&joined), &library);
+    std::error_code ignored;
+    return new fs::path(fs::canonical(library.dli_fname, ignored).parent_path() / KI_BIN_FROM_LIB);
+}();
+
+ir::Compilation run_compiler(const ir::CompileRequest& request) {
+    runtime::Compiler compiler = runtime::Compiler::installed(*compiler_folder);
+    if (!options().use_cache) compiler.cache_folder.clear();
+    try {
+        return compiler.attempt(request);
+    } catch (const std::runtime_error& error) {
+        return {.diagnostics = error.what() + std::string("\n")};
+    }
+}
+
+void embed_includes(ir::CompileRequest& request, const std::vector<ir::Dependency>& dependencies) {
+    for (const ir::Dependency& file : dependencies) {
+        if (file.state != ir::Dependency::State::Read || file.path == request.path) continue;
+        // The source counts as a file of the current folder.
+        if (fs::path(file.path).is_relative() &&
+            std::ranges::count(request.include_paths, fs::current_path().string()) == 0)
+            request.include_paths.insert(request.include_paths.begin(), fs::current_path());
+        request.headers.push_back({fs::absolute(file.path).lexically_normal(), file.contents});
+    }
+}
+
+Build finish(ir::Compilation compilation, Binary binary) {
+    Build build{.status = CL_BUILD_ERROR, .log = compilation.diagnostics};
+    bool has_failed = compilation.status != ir::Compilation::Status::Compiled;
+    const bool is_executable = binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    for (const ir::Kernel& kernel : compilation.program.kernels) {
+        if (!is_executable || kernel.refusal.empty()) continue;
+        build.log += fmt::format("error: in kernel {}: {}\n", kernel.name, kernel.refusal);
+        has_failed = true;
+    }
+    if (has_failed) return build;
+    build.status = CL_BUILD_SUCCESS;
+    compilation.request = joined(binary.units);
+    if (is_executable)
+        build.executable = std::make_shared<Executable>(std::move(compilation),
+                                                        std::ranges::any_of(binary.units, &Unit::needs_uniform_groups));
+    build.binary = std::move(binary);
+    return build;
+}
+
+} // namespace
+
+Executable::Executable(ir::Compilation compiled, bool needs_uniform)
+    : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform),
+      source_hash(std::hash<std::string>{}(compilation.request.source)),
+      m_launchers(compilation.program.kernels.size()) {}
+
+const runtime::Kernel& Executable::launcher(const ir::Kernel& kernel) {
+    auto& launcher = m_launchers.at(static_cast<std::size_t>(&kernel - compilation.program.kernels.data()));
+    if (!launcher) launcher = std::make_unique<runtime::Kernel>(kernel, options().settings);
+    return *launcher;
+}
+
+ir::CompileRequest joined(std::vector<Unit> units) {
+    for (std::size_t i = 0; units.size() > 1 && i < units.size(); ++i)
+        units[i].request.path = fmt::format("program-{}.cl", i + 1);
+    ir::CompileRequest request = std::move(units.at(0).request);
+    for (Unit& unit : std::span(units).subspan(1)) request.linked.push_back(std::move(unit.request));
+    return request;
+}
+
+Build compile(Unit unit, cl_program_binary_type type) {
+    ir::Compilation compilation = run_compiler(unit.request);
+    embed_includes(unit.request, compilation.dependencies);
+    return finish(std::move(compilation), {type, {std::move(unit)}});
+}
+
+Build link(std::vector<Unit> units, cl_program_binary_type type) {
+    ir::Compilation compilation = run_compiler(joined(units));
+    return finish(std::move(compilation), {type, std::move(units)});
+}
+
+Ref<Executable> Program::executable() const {
+    Ref<Executable> result = build()->executable;
+    require(result != nullptr, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
+    return result;
+}
+
+} // namespace ki::opencl

@@ -1,0 +1,144 @@
+#include "opencl/core/reporter.hpp"
+
+#include "ir/error.hpp"
+#include "opencl/core/device.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
+#include "runtime/files.hpp"
+
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace ki::opencl {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void write_log(const std::function<std::string(bool colour)>& text) {
+    const runtime::File file(options().log.empty() ? nullptr : std::fopen(options().log.c_str(), "ae"));
+    std::FILE* const stream = file ? file.get() : stderr;
+    const std::string bytes = text(report::wants_colour(stream));
+    std::fwrite(bytes.data(), 1, bytes.size(), stream);
+}
+
+class Record {
+public:
+    /// Never destroyed, as other threads may run on during exit.
+    static Record& instance() {
+        static auto* const record = [] {
+            std::atexit([] { instance().update([](Record&) { return true; }); });
+            return new Record;
+        }();
+        return *record;
+    }
+
+    /// `change` returns whether the files are to be written now, so that a crash of the program loses no finding.
+    template <class Change> void update(const Change& change) {
+        const std::scoped_lock lock(m_mutex);
+        if (change(*this)) save();
+    }
+
+    std::map<std::string, std::size_t> positions; ///< By cause. One past the shown findings is omitted.
+    std::vector<report::Diagnostic> shown;
+    std::uint64_t launches = 0;
+    std::uint64_t suppressed = 0;
+    std::string error;
+
+private:
+    void save() const {
+        const std::filesystem::path path =
+            options().results.empty() ? options().json : options().results / fmt::format("{}.json", getpid());
+        if (path.empty()) return;
+        Json findings = Json::array();
+        for (const report::Diagnostic& finding : shown) findings.push_back(report::render_json(finding));
+        Json object = report::render_verdict(std::move(findings), error, suppressed, positions.size() - shown.size());
+        object["launches"] = launches;
+        try {
+            runtime::write_file(path, report::json_text(object) + "\n");
+        } catch (const std::runtime_error& failure) {
+            say(failure.what());
+        }
+    }
+
+    std::mutex m_mutex;
+};
+
+void add(std::string cause, report::Diagnostic finding, const std::function<void(report::Diagnostic&)>& complete) {
+    Record::instance().update([&](Record& record) {
+        const auto [entry, is_new] = record.positions.try_emplace(std::move(cause), record.positions.size());
+        if (!is_new) {
+            if (entry->second < record.shown.size()) record.shown[entry->second].count += finding.count;
+            return false;
+        }
+        if (entry->second >= options().max_findings) return false;
+        if (complete) complete(finding);
+        write_log([&](bool colour) { return report::render_text(finding, colour) + "\n"; });
+        record.shown.push_back(std::move(finding));
+        return true;
+    });
+}
+
+} // namespace
+
+void say(std::string_view message) {
+    write_log([&](bool) { return fmt::format("ki-emu: {}\n", message); });
+}
+
+void report_finding(report::Diagnostic finding, std::string_view origin,
+                    const std::function<void(report::Diagnostic&)>& complete) {
+    std::string cause = fmt::format("{} {} {}", origin, finding.kind, finding.variant);
+    // Of the other labels, only a race's do not depend on the data.
+    std::set<std::string> places;
+    for (const report::Label& label : finding.labels)
+        if (places.empty() || finding.kind == "data-race")
+            places.insert(fmt::format(" {}:{}:{}", label.file, label.line, label.column));
+    for (const std::string& place : places) cause += place;
+    add(std::move(cause), std::move(finding), complete);
+}
+
+void report_host_fault(report::Diagnostic finding, const std::string& kernel) {
+    if (report::is_suppressed(finding, {{}, {.name = kernel}, {}}, options().suppressions)) {
+        count_suppressed(1);
+        return;
+    }
+    // A loop makes the same mistake with ever new buffers, which differ in their numbers.
+    std::string cause = finding.message;
+    std::erase_if(cause, [](char letter) { return letter >= '0' && letter <= '9'; });
+    add(kernel + " " + cause, std::move(finding), {});
+}
+
+void report_use_after_release(const std::string& object) {
+    report_host_fault(
+        {.kind = "use-after-release",
+         .message = fmt::format("{} is given {}, which has been released", current_call, object),
+         .notes = {
+             {"help", "release a memory object once for its creation and once for each retain, after its last use"}}});
+}
+
+void report_failure(const std::string& message, const std::optional<report::Diagnostic>& where) {
+    Record::instance().update([&](Record& record) {
+        if (std::exchange(record.error, message) == message) return false;
+        if (where) write_log([&](bool colour) { return report::render_text(*where, colour) + "\n"; });
+        say(message);
+        return true;
+    });
+}
+
+std::uint64_t count_launch() {
+    std::uint64_t number = 0;
+    Record::instance().update([&](Record& record) { return (number = ++record.launches) == 1; });
+    return number;
+}
+
+void count_suppressed(std::uint64_t count) {
+    Record::instance().update([&](Record& record) {
+        record.suppressed += count;
+        return false;
+    });
+}
+
+} // namespace ki::opencl

@@ -1,0 +1,29 @@
+// Where the driver's findings and messages go. A cause is shown once per process, and then only counted.
+#pragma once
+
+#include "report/wording.hpp"
+
+#include <functional>
+
+namespace ki::opencl {
+
+/// The entry point that this thread is in.
+inline thread_local const char* current_call = "";
+
+/// A line for the log.
+void say(std::string_view message);
+
+/// `origin` tells one program's kernel from another's. `complete` is called only if the finding is to be shown.
+void report_finding(report::Diagnostic finding, std::string_view origin,
+                    const std::function<void(report::Diagnostic&)>& complete);
+/// For a fault of the host. `kernel` is the one that it launches, if any. Suppressions apply here.
+void report_host_fault(report::Diagnostic finding, const std::string& kernel = {});
+void report_use_after_release(const std::string& object);
+/// A launch that did not finish.
+void report_failure(const std::string& message, const std::optional<report::Diagnostic>& where = {});
+
+/// Returns its number, from 1.
+std::uint64_t count_launch();
+void count_suppressed(std::uint64_t count);
+
+} // namespace ki::opencl

@@ -1,0 +1,75 @@
+#include "runtime/words.hpp"
+
+#include "ir/error.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace ki::runtime {
+
+std::string_view trim(std::string_view text) {
+    constexpr const char* blanks = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> parts;
+    for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+        end = text.find(separator);
+        parts.push_back(trim(text.substr(0, end)));
+    }
+    return parts;
+}
+
+std::uint64_t parse_count(std::string_view text) {
+    std::uint64_t count = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+    if (end == text.end() && error == std::errc::result_out_of_range)
+        throw BadInput(fmt::format("{} is too large", text));
+    if (end != text.end() || error != std::errc{})
+        throw BadInput(fmt::format("'{}' is not a whole number of 0 or more", text));
+    return count;
+}
+
+std::uint64_t parse_between(std::string_view text, std::uint64_t low, std::uint64_t high) {
+    const std::uint64_t count = parse_count(text);
+    if (count < low || count > high) throw BadInput(fmt::format("it must be from {} to {}", low, high));
+    return count;
+}
+
+double parse_amount(std::string_view text) {
+    const std::string number(text);
+    char* end = nullptr;
+    // Unlike the host's locale, this one always has a decimal point.
+    static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+    const double value = strtod_l(number.c_str(), &end, plain);
+    const std::string_view rest = end;
+    if (end == number.c_str() || !(rest.empty() || rest == "f"))
+        throw BadInput(fmt::format("'{}' is not a number", text));
+    if (!std::isfinite(value) || value < 0) throw BadInput("it must be a finite number of 0 or more");
+    return value;
+}
+
+check::Selection parse_checks(std::string_view text) {
+    check::Selection checks{false, false};
+    for (const std::string_view check : split(text, ',')) {
+        if (check != "basic" && check != "races" && check != "uninit" && check != "all")
+            throw BadInput(fmt::format("'{}' is no check; use basic, races, uninit or all", check));
+        checks.races |= check == "races" || check == "all";
+        checks.uninit |= check == "uninit" || check == "all";
+    }
+    return checks;
+}
+
+std::size_t position_among(std::string_view text, std::span<const std::string_view> names) {
+    const auto found = std::ranges::find(names, text);
+    if (found == names.end()) throw BadInput(fmt::format("it must be one of {}", fmt::join(names, ", ")));
+    return static_cast<std::size_t>(found - names.begin());
+}
+
+} // namespace ki::runtime

@@ -1,0 +1,148 @@
+#include "ki-emu/exec.hpp"
+
+#include "ir/error.hpp"
+#include "ki-emu/output.hpp"
+#include "report/json.hpp"
+#include "runtime/process.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <map>
+#include <set>
+
+namespace ki::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+class TemporaryFolder {
+public:
+    TemporaryFolder() {
+        std::string pattern = fs::absolute(fs::temp_directory_path()) / "ki-emu-XXXXXX";
+        if (mkdtemp(pattern.data()) == nullptr)
+            throw std::system_error(errno, std::generic_category(), "cannot create " + pattern);
+        path = pattern;
+    }
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder() {
+        std::error_code ignored;
+        fs::remove_all(path, ignored);
+    }
+
+    fs::path path;
+};
+
+/// The program inherits them. They replace the variables that were set already.
+void export_options(const Execution& execution) {
+    std::map<std::string, std::string> variables;
+    for (const auto& [row, value] : execution.given) {
+        runtime::DriverOptions scratch;
+        with_context(fmt::format("{} {}: ", row->name, value),
+                     [&, row = row, &value = value] { row->apply(scratch, value); });
+        std::string& text = variables[row->variable()];
+        text = (row->is_list() && !text.empty() ? text + "\n" : "") +
+               (row->is_path() ? fs::absolute(value).string() : value);
+    }
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+}
+
+std::atomic<pid_t> child = 0;
+
+/// Returns the status as a shell gives it. A terminal sends its signals to the program too, so they are only outlived;
+/// others are passed on.
+int run_program(const runtime::Process& process, int output) {
+    struct sigaction action{};
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
+        if (info->si_code != SI_KERNEL && child != 0) kill(child, signal);
+    };
+    for (const int signal : {SIGINT, SIGQUIT, SIGTERM}) sigaction(signal, &action, nullptr);
+    try {
+        child = runtime::spawn(process, {STDIN_FILENO, output, STDERR_FILENO});
+    } catch (const Unsupported& error) {
+        throw BadInput(error.what());
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    child = 0;
+    constexpr int signalled = 128;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : signalled + WTERMSIG(status);
+}
+
+/// The results of all the program's processes, as one.
+Json merged_results(const fs::path& folder) {
+    Json findings = Json::array();
+    std::string error;
+    std::map<std::string, std::uint64_t> counts{{"suppressed", 0}, {"omitted", 0}, {"launches", 0}};
+    for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+        if (path.extension() != ".json") continue;
+        const Json result = Json::parse(runtime::read_file(path, std::string::npos));
+        for (auto& [name, count] : counts) count += result.at(name).get<std::uint64_t>();
+        error = result.value("error", error);
+        const auto earlier = static_cast<std::ptrdiff_t>(findings.size());
+        for (const Json& finding : result.at("findings")) {
+            const auto same = std::find_if(findings.begin(), findings.begin() + earlier, [&](const Json& other) {
+                return other["message"] == finding["message"] && other["locations"] == finding["locations"];
+            });
+            if (same == findings.begin() + earlier) findings.push_back(finding);
+            else (*same)["count"] = (*same)["count"].get<std::uint64_t>() + finding["count"].get<std::uint64_t>();
+        }
+    }
+    Json result = report::render_verdict(std::move(findings), error, counts["suppressed"], counts["omitted"]);
+    result["launches"] = counts["launches"];
+    return result;
+}
+
+} // namespace
+
+fs::path driver_path() {
+    return (fs::read_symlink("/proc/self/exe").parent_path() / KI_LIB_FROM_BIN / "libki-opencl.so").lexically_normal();
+}
+
+int execute_program(const Execution& execution) {
+    if (!fs::exists(driver_path()))
+        throw Unsupported(fmt::format("'{}' is missing; 'tools/dev build' builds it", driver_path().string()));
+    export_options(execution);
+    const runtime::DriverOptions options = runtime::driver_options_from_environment();
+    if (!options.capture.empty()) fs::create_directories(options.capture);
+    const runtime::File log(options.log.empty() ? nullptr : std::fopen(options.log.c_str(), "ae"));
+    if (!options.log.empty() && !log)
+        throw BadInput(
+            fmt::format("cannot write '{}': {}", options.log.string(), std::generic_category().message(errno)));
+
+    // Every loader takes a folder of .icd files, and only some take a library's path.
+    const TemporaryFolder folder;
+    runtime::write_file(folder.path / "ki-emu.icd", driver_path().string() + "\n");
+    unsetenv("OCL_ICD_FILENAMES");
+    const runtime::File output = execution.format == Format::Json ? runtime::memory_file() : nullptr;
+    const int status =
+        run_program({.command = execution.command,
+                     .environment = {"OCL_ICD_VENDORS=" + folder.path.string(),
+                                     fmt::format("{}={}", runtime::results_variable, folder.path.string())}},
+                    output ? fileno(output.get()) : STDOUT_FILENO);
+
+    Json result = merged_results(folder.path);
+    result["exit_status"] = status;
+    if (!options.json.empty()) runtime::write_file(options.json, report::json_text(result) + "\n");
+    const Tally tally{result["findings"].size(), result["omitted"], result["suppressed"]};
+    if (output) {
+        result["output"] = runtime::contents_of(output);
+        fmt::print("{}\n", report::json_text(result));
+    } else {
+        std::FILE* const stream = log ? log.get() : stderr;
+        const std::uint64_t launches = result["launches"];
+        fmt::print(stream, "ki-emu: {}\n",
+                   summary_line(stream, tally, result.contains("error") ? "incomplete" : "clean",
+                                fmt::format("{} launch{}", launches, launches == 1 ? "" : "es"),
+                                options.settings.checks));
+    }
+    return tally.shown > 0 ? findings : status;
+}
+
+} // namespace ki::cli
