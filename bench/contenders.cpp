@@ -1,7 +1,7 @@
 #include "contenders.hpp"
 
 #include "backends/backends.hpp"
-#include "ki-emu/options.hpp"
+#include "ki-emu/exec.hpp"
 
 #include <filesystem>
 #include <map>
@@ -13,15 +13,16 @@ namespace fs = std::filesystem;
 
 Contender driver(const std::string& name, const fs::path& path, unsigned threads) {
     Contender result{name, "opencl", threads, conformance::environment_for_driver(path)};
-    for (const char* variable :
-         {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS", "DPCPP_CPU_NUM_CUS"})
+    for (const char* variable : {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS",
+                                 "DPCPP_CPU_NUM_CUS", "KI_EMU_THREADS"})
         result.environment.push_back(variable + ("=" + std::to_string(threads)));
     return result;
 }
 
 } // namespace
 
-std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, unsigned threads) {
+std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, unsigned threads,
+                                       const std::string& isa) {
     std::map<std::string, fs::path> paths;
     std::error_code none_installed;
     for (const fs::directory_entry& entry : fs::directory_iterator("/etc/OpenCL/vendors", none_installed))
@@ -33,6 +34,8 @@ std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, 
     }
 
     std::vector<Contender> contenders{{"simd", "simd", threads, {}}};
+    Contender& own = contenders.emplace_back(driver("driver", cli::driver_path(), threads));
+    own.environment.insert(own.environment.end(), {"KI_EMU_CHECK=basic", "KI_EMU_ISA=" + isa});
     contenders.push_back({"all-checks", "simd-all-checks", threads, {}});
     if (threads > 1) contenders.push_back({"simd-1-thread", "simd", 1, {}});
     contenders.push_back({"c++", "c++", threads, {}});

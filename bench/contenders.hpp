@@ -14,6 +14,7 @@ struct Contender {
 };
 
 /// The SIMD engine is first. Each of `drivers` is NAME=PATH, of an .icd file or a driver's library.
-std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, unsigned threads);
+std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, unsigned threads,
+                                       const std::string& isa);
 
 } // namespace ki::bench

@@ -64,7 +64,7 @@ void check_agreement(const Workload& workload, const std::string& ours, const st
 class Table {
 public:
     explicit Table(const Settings& settings)
-        : m_settings(settings), m_contenders(find_contenders(settings.drivers, settings.threads)) {
+        : m_settings(settings), m_contenders(find_contenders(settings.drivers, settings.threads, settings.isa)) {
         std::erase_if(m_contenders, [&](const Contender& contender) {
             const auto is_skipped = [&](const std::string& name) {
                 return std::ranges::count(settings.skipped, name) != 0;
@@ -108,7 +108,8 @@ private:
     };
 
     static std::string cell(double value, bool is_time) {
-        return is_time ? fmt::format("{:.3f}", value) : fmt::format("{:.{}f}x", value, value < 20 ? 2 : 0);
+        return is_time ? fmt::format("{:.{}f}", value, value < 0.1 ? 5 : 3)
+                       : fmt::format("{:.{}f}x", value, value < 20 ? 2 : 0);
     }
 
     static void print_row(const std::string& title, const std::vector<std::string>& cells) {

@@ -1,25 +1,46 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
+add_library(ki_test_support OBJECT main.cpp support.cpp)
+target_include_directories(ki_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(ki_test_support PUBLIC KI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KI_EMU_PROGRAM="$<TARGET_FILE:ki-emu>")
+target_compile_options(ki_test_support PUBLIC -O0)
+target_link_libraries(ki_test_support PUBLIC ki_cli Catch2::Catch2)
+
+# A program of its own, since the driver and the loader have the same symbols.
+file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
+add_executable(ki-driver-tests ${sources})
+target_compile_definitions(ki-driver-tests PRIVATE ${KI_OPENCL_DEFINITIONS})
+target_include_directories(ki-driver-tests SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
+target_link_libraries(ki-driver-tests PRIVATE ki_test_support ki-opencl)
+add_dependencies(ki-driver-tests ki-emu)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(main|support).cpp$")
 add_executable(ki-tests ${sources})
-target_compile_definitions(ki-tests PRIVATE KI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KI_EMU_PROGRAM="$<TARGET_FILE:ki-emu>")
-target_compile_options(ki-tests PRIVATE -O0)
-target_link_libraries(ki-tests PRIVATE ki_cli ki::emu Catch2::Catch2)
+target_link_libraries(ki-tests PRIVATE ki_test_support ki::emu)
 add_dependencies(ki-tests ki-emu)
 if(KI_BUILD_CONFORMANCE)
     file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
     target_sources(ki-tests PRIVATE ${sources})
-    target_include_directories(ki-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    
     target_link_libraries(ki-tests PRIVATE ki_conformance)
     add_dependencies(ki-tests ki-conform)
 endif()
 
-catch_discover_tests(ki-tests PROPERTIES TIMEOUT 600 ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+foreach(program ki-tests ki-driver-tests)
+    catch_discover_tests(${program} PROPERTIES TIMEOUT 600 ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+endforeach()
+add_test(NAME "the driver exports only OpenCL and links no LLVM"
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-exports $<TARGET_FILE:ki-opencl>)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/cpp examples)
 add_test(NAME "examples pass" COMMAND ki-emu test ${PROJECT_SOURCE_DIR}/examples)
 set(others "examples pass")
+if(KI_BUILD_CONFORMANCE)
+    add_test(NAME "the conformance suite passes through the driver" COMMAND ki-emu conform --backend opencl:$<TARGET_FILE:ki-opencl>)
+    list(APPEND others "the conformance suite passes through the driver")
+endif()
 if(KI_BUILD_BENCH)
     add_test(NAME "the benchmark finds the engines agreeing"
              COMMAND ki-bench --seconds 0 --rounds 1 --skip simd-1-thread,drivers)

@@ -139,7 +139,7 @@ TEST_CASE("source that is wrong or unsupported is refused by name") {
          cli::unsupported, "'f' is recursive"},
         {"int f(void); kernel void k(global int *p) { *p = f(); }", out, cli::unsupported,
          "test.cl:1:50: 'f' is declared but never defined"},
-        {"kernel void k(read_only image2d_t image) {}", "", cli::unsupported, "images"},
+        {"kernel void k(read_only image2d_depth_t image) {}", "", cli::unsupported, "depth images"},
         {"kernel void k(global int *p) { int a[1 << 28]; a[*p] = 1; }", out, cli::unsupported, "'a' takes 1073741824"},
         {doubling + "kernel void k(global int *p) { *p = f39(*p); }", out, cli::unsupported, "inlined"},
     });

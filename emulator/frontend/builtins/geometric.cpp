@@ -54,15 +54,19 @@ Numbers fast_normalize(const Numbers& vector) {
     return times(vector, select(norm == 0, norm.like(1), 1 / norm));
 }
 
-Numbers normalize(const Numbers& vector) {
-    Numbers scaled = times(vector, safe_scale(vector));
+Numbers normalize(Numbers vector) {
     // Infinite components count as one, and the others then as zero.
-    const Number has_infinity = is_inf(dot(scaled, scaled));
-    for (Number& component : scaled) {
-        const Number unit = select(is_inf(component), component.like(1), component.like(0));
+    Number has_infinity = is_inf(vector[0]);
+    for (const Number component : vector) has_infinity = has_infinity | is_inf(component);
+    for (Number& component : vector) {
+        const Number unit = select(is_inf(component), component.like(1), component * 0);
         component = select(has_infinity, copysign(unit, component), component);
     }
-    return fast_normalize(scaled);
+    const Number scale = safe_scale(vector);
+    const Number norm = fast_length(times(vector, scale));
+    const Number one = norm.like(1);
+    // Scaling down comes last, so that a small component beside a large one keeps its digits.
+    return times(times(times(vector, max(scale, one)), select(norm == 0, one, 1 / norm)), min(scale, one));
 }
 
 Numbers cross(const Numbers& a, const Numbers& b) {

@@ -46,7 +46,8 @@ Number power(Number x, Number y) {
         select(x > 0, x.like(1),
                select(of(Op::Trunc, y) != y, x.like(not_a_number), 1 - (2 * abs(y - (2 * of(Op::Trunc, y * 0.5))))));
     const Number result = apply(Op::Pow, {select(large, abs(x), x), select(large, y * 0.5, y)});
-    return select(large, sign * result * result, result);
+    // The square of the greatest number's root would round up to infinity.
+    return select(y == 1, x, select(large, sign * result * result, result));
 }
 
 Number is_whole(Number x) { return of(Op::Trunc, x) == x; }
@@ -81,7 +82,7 @@ Number integer_root(Number narrow, Number n) {
     const Number x = convert(narrow, float64);
     const Number degree = convert(n, float64);
     const Number exponent = 1 / degree;
-    const Number rough = apply(Op::Pow, {abs(x), exponent});
+    const Number rough = power(abs(x), exponent);
     // Makes up for the rounding of the exponent, which the logarithm magnifies.
     const Number error = fma(-exponent, degree, x.like(1)) / degree * of(Op::Log, abs(x));
     const Number root = select((rough > 0) & (rough < infinity), fma(rough, error, rough), rough);

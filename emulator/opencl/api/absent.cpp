@@ -70,7 +70,7 @@ KI_API cl_mem clCreatePipe(cl_context context, cl_mem_flags, cl_uint, cl_uint, c
 }
 
 KI_API cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info, size_t, void*, size_t*) {
-    return refuse("pipes", Kind::Memory, pipe);
+    return refuse("pipes", Kind::Memory, pipe, CL_INVALID_MEM_OBJECT);
 }
 
 KI_API void* clSVMAlloc(cl_context context, cl_svm_mem_flags, size_t, cl_uint) {

@@ -38,7 +38,11 @@ void Command::transfer(cl_command_type type, const Window& target, const Window&
                        cl_bool is_blocking) const {
     if (!target.memory) source.memory->check_host_access(true, false);
     else if (!source.memory) target.memory->check_host_access(false, true);
-    else require(!overlap(target, source, region), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
+    else
+        require(!overlap(target, source, region), CL_MEM_COPY_OVERLAP,
+                "the source at byte {} and the target at byte {} overlap, with {} slices of {} rows of {} bytes, and "
+                "pitches of {} and {}",
+                source.offset, target.offset, region[2], region[1], region[0], source.row_step, source.slice_step);
     submit(
         type,
         [=, call = current_call] {

@@ -9,8 +9,8 @@ template <class Api> Api handle_in(const ir::Parameter& parameter, std::size_t s
     Api handle = nullptr;
     require(size == sizeof(void*), CL_INVALID_ARG_SIZE, "'{}' takes a handle of {} bytes, not {}",
             parameter.declaration, sizeof(void*), size);
-    require(value != nullptr || parameter.kind == ir::Parameter::Kind::Plain, CL_INVALID_ARG_VALUE,
-            "the value for '{}' is null", parameter.declaration);
+    require(value != nullptr || !parameter.is_image(), CL_INVALID_ARG_VALUE, "the value for '{}' is null",
+            parameter.declaration);
     if (value != nullptr) std::memcpy(static_cast<void*>(&handle), value, size);
     return handle;
 }

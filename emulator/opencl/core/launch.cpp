@@ -185,8 +185,7 @@ void Launch::run() {
     const report::Subject subject{executable->compilation.program, code, range};
     report::Review review = report::review(subject, outcome.findings, options().suppressions);
     count_suppressed(review.suppressed);
-    for (auto& [finding, diagnostic] : review.reports)
-        report_finding(std::move(diagnostic), fmt::format("{} {}", executable->source_hash, code.name), complete);
+    for (auto& [finding, diagnostic] : review.reports) report_finding(std::move(diagnostic), code.name, complete);
     if (outcome.is_complete) return;
 
     const std::string reason = fmt::format("timed out after {} s", options().timeout);

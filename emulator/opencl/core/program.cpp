@@ -62,7 +62,7 @@ Build finish(ir::Compilation compilation, Binary binary) {
 
 Executable::Executable(ir::Compilation compiled, bool needs_uniform)
     : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform),
-      source_hash(std::hash<std::string>{}(compilation.request.source)),
+
       m_launchers(compilation.program.kernels.size()) {}
 
 const runtime::Kernel& Executable::launcher(const ir::Kernel& kernel) {

@@ -19,8 +19,6 @@ public:
 
     const ir::Compilation compilation;
     const bool needs_uniform_groups;
-    /// The same for two builds of one source, whatever their macros.
-    const std::size_t source_hash;
 
 private:
     std::vector<std::unique_ptr<runtime::Kernel>> m_launchers;

@@ -88,14 +88,15 @@ void say(std::string_view message) {
     write_log([&](bool) { return fmt::format("ki-emu: {}\n", message); });
 }
 
-void report_finding(report::Diagnostic finding, std::string_view origin,
+void report_finding(report::Diagnostic finding, std::string_view kernel,
                     const std::function<void(report::Diagnostic&)>& complete) {
-    std::string cause = fmt::format("{} {} {}", origin, finding.kind, finding.variant);
-    // Of the other labels, only a race's do not depend on the data.
+    std::string cause = fmt::format("{} {} {}", kernel, finding.kind, finding.variant);
+    // Hosts generate many variants of a program, so a place goes by its text. Of the labels after the first, only a
+    // race's do not depend on the data.
     std::set<std::string> places;
     for (const report::Label& label : finding.labels)
         if (places.empty() || finding.kind == "data-race")
-            places.insert(fmt::format(" {}:{}:{}", label.file, label.line, label.column));
+            places.insert(fmt::format(" {}:{}:{}", label.line, label.column, label.source_line));
     for (const std::string& place : places) cause += place;
     add(std::move(cause), std::move(finding), complete);
 }

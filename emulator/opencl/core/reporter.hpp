@@ -13,8 +13,8 @@ inline thread_local const char* current_call = "";
 /// A line for the log.
 void say(std::string_view message);
 
-/// `origin` tells one program's kernel from another's. `complete` is called only if the finding is to be shown.
-void report_finding(report::Diagnostic finding, std::string_view origin,
+/// `complete` is called only if the finding is to be shown.
+void report_finding(report::Diagnostic finding, std::string_view kernel,
                     const std::function<void(report::Diagnostic&)>& complete);
 /// For a fault of the host. `kernel` is the one that it launches, if any. Suppressions apply here.
 void report_host_fault(report::Diagnostic finding, const std::string& kernel = {});
