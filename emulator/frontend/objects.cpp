@@ -110,7 +110,8 @@ ir::Object Objects::describe(const Value& origin) {
         object = {.name = parameter.name,
                   .space = parameter.is_pointer() ? parameter.space : ir::Space::Constant,
                   .element_size = parameter.layout.size,
-                  .parameter = argument->getArgNo()};
+                  .parameter = argument->getArgNo(),
+                  .is_image = parameter.is_image()};
     } else if (const auto* slot = dyn_cast<AllocaInst>(&origin)) {
         if (!slot->isStaticAlloca()) throw Unsupported("ki-emu does not support arrays of variable length");
         const StringRef name = slot->getName().split('.').first;

@@ -68,6 +68,7 @@ struct Object {
     std::uint32_t parameter = none; ///< A by-value parameter appears as a constant object.
     std::string contents; ///< Of a constant object; zeros follow.
     SiteId declaration = none;
+    bool is_image = false;
 };
 
 /// Each object lies in the middle of a window of addresses of its own, so a pointer that strays from its object

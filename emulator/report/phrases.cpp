@@ -83,11 +83,13 @@ Label label_at(const Subject& subject, ir::SiteId site, std::string text) {
 std::string coordinates(const ir::Index& index) { return fmt::format("({})", fmt::join(index, ",")); }
 
 std::string object_name(const ir::Object& object) {
+    if (object.is_image) return fmt::format("image '{}'", object.name);
     const bool is_buffer = object.parameter != ir::none;
     return fmt::format("{} {} '{}'", name(object.space), is_buffer ? "buffer" : "variable", object.name);
 }
 
 std::string element_name(const ir::Object& object, std::uint64_t offset) {
+    if (object.is_image) return fmt::format("byte {} of {}", offset, object_name(object));
     const std::uint64_t within = offset % object.element_size;
     const bool is_array = object.parameter != ir::none || object.size > object.element_size;
     return (within == 0 ? "" : fmt::format("byte {} of ", within)) +

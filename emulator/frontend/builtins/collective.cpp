@@ -135,10 +135,8 @@ Number from_first(const Call& call, Number value) {
 
 Numbers as_uint4(Number bits) { return repack({bits, bits.like(0)}, {4, uint32}); }
 
-/// A ballot argument, cut to the items of the sub-group.
-Number ballot_argument(const Call& call) {
-    return repack(call[0], {uint64})[0] & lanes_below(own_sub_group_size(call));
-}
+/// A ballot argument, cut to the lanes of a full sub-group.
+Number ballot_argument(const Call& call) { return repack(call[0], {uint64})[0] & lanes_below(sub_group_size(call)); }
 
 Builtin of_ballot(Number (*function)(const Call&, Number)) {
     return [function](const Call& call) {
@@ -147,8 +145,7 @@ Builtin of_ballot(Number (*function)(const Call&, Number)) {
 }
 
 Builtin lane_mask(Number (*function)(Number)) {
-    return
-        [function](const Call& call) { return as_uint4(function(lane(call)) & lanes_below(own_sub_group_size(call))); };
+    return [function](const Call& call) { return as_uint4(function(lane(call)) & lanes_below(sub_group_size(call))); };
 }
 
 Number count(Number bits) { return apply(Op::Popcount, {bits}); }

@@ -12,8 +12,7 @@ cl_int current_error(const char* call) {
     } catch (const std::bad_alloc&) {
         return CL_OUT_OF_HOST_MEMORY;
     } catch (const std::exception& error) {
-        // The options themselves may be at fault, so this does not go to their log.
-        fmt::print(stderr, "ki-emu: {} fails: {}\n", call, error.what());
+        say(fmt::format("{} fails: {}", call, error.what()));
         return CL_OUT_OF_RESOURCES;
     }
 }

@@ -42,8 +42,8 @@ void describe_platform(cl_platform_info name, const Info& info) {
 
 KI_API cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
     return guard([&] {
-        // With a mistake in its options, the driver says so and offers no platform.
-        options();
+        // With a mistake in its options, the driver offers no platform.
+        check_options();
         require(platforms != nullptr || count != nullptr, CL_INVALID_VALUE, "nothing is asked for");
         hand_out({the_platform()}, capacity, platforms, count);
     });

@@ -5,6 +5,28 @@
 #include <chrono>
 
 namespace ki::opencl {
+namespace {
+
+struct Configuration {
+    Configuration() {
+        try {
+            options = runtime::driver_options_from_environment();
+        } catch (const std::runtime_error& error) {
+            fmt::print(stderr, "ki-emu: {}\n", error.what());
+            is_valid = false;
+        }
+    }
+
+    static const Configuration& instance() {
+        static const auto* const only = new Configuration;
+        return *only;
+    }
+
+    runtime::DriverOptions options;
+    bool is_valid = true;
+};
+
+} // namespace
 
 cl_platform_id the_platform() {
     static const void* handle = dispatch_table();
@@ -30,10 +52,9 @@ void check_devices(cl_uint count, const cl_device_id* devices) {
     for (cl_device_id device : std::span(devices, count)) check_device(device);
 }
 
-const runtime::DriverOptions& options() {
-    static const auto* const instance = new runtime::DriverOptions(runtime::driver_options_from_environment());
-    return *instance;
-}
+const runtime::DriverOptions& options() { return Configuration::instance().options; }
+
+void check_options() { require(Configuration::instance().is_valid, CL_INVALID_VALUE, "an option is wrong"); }
 
 cl_device_type device_type() {
     constexpr std::array<cl_device_type, 3> types{CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ACCELERATOR};

@@ -20,8 +20,9 @@ void check_device(cl_device_id device);
 /// A list that may be null and empty.
 void check_devices(cl_uint count, const cl_device_id* devices);
 
-/// Read from the environment once. Throws BadInput.
+/// Read from the environment once. A mistake is printed, and makes check_options() throw.
 const runtime::DriverOptions& options();
+void check_options();
 cl_device_type device_type();
 /// Throws unless the device answers to `type`.
 void check_device_type(cl_device_type type);
