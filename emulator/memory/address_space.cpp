@@ -68,9 +68,10 @@ AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bi
     std::uint64_t total = 0;
     for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
         const Binding& binding = bindings[id];
-        Region& region = m_regions.emplace_back(
-            Region{binding.data, binding.size, binding.address, kernel.objects[id].space,
-                   binding.is_read_only || kernel.objects[id].space == ir::Space::Constant, binding.promise});
+        Region& region = m_regions.emplace_back(Region{
+            binding.data, binding.size, binding.address, kernel.objects[id].space,
+            binding.is_read_only || kernel.objects[id].space == ir::Space::Constant, binding.promise, binding.start});
+        if (binding.address != 0 && binding.address < ir::first_window) m_shared.emplace_back(binding.address, id);
         starts.push_back(total);
         if (region.space == ir::Space::Local) total += rounded_up(region.size, Bytes::alignment);
         if (region.space != ir::Space::Private) continue;
@@ -83,6 +84,7 @@ AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bi
             region.granule_shift = static_cast<unsigned>(std::countr_zero(granule[id]));
         }
     }
+    std::ranges::sort(m_shared);
     m_storage = Bytes(total);
     for (ir::ObjectId id = 0; id < bindings.size(); ++id)
         if (m_regions[id].space == ir::Space::Local || m_regions[id].space == ir::Space::Private)
@@ -93,7 +95,23 @@ void AddressSpace::clear() {
     if (!std::exchange(m_is_clear, false) && m_storage.size() != 0) std::memset(m_storage.data(), 0, m_storage.size());
 }
 
+/// A host address does not name its object, so one that has strayed a little is taken to be of the nearest.
+ir::ObjectId AddressSpace::shared_object_at(std::uint64_t address) const {
+    constexpr std::uint64_t max_stray = 4096;
+    const auto after = std::ranges::upper_bound(m_shared, std::pair(address, ir::none));
+    std::pair nearest(after == m_shared.end() ? max_stray : after->first - address,
+                      after == m_shared.end() ? ir::none : after->second);
+    // An earlier object may hold a later one.
+    for (auto before = std::make_reverse_iterator(after); before != m_shared.rend(); ++before) {
+        const std::uint64_t end = before->first + m_regions[before->second].size;
+        if (address < end) return before->second;
+        nearest = std::min(nearest, {address - end, before->second});
+    }
+    return nearest.first < max_stray ? nearest.second : ir::none;
+}
+
 ir::ObjectId AddressSpace::object_at(std::uint64_t address) const {
+    if (address < ir::first_window) return shared_object_at(address);
     const std::uint64_t window = address >> ir::window_bits;
     const std::uint64_t object = (address - ir::first_window) >> (ir::window_bits + 2);
     const bool is_bound = object < m_regions.size() && m_regions[object].address >> ir::window_bits == window;
@@ -105,7 +123,7 @@ Place AddressSpace::locate(ir::Op op, const ir::Access& access, const Indices& i
     const ir::ObjectId object = access.object == ir::none ? object_at(offset) : access.object;
     if (object == ir::none) return {object, offset};
     const Region& region = m_regions[object];
-    if (access.object == ir::none) offset -= region.address;
+    offset += access.object == ir::none ? 0 - region.address : region.start;
     const bool is_valid = region.holds(offset, access.size()) && (offset & (access.alignment - 1U)) == 0 &&
                           !region.forbids(op, access) && !bad_subscript(access, indices);
     return {object, offset, is_valid, !is_valid || region.is_broken_by(op, access)};

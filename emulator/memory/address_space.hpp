@@ -25,6 +25,7 @@ struct Binding {
     bool is_read_only = false;
     UndefinedBytes* undefined = nullptr; ///< If the buffer's owner keeps them.
     ir::Promise promise = ir::Promise::None;
+    std::uint64_t start = 0; ///< Where in it the kernel's parameter points.
 
     bool overlaps(const Binding& other) const {
         return data != nullptr && other.data != nullptr && std::less()(data, other.data + other.size) &&
@@ -41,6 +42,7 @@ struct Region {
     ir::Space space = ir::Space::Global;
     bool is_read_only = false;
     ir::Promise promise = ir::Promise::None;
+    std::uint64_t start = 0;
     std::uint32_t item_stride = 0;
     std::uint32_t granule_stride = 0;
     unsigned granule_shift = 63;
@@ -104,9 +106,13 @@ public:
     std::string read_string(std::uint32_t item, std::uint64_t address) const;
 
 private:
+    ir::ObjectId shared_object_at(std::uint64_t address) const;
+
     const ir::Kernel& m_kernel;
     report::Log& m_log;
     std::vector<Region> m_regions;
+    /// The objects that have host addresses, ascending.
+    std::vector<std::pair<std::uint64_t, ir::ObjectId>> m_shared;
     Bytes m_storage;
     bool m_is_clear = true;
 };

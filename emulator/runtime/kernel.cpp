@@ -71,8 +71,10 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
             binding.is_read_only = arguments[object.parameter].is_read_only;
             binding.undefined = arguments[object.parameter].undefined;
             binding.promise = arguments[object.parameter].promise;
+            binding.start = arguments[object.parameter].start;
+            if (arguments[object.parameter].is_shared) binding.address = reinterpret_cast<std::uintptr_t>(binding.data);
             if (object.space != ir::Space::Local && binding.data == nullptr) binding = {};
-            addresses[object.parameter] = binding.address;
+            addresses[object.parameter] = binding.address + binding.start;
         } else if (object.space == ir::Space::Constant) {
             binding.data = constants.emplace_back(object.size).data();
             std::memcpy(binding.data, object.contents.data(), object.contents.size());

@@ -45,6 +45,8 @@ struct Argument {
     /// The buffer's memory::UndefinedBytes, which a launch keeps up. Without them, it starts defined.
     std::vector<std::uint64_t>* undefined = nullptr;
     ir::Promise promise = ir::Promise::None;
+    std::uint64_t start = 0; ///< Where in the buffer the parameter points.
+    bool is_shared = false; ///< The kernel sees it at the host's address.
 };
 
 /// Lets other threads, and signal handlers, follow and stop a launch.

@@ -19,7 +19,10 @@ struct Grid {
 inline const memory::Region* find_region(const ir::Access& access, const memory::AddressSpace& memory,
                                          std::uint64_t sum, std::uint64_t& origin) {
     origin = 0;
-    if (access.object != ir::none) return &memory.region(access.object);
+    if (access.object != ir::none) {
+        origin = 0 - memory.region(access.object).start;
+        return &memory.region(access.object);
+    }
     const ir::ObjectId object = memory.object_at(sum);
     if (object == ir::none) return nullptr;
     origin = memory.region(object).address;

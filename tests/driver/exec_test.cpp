@@ -218,6 +218,30 @@ TEST_CASE("a stored capture of version 1 replays") {
     CHECK(has(ki_emu({"run", folder.write("k.cl", "// ki-emu capture: version 2\n")}).errors, "has version '2'"));
 }
 
+TEST_CASE("program: shared", "[.]") {
+    Host host;
+    auto* const table = static_cast<void**>(clSVMAlloc(host.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof(void*), 0));
+    void* const row = *table = clSVMAlloc(host.context, 0, 16, 0);
+    cl_kernel kernel =
+        host.kernel("kernel void k(global int *global *table) {\n(*table)[4] = 0;\n**table = get_global_id(0);\n}",
+                    "-cl-std=CL3.0");
+    clSetKernelArgSVMPointer(kernel, 0, static_cast<void*>(table));
+    clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof row, static_cast<const void*>(&row));
+    CHECK(host.launch(kernel, 2) == CL_SUCCESS);
+    clSVMFree(host.context, row);
+    CHECK(host.launch(kernel, 2) == CL_INVALID_KERNEL_ARGS);
+    clSVMFree(host.context, row);
+}
+
+TEST_CASE("pointers in shared memory are held to their allocations") {
+    for (const char* engine : {"simd", "fiber"}) {
+        const Json result = verdict_on("shared", {"--engine", engine});
+        REQUIRE(listed(result, "kind") ==
+                Words{"out-of-bounds", "data-race", "use-after-release", "use-after-release"});
+        CHECK(has(result["findings"][0]["message"], "at index 16 of global buffer 'indirect 1'"));
+    }
+}
+
 TEST_CASE("program: limits", "[.]") {
     Host host;
     CHECK(ask<std::size_t>(clGetDeviceInfo, host.device, CL_DEVICE_MAX_WORK_GROUP_SIZE) == 64);

@@ -279,6 +279,8 @@ void Arguments::add_trait(const ir::Kernel& kernel, const Assignment& trait) {
         if (!kernel.parameters[index].is_pointer()) throw BadInput("the parameter is no pointer");
         if (text.starts_with("bytes:")) {
             view.size = runtime::parse_between(value, 0, view.size);
+        } else if (text.starts_with("start:")) {
+            view.start = runtime::parse_between(value, 0, view.size);
         } else if (text.starts_with("undefined:@")) {
             const std::string bits = runtime::read_file(value.substr(1), runtime::max_buffer_size / 8);
             if (view.undefined != &buffers[index].undefined || bits.size() != (view.size + 7) / 8)

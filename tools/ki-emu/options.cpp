@@ -133,7 +133,7 @@ constexpr std::array table{
               "1,2,3, @FILE.npy, @FILE.bin, local:N, null, alias:NAME, image:ORDER:TYPE:SIZE",
               [](Options& o, Text v, Folder f) { o.arguments.push_back(parse_spec(v, f)); }},
     OptionRow{"--buffer", "NAME=TRAIT", Scope::Run,
-              "More about a buffer: read-only, write-only, bytes:N or undefined:@FILE", add_trait},
+              "More about a buffer: read-only, write-only, bytes:N, start:N or undefined:@FILE", add_trait},
     OptionRow{"--print", "NAME", Scope::Run, "Show a buffer after the run",
               [](Options& o, Text v, Folder) { o.printed.push_back(v); }},
     OptionRow{"--save", "NAME=FILE", Scope::Run, "Store a buffer as .npy, or raw if FILE ends in .bin", add_saved},

@@ -41,7 +41,10 @@ Number lies_in(const Pointer& pointer, ir::Space space) {
     if (pointer.object != ir::none)
         return constant(*pointer.builder, boolean,
                         pointer.builder->kernel().objects[pointer.object].space == space ? 1 : 0);
-    return ((pointer.address() >> ir::window_bits) & 3) == static_cast<int>(space);
+    // Below the windows lies memory that is shared with the host.
+    const Number address = pointer.address();
+    return select(address < address.from_bits(ir::first_window), address.like(static_cast<int>(ir::Space::Global)),
+                  (address >> ir::window_bits) & 3) == static_cast<int>(space);
 }
 
 Builtin cast_to(ir::Space space) {

@@ -5,8 +5,6 @@ using namespace ki::opencl;
 
 namespace {
 
-constexpr const char* shared_memory = "shared virtual memory";
-
 /// `object` is the handle by which the call came here.
 cl_int refuse(const char* feature, Kind kind, const void* object, cl_int code = CL_INVALID_OPERATION,
               const char* call = __builtin_FUNCTION()) {
@@ -71,48 +69,4 @@ KI_API cl_mem clCreatePipe(cl_context context, cl_mem_flags, cl_uint, cl_uint, c
 
 KI_API cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info, size_t, void*, size_t*) {
     return refuse("pipes", Kind::Memory, pipe, CL_INVALID_MEM_OBJECT);
-}
-
-KI_API void* clSVMAlloc(cl_context context, cl_svm_mem_flags, size_t, cl_uint) {
-    return no_object(nullptr, refuse(shared_memory, Kind::Context, context));
-}
-
-KI_API void clSVMFree(cl_context context, void*) { refuse(shared_memory, Kind::Context, context); }
-
-KI_API cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint, void**,
-                               void(CL_CALLBACK*)(cl_command_queue, cl_uint, void**, void*), void*, cl_uint,
-                               const cl_event*, cl_event*) {
-    return refuse(shared_memory, Kind::Queue, queue);
-}
-
-KI_API cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool, void*, const void*, size_t, cl_uint, const cl_event*,
-                                 cl_event*) {
-    return refuse(shared_memory, Kind::Queue, queue);
-}
-
-KI_API cl_int clEnqueueSVMMemFill(cl_command_queue queue, void*, const void*, size_t, size_t, cl_uint, const cl_event*,
-                                  cl_event*) {
-    return refuse(shared_memory, Kind::Queue, queue);
-}
-
-KI_API cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool, cl_map_flags, void*, size_t, cl_uint, const cl_event*,
-                              cl_event*) {
-    return refuse(shared_memory, Kind::Queue, queue);
-}
-
-KI_API cl_int clEnqueueSVMUnmap(cl_command_queue queue, void*, cl_uint, const cl_event*, cl_event*) {
-    return refuse(shared_memory, Kind::Queue, queue);
-}
-
-KI_API cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint, const void**, const size_t*,
-                                     cl_mem_migration_flags, cl_uint, const cl_event*, cl_event*) {
-    return refuse(shared_memory, Kind::Queue, queue);
-}
-
-KI_API cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint, const void*) {
-    return refuse(shared_memory, Kind::Kernel, kernel);
-}
-
-KI_API cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info, size_t, const void*) {
-    return refuse(shared_memory, Kind::Kernel, kernel);
 }

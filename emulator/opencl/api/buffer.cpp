@@ -1,6 +1,7 @@
 // Buffers, and what all memory objects have in common.
 #include "opencl/api/info.hpp"
 #include "opencl/api/memory.hpp"
+#include "opencl/core/shared.hpp"
 
 using namespace ki;
 using namespace ki::opencl;
@@ -14,7 +15,15 @@ cl_mem make_buffer(cl_context context, const cl_mem_properties* properties, cl_m
             "a buffer has from 1 to {} bytes, not {}; see KI_EMU_GLOBAL_MEMORY", max_allocation(), size);
     Memory::check_host_pointer(flags, pointer);
     buffer->size = size;
-    buffer->allocate(pointer);
+    if (const Window shared = find_shared(*buffer->context, (flags & CL_MEM_USE_HOST_PTR) != 0 ? pointer : nullptr);
+        shared.memory) {
+        require(size <= shared.memory->size - shared.offset, CL_INVALID_BUFFER_SIZE,
+                "the buffer reaches past the end of {}", shared.memory->name());
+        buffer->allocation = shared.memory->allocation;
+        buffer->offset = shared.offset;
+    } else {
+        buffer->allocate(pointer);
+    }
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->data(), pointer, size);
     return buffer->publish(buffer->name());
 }
@@ -29,8 +38,8 @@ void describe(const Memory& memory, cl_mem_info name, const Info& info) {
     case CL_MEM_REFERENCE_COUNT: return info.put<cl_uint>(memory.references());
     case CL_MEM_CONTEXT: return info.handle(memory.context->handle());
     case CL_MEM_ASSOCIATED_MEMOBJECT: return info.handle(memory.parent ? memory.parent->handle() : nullptr);
-    case CL_MEM_OFFSET: return info.put<size_t>(memory.image ? 0 : memory.offset);
-    case CL_MEM_USES_SVM_POINTER: return info.truth(false);
+    case CL_MEM_OFFSET: return info.put<size_t>(memory.parent ? memory.offset - memory.parent->offset : 0);
+    case CL_MEM_USES_SVM_POINTER: return info.truth(memory.allocation->is_shared);
     case CL_MEM_PROPERTIES: return info.list(memory.properties);
     default: Info::unknown(name);
     }

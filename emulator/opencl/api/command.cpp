@@ -36,9 +36,9 @@ void Command::submit(cl_command_type type, std::function<void()> action, cl_bool
 
 void Command::transfer(cl_command_type type, const Window& target, const Window& source, const ir::Index& region,
                        cl_bool is_blocking) const {
-    if (!target.memory) source.memory->check_host_access(true, false);
-    else if (!source.memory) target.memory->check_host_access(false, true);
-    else
+    if (source.memory && !target.memory) source.memory->check_host_access(true, false);
+    if (target.memory && !source.memory) target.memory->check_host_access(false, true);
+    if (source.memory && target.memory)
         require(!overlap(target, source, region), CL_MEM_COPY_OVERLAP,
                 "the source at byte {} and the target at byte {} overlap, with {} slices of {} rows of {} bytes, and "
                 "pitches of {} and {}",
@@ -58,7 +58,7 @@ void Command::transfer(cl_command_type type, const Window& target, const Window&
 void Command::fill(cl_command_type type, const Window& target, std::vector<std::byte> pattern,
                    const ir::Index& region) const {
     submit(type, [=, pattern = std::move(pattern), call = current_call] {
-        target.memory->check_unmapped(true, call);
+        if (target.memory) target.memory->check_unmapped(true, call);
         opencl::fill(target, pattern, region);
     });
 }
@@ -73,14 +73,43 @@ void* Command::map(cl_command_type type, const Window& window, const ir::Index& 
     submit(
         type,
         [=, &memory] {
-            memory.allocation->mappings.push_back(
-                {window.start(), memory.serial, memory.name(), memory.offset, memory.offset + memory.size, writes});
+            if (!memory.is_fine_grained())
+                memory.allocation->mappings.push_back(
+                    {window.start(), memory.serial, memory.name(), memory.offset, memory.offset + memory.size, writes});
             // What the host then writes cannot be seen.
             if (writes) define(window, region);
         },
         is_blocking);
-    memory.add_map(window.start());
+    if (!memory.is_fine_grained()) memory.add_map(window.start());
     return window.start();
+}
+
+void Command::unmap(cl_command_type type, const Ref<Memory>& memory, const void* pointer) const {
+    memory->remove_map(pointer);
+    submit(type, [=] {
+        std::vector<Allocation::Mapping>& mappings = memory->allocation->mappings;
+        const auto own = std::ranges::find_if(mappings, [&](const Allocation::Mapping& mapping) {
+            return mapping.pointer == pointer && mapping.serial == memory->serial;
+        });
+        if (own != mappings.end()) mappings.erase(own);
+    });
+}
+
+void Command::migrate(cl_command_type type, cl_mem_migration_flags flags) const {
+    require((flags & ~cl_mem_migration_flags{CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED}) ==
+                0,
+            CL_INVALID_VALUE, "the flags {:#x} have unknown bits", flags);
+    submit(type);
+}
+
+std::vector<std::byte> pattern_for(const void* pattern, std::size_t pattern_size, std::uint64_t offset,
+                                   std::uint64_t size) {
+    require(pattern != nullptr && std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16),
+            CL_INVALID_VALUE, "a pattern has 1, 2, 4, ... or 128 bytes");
+    require((offset | size) % pattern_size == 0, CL_INVALID_VALUE,
+            "the offset and the size must be multiples of the pattern's {} bytes", pattern_size);
+    const auto* bytes = static_cast<const std::byte*>(pattern);
+    return {bytes, bytes + pattern_size};
 }
 
 Window buffer_window(Ref<Memory> buffer, std::uint64_t offset, std::uint64_t size) {

@@ -22,6 +22,8 @@ public:
     Ref<Memory> buffer(cl_mem handle) const;
     Ref<Memory> image(cl_mem handle) const;
 
+    Context& context() const { return *m_queue->context; }
+
     void submit(cl_command_type type, std::function<void()> action = {}, cl_bool is_blocking = CL_FALSE) const;
     /// Checks the host's access and the overlap, and submits a copy.
     void transfer(cl_command_type type, const Window& target, const Window& source, const ir::Index& region,
@@ -30,6 +32,9 @@ public:
               const ir::Index& region) const;
     void* map(cl_command_type type, const Window& window, const ir::Index& region, cl_map_flags flags,
               cl_bool is_blocking) const;
+
+    void unmap(cl_command_type type, const Ref<Memory>& memory, const void* pointer) const;
+    void migrate(cl_command_type type, cl_mem_migration_flags flags) const;
 
 private:
     Ref<Queue> m_queue;
@@ -40,5 +45,9 @@ private:
 /// These throw unless the region lies within the object.
 Window buffer_window(Ref<Memory> buffer, std::uint64_t offset, std::uint64_t size);
 Window host_window(const void* pointer);
+
+/// A copy of a pattern that is to fill `size` bytes from `offset` on.
+std::vector<std::byte> pattern_for(const void* pattern, std::size_t pattern_size, std::uint64_t offset,
+                                   std::uint64_t size);
 
 } // namespace ki::opencl

@@ -62,8 +62,7 @@ void describe_absent(cl_device_info name, const Info& info) {
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return info.put<size_t>(0);
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
-    case CL_DEVICE_SVM_CAPABILITIES: return info.put<cl_bitfield>(0);
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return info.put<cl_bitfield>(0);
     case CL_DEVICE_PARTITION_PROPERTIES: return info.put<cl_device_partition_property>(0);
     case CL_DEVICE_PARTITION_TYPE:
     case CL_DEVICE_ILS_WITH_VERSION:
@@ -165,6 +164,9 @@ void describe_device(cl_device_info name, const Info& info) {
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
         return info.put<cl_device_atomic_capabilities>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return info.put<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
+    case CL_DEVICE_SVM_CAPABILITIES:
+        return info.put<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
+                                                    CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
     case CL_DEVICE_LOCAL_MEM_TYPE: return info.put<cl_device_local_mem_type>(CL_LOCAL);
     case CL_DEVICE_EXECUTION_CAPABILITIES: return info.put<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return info.put<cl_command_queue_properties>(queue_properties);

@@ -118,12 +118,7 @@ KI_API cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const v
     return guard([&] {
         const Command command(queue, wait_count, waits, event);
         const Window target = buffer_window(command.buffer(buffer), offset, size);
-        require(pattern != nullptr && std::has_single_bit(pattern_size) && pattern_size <= sizeof(cl_long16),
-                CL_INVALID_VALUE, "a pattern has 1, 2, 4, ... or 128 bytes");
-        require((offset | size) % pattern_size == 0, CL_INVALID_VALUE,
-                "the offset and the size must be multiples of the pattern's {} bytes", pattern_size);
-        const auto* bytes = static_cast<const std::byte*>(pattern);
-        command.fill(CL_COMMAND_FILL_BUFFER, target, {bytes, bytes + pattern_size}, line_of(size));
+        command.fill(CL_COMMAND_FILL_BUFFER, target, pattern_for(pattern, pattern_size, offset, size), line_of(size));
     });
 }
 
@@ -142,15 +137,7 @@ KI_API cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, voi
                                       const cl_event* waits, cl_event* event) {
     return guard([&] {
         const Command command(queue, wait_count, waits, event);
-        const Ref<Memory> memory = command.use<Memory>(handle);
-        memory->remove_map(pointer);
-        command.submit(CL_COMMAND_UNMAP_MEM_OBJECT, [=] {
-            std::vector<Allocation::Mapping>& mappings = memory->allocation->mappings;
-            const auto own = std::ranges::find_if(mappings, [&](const Allocation::Mapping& mapping) {
-                return mapping.pointer == pointer && mapping.serial == memory->serial;
-            });
-            if (own != mappings.end()) mappings.erase(own);
-        });
+        command.unmap(CL_COMMAND_UNMAP_MEM_OBJECT, command.use<Memory>(handle), pointer);
     });
 }
 
@@ -161,9 +148,6 @@ KI_API cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, 
         const Command command(queue, wait_count, waits, event);
         require(count > 0 && memories != nullptr, CL_INVALID_VALUE, "there is no memory object");
         for (cl_mem memory : std::span(memories, count)) command.use<Memory>(memory);
-        require((flags &
-                 ~cl_mem_migration_flags{CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED}) == 0,
-                CL_INVALID_VALUE, "the flags {:#x} have unknown bits", flags);
-        command.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS);
+        command.migrate(CL_COMMAND_MIGRATE_MEM_OBJECTS, flags);
     });
 }

@@ -56,6 +56,7 @@ void Capture::add_argument(std::size_t index, std::span<const runtime::Argument>
 
     if (argument.promise != ir::Promise::None)
         add("--buffer", std::string(ir::promise_names.at(static_cast<std::size_t>(argument.promise))));
+    if (argument.start != 0) add("--buffer", fmt::format("start:{}", argument.start));
     std::size_t owner = index;
     for (std::size_t other = 0; memory != nullptr && !memory->image && other < arguments.size(); ++other)
         if (m_launch.memories[other] && holds(arguments[other], arguments[owner]) &&
@@ -118,6 +119,10 @@ fs::path Capture::write_folder() const {
 
 report::Note Capture::save() {
     if (m_note) return *m_note;
+    const auto is_shared = [](const Ref<Memory>& memory) { return memory && memory->allocation->is_shared; };
+    const auto is_by_address = [](const ir::Access& access) { return access.object == ir::none; };
+    if (std::ranges::any_of(m_launch.memories, is_shared) && std::ranges::any_of(m_launch.code.accesses, is_by_address))
+        return {"capture", "ki-emu cannot save a launch that follows pointers in shared memory"};
     const ir::Range& range = m_launch.range;
     const runtime::Settings& settings = options().settings;
     const auto sizes = [&](const ir::Index& size) {

@@ -12,7 +12,7 @@ namespace {
 struct Locks {
     std::mutex order; ///< Over the private members of all queues and events.
     std::condition_variable changed;
-    std::mutex device;
+    std::recursive_mutex device; ///< The callback of clEnqueueSVMFree runs as its command.
 };
 
 Locks& locks() {

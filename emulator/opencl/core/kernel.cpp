@@ -69,8 +69,20 @@ void Kernel::set_argument(cl_uint index, std::size_t size, const void* value) {
         argument.memory = memory;
         argument.memory_name = memory->name();
     }
+    set_argument(index, std::move(argument));
+}
+
+void Kernel::set_argument(cl_uint index, Argument argument) {
     const std::scoped_lock lock(m_mutex);
     m_arguments[index] = std::move(argument);
+}
+
+void Kernel::set_indirect(std::vector<Argument> indirect) {
+    std::ranges::sort(indirect, {}, &Argument::memory_name);
+    const auto repeats = std::ranges::unique(indirect, {}, &Argument::memory_name);
+    const std::scoped_lock lock(m_mutex);
+    m_arguments.resize(code.parameters.size());
+    m_arguments.insert(m_arguments.end(), indirect.begin(), repeats.begin());
 }
 
 std::vector<Kernel::Argument> Kernel::arguments() const {

@@ -13,6 +13,7 @@ struct Kernel : Member<Kind::Kernel, cl_kernel> {
         std::uint64_t local_size = 0;
         std::weak_ptr<Memory> memory; ///< OpenCL forbids a kernel to keep it alive.
         std::string memory_name; ///< Empty for a null pointer.
+        std::uint64_t start = 0; ///< Of a shared pointer, in its allocation.
     };
 
     Kernel(Ref<Program> owner, Ref<Executable> built, const ir::Kernel& own_code);
@@ -20,6 +21,9 @@ struct Kernel : Member<Kind::Kernel, cl_kernel> {
 
     const ir::Parameter& parameter(cl_uint index) const;
     void set_argument(cl_uint index, std::size_t size, const void* value);
+    void set_argument(cl_uint index, Argument argument);
+    /// The shared allocations that it reaches through pointers in memory. They follow its own arguments.
+    void set_indirect(std::vector<Argument> indirect);
     std::vector<Argument> arguments() const;
     void set_arguments(std::vector<Argument> arguments);
     /// The bytes of local or private memory that it needs with the arguments so far.
@@ -43,9 +47,9 @@ struct Launch {
     void run();
 
     Ref<Executable> executable;
-    const ir::Kernel& code;
     ir::Range range;
     std::vector<Kernel::Argument> arguments;
+    const ir::Kernel& code; ///< With a parameter for each argument.
     std::vector<Ref<Memory>> memories; ///< By argument; null where there is none.
 };
 

@@ -47,6 +47,8 @@ public:
                 continue;
             }
             runtime::Argument& argument = arguments.emplace_back(memory->data(), memory->size);
+            argument.start = launch.arguments[i].start;
+            argument.is_shared = memory->allocation->is_shared;
             if (memory->image) argument.extents = memory->image->extents();
             if ((memory->flags & CL_MEM_READ_ONLY) != 0) argument.promise = ir::Promise::ReadOnly;
             if ((memory->flags & CL_MEM_WRITE_ONLY) != 0) argument.promise = ir::Promise::WriteOnly;
@@ -134,6 +136,7 @@ std::string describe(const Launch& launch, std::uint64_t number) {
         const ir::Parameter& parameter = launch.code.parameters[i];
         const Kernel::Argument& argument = launch.arguments[i];
         std::string value = argument.memory_name.empty() ? "null" : argument.memory_name;
+        if (argument.start != 0) value += fmt::format(" + {}", argument.start);
         if (parameter.space == ir::Space::Local) value = report::counted(argument.local_size, "byte");
         if (!parameter.is_pointer()) value = value_text(parameter, argument.bytes);
         text += fmt::format("\n{} = {}", parameter.name, value);
@@ -144,7 +147,8 @@ std::string describe(const Launch& launch, std::uint64_t number) {
 } // namespace
 
 Launch::Launch(const Kernel& kernel, const ir::Range& launched_range)
-    : executable(kernel.executable), code(kernel.code), range(launched_range), arguments(kernel.arguments()) {
+    : executable(kernel.executable), range(launched_range), arguments(kernel.arguments()),
+      code(executable->widened(kernel.code, arguments.size())) {
     memories.reserve(arguments.size());
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const std::string& name = code.parameters[i].name;
@@ -157,7 +161,7 @@ Launch::Launch(const Kernel& kernel, const ir::Range& launched_range)
             {.kind = "use-after-release",
              .message = message,
              .notes = {{"help",
-                        "clSetKernelArg does not retain a memory object; keep it until the launch is enqueued"}}},
+                        "a kernel does not keep its arguments alive; keep this one until the launch is enqueued"}}},
             code.name);
         throw Error(CL_INVALID_KERNEL_ARGS, message);
     }

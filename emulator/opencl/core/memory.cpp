@@ -69,7 +69,8 @@ void Memory::share(Ref<Memory> whole, std::uint64_t start) {
 }
 
 std::string Memory::name() const {
-    return fmt::format("{} {} ({})", image ? "image" : "buffer", serial, report::counted(size, "byte"));
+    return fmt::format("{} {} ({})", image ? "image" : (context ? "buffer" : "shared allocation"), serial,
+                       report::counted(size, "byte"));
 }
 
 void Memory::check_host_access(bool reads, bool writes) const {
@@ -125,7 +126,7 @@ void copy(const Window& target, const Window& source, const ir::Index& region) {
                 target.memory->allocation->undefined.copy(to, region[0], source.memory->allocation->undefined, from);
         },
         target, source);
-    if (target.memory && !source.memory) define(target, region);
+    if (!source.memory) define(target, region);
 }
 
 void fill(const Window& target, std::span<const std::byte> pattern, const ir::Index& region) {
@@ -142,6 +143,7 @@ void fill(const Window& target, std::span<const std::byte> pattern, const ir::In
 }
 
 void define(const Window& target, const ir::Index& region) {
+    if (!target.memory) return;
     for_each_row(
         region, [&](std::uint64_t offset) { target.memory->allocation->undefined.define(offset, region[0]); }, target);
 }

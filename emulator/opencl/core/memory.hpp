@@ -29,6 +29,7 @@ struct Allocation {
 
     memory::Bytes own;
     std::byte* data = nullptr;
+    bool is_shared = false;
     Undefined undefined;
     std::vector<Mapping> mappings;
 };
@@ -46,6 +47,7 @@ struct Memory : Member<Kind::Memory, cl_mem> {
     void share(Ref<Memory> whole, std::uint64_t start);
 
     std::byte* data() const { return allocation->data + offset; }
+    bool is_fine_grained() const { return (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0; }
     /// Of an image: the step between its layers or slices, or zero.
     std::uint64_t slice_pitch() const {
         const ir::ImageShape& shape = ir::image_shapes.at(image_shape);

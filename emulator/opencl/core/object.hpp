@@ -7,6 +7,7 @@
 #include "opencl/core/error.hpp"
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -69,6 +70,8 @@ template <class Property> using Properties = std::vector<Property>;
 
 struct Context : ObjectOf<Kind::Context, cl_context> {
     Properties<cl_context_properties> properties;
+    std::mutex mutex;
+    std::map<const void*, Ref<struct Memory>> shared; ///< For shared.hpp, under the mutex.
 };
 
 /// An object that belongs to a context.

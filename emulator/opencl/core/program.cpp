@@ -61,14 +61,22 @@ Build finish(ir::Compilation compilation, Binary binary) {
 } // namespace
 
 Executable::Executable(ir::Compilation compiled, bool needs_uniform)
-    : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform),
+    : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform) {}
 
-      m_launchers(compilation.program.kernels.size()) {}
+const ir::Kernel& Executable::widened(const ir::Kernel& kernel, std::size_t count) {
+    if (count == kernel.parameters.size()) return kernel;
+    const std::scoped_lock lock(m_mutex);
+    ir::Kernel& copy = m_widened.try_emplace({&kernel, count}, kernel).first->second;
+    for (auto index = static_cast<std::uint32_t>(copy.parameters.size()); index < count; ++index) {
+        const std::string name = fmt::format("indirect {}", index + 1 - kernel.parameters.size());
+        copy.parameters.push_back({.name = name, .space = ir::Space::Global});
+        copy.objects.push_back({.name = name, .space = ir::Space::Global, .parameter = index});
+    }
+    return copy;
+}
 
 const runtime::Kernel& Executable::launcher(const ir::Kernel& kernel) {
-    auto& launcher = m_launchers.at(static_cast<std::size_t>(&kernel - compilation.program.kernels.data()));
-    if (!launcher) launcher = std::make_unique<runtime::Kernel>(kernel, options().settings);
-    return *launcher;
+    return m_launchers.try_emplace(&kernel, kernel, options().settings).first->second;
 }
 
 ir::CompileRequest joined(std::vector<Unit> units) {

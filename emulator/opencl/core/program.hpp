@@ -6,7 +6,6 @@
 #include "runtime/kernel.hpp"
 
 #include <atomic>
-#include <deque>
 
 namespace ki::opencl {
 
@@ -14,6 +13,8 @@ class Executable {
 public:
     Executable(ir::Compilation compiled, bool needs_uniform);
 
+    /// The kernel with `count` parameters: after its own come those for indirect pointers.
+    const ir::Kernel& widened(const ir::Kernel& kernel, std::size_t count);
     /// The kernel as an engine runs it. For commands alone, which hold the device's lock.
     const runtime::Kernel& launcher(const ir::Kernel& kernel);
 
@@ -21,7 +22,9 @@ public:
     const bool needs_uniform_groups;
 
 private:
-    std::vector<std::unique_ptr<runtime::Kernel>> m_launchers;
+    std::mutex m_mutex;
+    std::map<std::pair<const ir::Kernel*, std::size_t>, ir::Kernel> m_widened;
+    std::map<const ir::Kernel*, runtime::Kernel> m_launchers;
 };
 
 /// What the last attempt to build, compile or link left.
