@@ -25,7 +25,7 @@ TEST_CASE("Oclgrind's launch files run") {
                   "scale\n<null>")
               .output == "out = [93.5, 63.5, 33.5, 3.5]\nclean: kernel k, 2 groups of 2; all checks\n");
     CHECK(has(run_sim("<size=16 uchar> 1 0 0 0  2 0 0 0\r\n3 0 0 0  0 1 0 0\r\n<dump size=16 "
-                      "range=0:0.1:0.3><size=8><size=4>1 0<size=1 uchar fill=0>",
+                      "range=0:0.1:0.3><size=8><size=4>1 0<size=0 fill=0>",
                       "\xef\xbb\xbfmy kernel.cl\r\nk\r\n4 1 1 2 1 1\r\n")
                   .output,
               "out = [1, 2.1, 3.2, 256.3]"));

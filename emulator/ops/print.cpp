@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <clocale>
 #include <cstdio>
 #include <optional>
 
@@ -56,8 +57,12 @@ template <class T> std::string formatted(const Conversion& conversion, const std
     const auto write = [&](char* target, std::size_t size) {
         return std::snprintf(target, size, format.c_str(), conversion.width, conversion.precision, value);
     };
+    // A host's locale may have a decimal comma.
+    static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+    const locale_t hosts = uselocale(plain);
     std::string text(static_cast<std::size_t>(std::max(write(nullptr, 0), 0)), '\0');
     write(text.data(), text.size() + 1);
+    uselocale(hosts);
     return text;
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace ki::ops {
@@ -23,6 +24,12 @@ long double scalar_value(ir::Scalar type, std::uint64_t bits) {
 std::uint64_t float_bits(ir::Scalar type, double value) {
     if (type.size == 2) return to_half(value);
     return type.size == 4 ? to_bits(static_cast<float>(value)) : to_bits(value);
+}
+
+bool is_in_scalar(const ir::Layout& layout, std::uint64_t offset) {
+    return std::ranges::any_of(layout.fields, [within = offset % layout.size](const ir::Field& field) {
+        return within - field.offset < std::uint64_t{field.count} * field.scalar.size;
+    });
 }
 
 std::string format_scalar(ir::Scalar type, std::uint64_t bits) {

@@ -2,6 +2,7 @@
 
 #include "ir/error.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/crc.hpp>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -50,6 +51,8 @@ std::string read_rest(std::FILE* file, const fs::path& name, std::size_t limit) 
 std::string read_file(const fs::path& path, std::size_t limit) {
     return read_rest(open_for_reading(path).get(), path, limit);
 }
+
+std::string extension_of(const fs::path& path) { return boost::to_lower_copy(path.extension().string()); }
 
 std::string checksum(std::string_view bytes) {
     boost::crc_32_type crc;

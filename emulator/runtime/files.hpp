@@ -20,6 +20,9 @@ File open_for_reading(const std::filesystem::path& path);
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
 std::string read_rest(std::FILE* file, const std::filesystem::path& name, std::size_t limit);
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
 /// A CRC-32 in hexadecimal.
 std::string checksum(std::string_view bytes);
 inline constexpr std::size_t checksum_size = 8;

@@ -43,14 +43,9 @@ std::uint64_t parse_between(std::string_view text, std::uint64_t low, std::uint6
 }
 
 double parse_amount(std::string_view text) {
-    const std::string number(text);
-    char* end = nullptr;
-    // Unlike the host's locale, this one always has a decimal point.
-    static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-    const double value = strtod_l(number.c_str(), &end, plain);
-    const std::string_view rest = end;
-    if (end == number.c_str() || !(rest.empty() || rest == "f"))
-        throw BadInput(fmt::format("'{}' is not a number", text));
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (end != text.end() || error != std::errc{}) throw BadInput(fmt::format("'{}' is not a number", text));
     if (!std::isfinite(value) || value < 0) throw BadInput("it must be a finite number of 0 or more");
     return value;
 }

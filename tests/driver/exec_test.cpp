@@ -147,6 +147,26 @@ TEST_CASE("what is undefined follows a buffer through launches, sub-buffers, wri
     CHECK(verdict_on("unwritten", {"--check", "basic"})["status"] == "clean");
 }
 
+TEST_CASE("program: copies", "[.]") {
+    Host host;
+    cl_kernel kernel = host.kernel("kernel void k(global int *read, global int *unread, global int *mended) {\n"
+                                   "local int a[1], b[1], c[1];\n*read = *a;\n*unread = *b;\n*mended = *c;\n}");
+    const std::array buffers{host.buffer({0}), host.buffer({0}), host.buffer({0})};
+    Host::pass(kernel, buffers[0], buffers[1], buffers[2]);
+    host.launch(kernel, 1);
+    clEnqueueCopyBuffer(host.queue, host.buffer({5}), buffers[2], 0, 0, 4, 0, nullptr, nullptr);
+    CHECK(host.read(buffers[0]) == Ints{0});
+    CHECK(host.read(buffers[2]) == Ints{5});
+}
+
+TEST_CASE("a plain copy of an undefined value is a fault once the host reads it") {
+    const Folder folder;
+    const Json result = verdict_on("copies", {"--capture", folder.path()});
+    REQUIRE(listed(result, "kind") == Words{"uninitialized-read"});
+    CHECK(has(ki_emu({"run", folder.path("k-1")}).output, result["findings"][0]["message"]));
+    CHECK(result["findings"][0]["locations"][0]["line"] == 3);
+}
+
 TEST_CASE("program: everything", "[.]") {
     Host host;
     const Folder folder;

@@ -106,8 +106,7 @@ Buffer listed(const ir::Layout& layout, std::string_view list) {
 }
 
 Buffer from_file(const ir::Layout& layout, const std::filesystem::path& path) {
-    std::string extension = path.extension();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::string extension = runtime::extension_of(path);
     if (extension == ".npy" || extension == ".npz") return read_npy(path, layout);
     if (extension != ".bin") throw BadInput("a file must end in .npy, or in .bin for raw bytes");
     const runtime::File file = runtime::open_for_reading(path);

@@ -45,7 +45,7 @@ ImageSpec::ImageSpec(const ir::Parameter& parameter, std::string_view spec) {
     layout = layout_of(format, ir::image_shapes.at(parameter.image_shape).axes(), words[3]);
     texel = {format.texel_size(), {{format.type->stored, 0, format.order->channels}}};
     texels = layout.steps[2] * layout.size[2] / texel.size;
-    contents = words.size() == 4 ? "zeros" : std::string(words[4].data(), spec.data() + spec.size());
+    contents = words.size() == 4 ? "zeros" : spec.substr(static_cast<std::size_t>(words[4].begin() - spec.begin()));
 }
 
 std::uint32_t parse_sampler(std::string_view spec) {

@@ -254,7 +254,7 @@ std::string source_in(const fs::path& path) {
 } // namespace
 
 Options load_options(const std::string& path, const std::vector<Given>& given) {
-    Options options = path.ends_with(".sim") ? load_sim(path) : load_source(source_in(path));
+    Options options = runtime::extension_of(path) == ".sim" ? load_sim(path) : load_source(source_in(path));
 
     // The comment's arguments are for the kernel that it names.
     const auto names_other_kernel = [&](const Given& option) {

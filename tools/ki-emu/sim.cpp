@@ -46,7 +46,7 @@ struct SimArgument {
         if (has("ro") && has("wo")) throw BadInput("ro and wo exclude each other");
         if (has("fill=") + has("range=") + has("noinit") + has("null") + !values.empty() > 1)
             throw BadInput("fill, range, noinit, null and a list of values exclude each other");
-        if (!has("null") && (!has("size=") || size() == 0)) throw BadInput("it needs a size=BYTES");
+        if (!has("null") && !has("size=")) throw BadInput("it needs a size=BYTES");
     }
 
     bool has(std::string_view key) const { return settings.contains(key); }
@@ -145,7 +145,7 @@ std::uint64_t sim_size(std::string_view spec) { return SimArgument(spec).size();
 Buffer sim_contents(const ir::Parameter& parameter, std::string_view spec) {
     const SimArgument argument(spec);
     const std::uint64_t size = argument.size();
-    Buffer buffer(parameter.layout, ((size - 1) / parameter.layout.size) + 1);
+    Buffer buffer(parameter.layout, (size / parameter.layout.size) + (size % parameter.layout.size != 0 ? 1 : 0));
     if (argument.has("noinit")) {
         buffer.undefine();
         return buffer;

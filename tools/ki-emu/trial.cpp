@@ -3,6 +3,7 @@
 #include "ir/error.hpp"
 #include "ki-emu/compare.hpp"
 #include "ki-emu/replay.hpp"
+#include "ops/scalars.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/files.hpp"
 
@@ -77,11 +78,7 @@ bool Trial::has_race_across_groups() const {
 bool Trial::is_undefined_result(ir::ObjectId object, std::uint64_t offset) const {
     const std::size_t parameter = m_kernel.objects[object].parameter;
     const Buffer& contents = buffer(parameter);
-    const auto holds = [within = offset % contents.layout().size](const ir::Field& field) {
-        return within - field.offset < std::uint64_t{field.count} * field.scalar.size;
-    };
-    return is_result(parameter) && contents.is_undefined(offset) &&
-           std::ranges::any_of(contents.layout().fields, holds);
+    return is_result(parameter) && contents.is_undefined(offset) && ops::is_in_scalar(contents.layout(), offset);
 }
 
 Trial::Verdict Trial::judge(std::optional<report::Diagnostic> more) const {

@@ -50,6 +50,7 @@ void Command::transfer(cl_command_type type, const Window& target, const Window&
             const bool is_in_place = target.start() == source.start();
             if (source.memory && !is_in_place) source.memory->check_unmapped(false, call);
             if (target.memory && !is_in_place) target.memory->check_unmapped(true, call);
+            if (source.memory && !target.memory) show_to_host(source, region);
             copy(target, source, region);
         },
         is_blocking);
@@ -76,6 +77,7 @@ void* Command::map(cl_command_type type, const Window& window, const ir::Index& 
             if (!memory.is_fine_grained())
                 memory.allocation->mappings.push_back(
                     {window.start(), memory.serial, memory.name(), memory.offset, memory.offset + memory.size, writes});
+            if (flags == CL_MAP_READ) show_to_host(window, region);
             // What the host then writes cannot be seen.
             if (writes) define(window, region);
         },

@@ -3,6 +3,7 @@
 
 #include "opencl/api/boundary.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace ki::opencl {
@@ -13,9 +14,8 @@ public:
 
     /// The type is named at each use, since the specification fixes it.
     template <class T> void put(const std::type_identity_t<T>& value) const {
-        // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion): T may be a
-        // handle.
-        bytes(&value, sizeof value);
+        const auto copy = std::bit_cast<std::array<std::byte, sizeof(std::array<T, 1>)>>(value);
+        bytes(copy.data(), copy.size());
     }
     template <class T> void list(const std::vector<T>& values) const {
         bytes(values.data(), std::span(values).size_bytes());

@@ -20,8 +20,8 @@ constexpr std::array<std::string_view, 5> standards{"CL1.0", "CL1.1", "CL1.2", "
 
 bool is_among(const auto& names, std::string_view word) { return std::ranges::find(names, word) != names.end(); }
 
-/// Cut at blanks outside quotes. A quote counts at the start of a word or of the value of -I or -D, and within a
-/// macro's value it is also kept, unless it encloses a value with blanks.
+/// Cuts at blanks outside quotes. Quotes are dropped, except in a macro's value where they hold no blank, and so must
+/// be a literal's.
 std::vector<std::string> words_of(std::string_view text, cl_int code) {
     constexpr std::string_view blanks = " \t\r\n";
     std::vector<std::string> words;
@@ -47,7 +47,9 @@ std::vector<std::string> words_of(std::string_view text, cl_int code) {
 } // namespace
 
 Unit make_unit(std::string source, std::string_view options, cl_int code) {
-    ir::CompileRequest request{.path = "program.cl", .source = std::move(source), .standard = "CL1.2"};
+    // A source may include a file that has the usual name, and must not hide it.
+    const char* const path = source.find("program.cl") == source.npos ? "program.cl" : "program-1.cl";
+    ir::CompileRequest request{.path = path, .source = std::move(source), .standard = "CL1.2"};
     const std::vector<std::string> words = words_of(options, code);
     for (auto word = words.begin(); word != words.end(); ++word) {
         if (word->starts_with("-D") || word->starts_with("-I")) {

@@ -35,18 +35,34 @@ std::string value_text(const ir::Parameter& parameter, std::string_view bytes) {
     return fmt::format("{}", fmt::join(scalars, ","));
 }
 
-Capture::Capture(const Launch& launch, std::span<const runtime::Argument> arguments) : m_launch(launch) {
-    for (std::size_t i = 0; i < arguments.size(); ++i) add_argument(i, arguments);
+Capture::Capture(const Launch& launch, std::span<const runtime::Argument> arguments)
+    : m_executable(launch.executable), m_kernel(launch.code.name) {
+    const auto is_shared = [](const Ref<Memory>& memory) { return memory && memory->allocation->is_shared; };
+    const auto is_by_address = [](const ir::Access& access) { return access.object == ir::none; };
+    if (std::ranges::any_of(launch.memories, is_shared) && std::ranges::any_of(launch.code.accesses, is_by_address))
+        m_note = {"capture", "ki-emu cannot save a launch that follows pointers in shared memory"};
+    const ir::Range& range = launch.range;
+    const runtime::Settings& settings = options().settings;
+    const auto sizes = [&](const ir::Index& size) {
+        return fmt::format("{}", fmt::join(std::span(size).first(range.dimensions), ","));
+    };
+    m_options.insert(m_options.begin(), {{"--kernel", launch.code.name},
+                                         {"--global-size", sizes(range.global_size)},
+                                         {"--global-offset", sizes(range.offset)},
+                                         {"--group-size", sizes(range.group_size)},
+                                         {"--sub-group-size", std::to_string(range.sub_group_size)},
+                                         {"--seed", std::to_string(settings.seed)}});
+    for (std::size_t i = 0; i < arguments.size(); ++i) add_argument(launch, i, arguments);
 }
 
 std::string Capture::add_file(const std::string& name, std::string bytes) {
     return m_files.emplace_back(name, std::move(bytes)).first;
 }
 
-void Capture::add_argument(std::size_t index, std::span<const runtime::Argument> arguments) {
-    const ir::Parameter& parameter = m_launch.code.parameters[index];
+void Capture::add_argument(const Launch& launch, std::size_t index, std::span<const runtime::Argument> arguments) {
+    const ir::Parameter& parameter = launch.code.parameters[index];
     const runtime::Argument& argument = arguments[index];
-    const Memory* memory = m_launch.memories[index].get();
+    const Memory* memory = launch.memories[index].get();
     const auto add = [&](const char* option, const std::string& value) {
         m_options.emplace_back(option, fmt::format("{}={}", index, value));
     };
@@ -59,9 +75,10 @@ void Capture::add_argument(std::size_t index, std::span<const runtime::Argument>
     if (argument.start != 0) add("--buffer", fmt::format("start:{}", argument.start));
     std::size_t owner = index;
     for (std::size_t other = 0; memory != nullptr && !memory->image && other < arguments.size(); ++other)
-        if (m_launch.memories[other] && holds(arguments[other], arguments[owner]) &&
+        if (launch.memories[other] && holds(arguments[other], arguments[owner]) &&
             (other < owner || arguments[other].size > arguments[owner].size))
             owner = other;
+    m_owners.push_back(owner);
     if (owner != index) {
         add("--arg", fmt::format("alias:{}:{}:{}", owner, argument.data - arguments[owner].data, argument.size));
         return;
@@ -109,7 +126,7 @@ fs::path Capture::write_folder() const {
     for (const auto& [name, bytes] : m_files) runtime::write_file(draft / name, bytes);
     constexpr std::size_t max_name = 200;
     for (unsigned number = 1;; ++number) {
-        fs::path folder = options().capture / fmt::format("{}-{}", m_launch.code.name.substr(0, max_name), number);
+        fs::path folder = options().capture / fmt::format("{}-{}", m_kernel.substr(0, max_name), number);
         std::error_code error;
         fs::rename(draft, folder, error);
         if (!error) return folder;
@@ -117,24 +134,13 @@ fs::path Capture::write_folder() const {
     }
 }
 
+void Capture::print(std::size_t parameter) {
+    m_options.emplace_back("--print", std::to_string(m_owners.at(parameter)));
+}
+
 report::Note Capture::save() {
     if (m_note) return *m_note;
-    const auto is_shared = [](const Ref<Memory>& memory) { return memory && memory->allocation->is_shared; };
-    const auto is_by_address = [](const ir::Access& access) { return access.object == ir::none; };
-    if (std::ranges::any_of(m_launch.memories, is_shared) && std::ranges::any_of(m_launch.code.accesses, is_by_address))
-        return {"capture", "ki-emu cannot save a launch that follows pointers in shared memory"};
-    const ir::Range& range = m_launch.range;
-    const runtime::Settings& settings = options().settings;
-    const auto sizes = [&](const ir::Index& size) {
-        return fmt::format("{}", fmt::join(std::span(size).first(range.dimensions), ","));
-    };
-    m_options.insert(m_options.begin(), {{"--kernel", m_launch.code.name},
-                                         {"--global-size", sizes(range.global_size)},
-                                         {"--global-offset", sizes(range.offset)},
-                                         {"--group-size", sizes(range.group_size)},
-                                         {"--sub-group-size", std::to_string(range.sub_group_size)},
-                                         {"--seed", std::to_string(settings.seed)}});
-    const ir::CompileRequest& request = m_launch.executable->compilation.request;
+    const ir::CompileRequest& request = m_executable->compilation.request;
     try {
         add_unit(request, m_options);
         m_note = {"replay", "ki-emu run " + runtime::shell_word(write_folder() / request.path)};

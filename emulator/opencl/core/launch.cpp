@@ -1,36 +1,31 @@
 #include "opencl/core/capture.hpp"
 #include "opencl/core/device.hpp"
 #include "opencl/core/reporter.hpp"
+#include "ops/scalars.hpp"
 #include "report/review.hpp"
 
 #include <fmt/ranges.h>
 
 #include <cfenv>
-#include <clocale>
+
 #include <future>
 
 namespace ki::opencl {
 namespace {
 
-/// A kernel's rounding and printing must not follow what the host has set for its own.
+/// A kernel's rounding must not follow what the host has set for its own.
 class PlainEnvironment {
 public:
     PlainEnvironment() {
-        static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-        m_locale = uselocale(plain);
         std::fegetenv(&m_floats);
         std::fesetenv(FE_DFL_ENV);
     }
     PlainEnvironment(const PlainEnvironment&) = delete;
     PlainEnvironment& operator=(const PlainEnvironment&) = delete;
-    ~PlainEnvironment() {
-        std::fesetenv(&m_floats);
-        uselocale(m_locale);
-    }
+    ~PlainEnvironment() { std::fesetenv(&m_floats); }
 
 private:
     std::fenv_t m_floats{};
-    locale_t m_locale;
 };
 
 /// The arguments as the runtime takes them. Their allocations lend it their undefined bytes.
@@ -144,6 +139,32 @@ std::string describe(const Launch& launch, std::uint64_t number) {
     return text;
 }
 
+void report_findings(const Launch& launch, std::span<const report::Finding> findings, Capture* capture,
+                     const std::function<void(report::Diagnostic&)>& complete) {
+    const ir::Kernel& code = launch.code;
+    const auto is_undefined = [&](ir::ObjectId buffer, std::uint64_t offset) {
+        const std::size_t parameter = code.objects[buffer].parameter;
+        const Memory& memory = *launch.memories[parameter];
+        return memory.allocation->undefined.holds(memory.offset + offset) &&
+               ops::is_in_scalar(code.parameters[parameter].layout, offset);
+    };
+    const report::Review review = report::review({launch.executable->compilation.program, code, launch.range}, findings,
+                                                 options().suppressions, is_undefined);
+    count_suppressed(review.suppressed);
+    std::vector<std::function<void()>> due;
+    for (const auto& [finding, diagnostic] : review.reports) {
+        due.emplace_back([complete, name = code.name, copy = diagnostic] { report_finding(copy, name, complete); });
+        const auto* use = std::get_if<report::UndefinedUse>(&finding->detail);
+        if (use == nullptr || use->use != report::UndefinedUse::Use::Copy) continue;
+        const std::size_t parameter = code.objects[use->buffer].parameter;
+        const Memory& memory = *launch.memories[parameter];
+        memory.allocation->suspicions[{code.name, use->site}] = {memory.offset + use->offset, std::move(due.back())};
+        due.pop_back();
+        if (capture != nullptr) capture->print(parameter);
+    }
+    for (const auto& report : due) report();
+}
+
 } // namespace
 
 Launch::Launch(const Kernel& kernel, const ir::Range& launched_range)
@@ -171,25 +192,25 @@ void Launch::run() {
     const std::uint64_t number = count_launch();
     for (std::size_t i = 0; i < memories.size(); ++i)
         if (memories[i] && !memories[i]->allocation->mappings.empty()) check_unmapped(code, i, *memories[i]);
-    const Bound bound(*this);
-    std::optional<Capture> capture;
-    if (!options().capture.empty()) capture.emplace(*this, bound.arguments);
-
-    const runtime::Outcome outcome = run_in_time(executable->launcher(code), range, bound.arguments);
+    Ref<Capture> capture;
+    runtime::Outcome outcome;
+    {
+        const Bound bound(*this);
+        if (!options().capture.empty()) capture = std::make_shared<Capture>(*this, bound.arguments);
+        outcome = run_in_time(executable->launcher(code), range, bound.arguments);
+    }
     if (!outcome.output.empty()) {
         std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);
         std::fflush(stdout);
     }
     if (outcome.findings.empty() && outcome.is_complete) return;
 
-    const auto complete = [&](report::Diagnostic& diagnostic) {
-        diagnostic.notes.push_back({"launch", describe(*this, number)});
+    const auto complete = [capture, text = describe(*this, number)](report::Diagnostic& diagnostic) {
+        diagnostic.notes.push_back({"launch", text});
         if (capture) diagnostic.notes.push_back(capture->save());
     };
     const report::Subject subject{executable->compilation.program, code, range};
-    report::Review review = report::review(subject, outcome.findings, options().suppressions);
-    count_suppressed(review.suppressed);
-    for (auto& [finding, diagnostic] : review.reports) report_finding(std::move(diagnostic), code.name, complete);
+    report_findings(*this, outcome.findings, capture.get(), complete);
     if (outcome.is_complete) return;
 
     const std::string reason = fmt::format("timed out after {} s", options().timeout);

@@ -148,6 +148,18 @@ void define(const Window& target, const ir::Index& region) {
         region, [&](std::uint64_t offset) { target.memory->allocation->undefined.define(offset, region[0]); }, target);
 }
 
+void show_to_host(const Window& source, const ir::Index& region) {
+    Allocation& allocation = *source.memory->allocation;
+    std::erase_if(allocation.suspicions, [&](const auto& entry) {
+        const Allocation::Suspicion& suspicion = entry.second;
+        if (!allocation.undefined.holds(suspicion.offset)) return true;
+        bool is_read = false;
+        for_each_row(region, [&](std::uint64_t row) { is_read |= suspicion.offset - row < region[0]; }, source);
+        if (is_read) suspicion.report();
+        return is_read;
+    });
+}
+
 bool overlap(const Window& first, const Window& second, const ir::Index& region) {
     if (first.memory->allocation != second.memory->allocation) return false;
     // The rows of each window ascend.

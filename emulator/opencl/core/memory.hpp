@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/image.hpp"
+#include "ir/program.hpp"
 #include "memory/bytes.hpp"
 #include "opencl/core/object.hpp"
 #include "opencl/core/undefined.hpp"
@@ -27,11 +28,18 @@ struct Allocation {
         bool is_for_writing = false;
     };
 
+    /// A kernel has copied an undefined value to a byte, which is a fault if the host reads that.
+    struct Suspicion {
+        std::uint64_t offset = 0;
+        std::function<void()> report;
+    };
+
     memory::Bytes own;
     std::byte* data = nullptr;
     bool is_shared = false;
     Undefined undefined;
     std::vector<Mapping> mappings;
+    std::map<std::pair<std::string, ir::SiteId>, Suspicion> suspicions; ///< By kernel and store.
 };
 
 struct Memory : Member<Kind::Memory, cl_mem> {
@@ -98,6 +106,8 @@ struct Window {
 void copy(const Window& target, const Window& source, const ir::Index& region);
 void fill(const Window& target, std::span<const std::byte> pattern, const ir::Index& region);
 void define(const Window& target, const ir::Index& region);
+/// Reports the suspicions that the host's read of a region bears out.
+void show_to_host(const Window& source, const ir::Index& region);
 bool overlap(const Window& first, const Window& second, const ir::Index& region);
 
 } // namespace ki::opencl

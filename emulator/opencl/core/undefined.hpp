@@ -14,6 +14,9 @@ public:
     Undefined() = default;
     Undefined(std::uint64_t size, bool is_all_undefined);
 
+    bool holds(std::uint64_t offset) const {
+        return !m_words.empty() && ((m_words[offset / 64] >> (offset % 64)) & 1U) != 0;
+    }
     void define(std::uint64_t offset, std::uint64_t size) { assign(offset, size, {}, 0); }
     void copy(std::uint64_t offset, std::uint64_t size, const Undefined& source, std::uint64_t source_offset) {
         assign(offset, size, source.m_words, source_offset);
