@@ -50,6 +50,18 @@ Number power(Number x, Number y) {
     return select(y == 1, x, select(large, sign * result * result, result));
 }
 
+/// SLEEF loses digits in tiny results, so floats are computed as doubles, and a double far to the left from one nearer
+/// zero.
+Number gamma(Number narrow) {
+    const Number x = convert(narrow, float64);
+    if (narrow.type.bits < 64) return of(Op::Tgamma, x);
+    constexpr int steps = 8;
+    const Number is_far = x < -150;
+    Number product = x;
+    for (int step = 1; step < steps; ++step) product = product * (x + step);
+    return of(Op::Tgamma, select(is_far, x + steps, x)) / select(is_far, product, x.like(1));
+}
+
 Number is_whole(Number x) { return of(Op::Trunc, x) == x; }
 
 /// x modulo 2, exactly, with x's sign.
@@ -190,6 +202,7 @@ void add_math_builtins(BuiltinTable& table) {
         {"cosh", each_widened([](Operands in) { return hyperbolic(Op::Cosh, in.x); })},
         {"log1p",
          each_widened([](Operands in) { return select(in.x > 1e30, of(Op::Log, in.x), of(Op::Log1p, in.x)); })},
+        {"tgamma", each([](Operands in) { return gamma(in.x); })},
         {"sinpi", each_widened([](Operands in) { return sinpi(in.x); })},
         {"cospi", each_widened([](Operands in) { return cospi(in.x); })},
         {"tanpi", each_widened([](Operands in) { return sinpi(in.x) / cospi(in.x); })},

@@ -169,7 +169,7 @@ void report_findings(const Launch& launch, std::span<const report::Finding> find
 
 Launch::Launch(const Kernel& kernel, const ir::Range& launched_range)
     : executable(kernel.executable), range(launched_range), arguments(kernel.arguments()),
-      code(executable->widened(kernel.code, arguments.size())) {
+      code(executable->widened(&kernel.code, arguments.size())) {
     memories.reserve(arguments.size());
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const std::string& name = code.parameters[i].name;

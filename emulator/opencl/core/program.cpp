@@ -63,12 +63,12 @@ Build finish(ir::Compilation compilation, Binary binary) {
 Executable::Executable(ir::Compilation compiled, bool needs_uniform)
     : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform) {}
 
-const ir::Kernel& Executable::widened(const ir::Kernel& kernel, std::size_t count) {
-    if (count == kernel.parameters.size()) return kernel;
+const ir::Kernel& Executable::widened(const ir::Kernel* kernel, std::size_t count) {
+    if (count == kernel->parameters.size()) return *kernel;
     const std::scoped_lock lock(m_mutex);
-    ir::Kernel& copy = m_widened.try_emplace({&kernel, count}, kernel).first->second;
+    ir::Kernel& copy = m_widened.try_emplace({kernel, count}, *kernel).first->second;
     for (auto index = static_cast<std::uint32_t>(copy.parameters.size()); index < count; ++index) {
-        const std::string name = fmt::format("indirect {}", index + 1 - kernel.parameters.size());
+        const std::string name = fmt::format("indirect {}", index + 1 - kernel->parameters.size());
         copy.parameters.push_back({.name = name, .space = ir::Space::Global});
         copy.objects.push_back({.name = name, .space = ir::Space::Global, .parameter = index});
     }

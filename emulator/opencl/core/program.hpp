@@ -14,7 +14,7 @@ public:
     Executable(ir::Compilation compiled, bool needs_uniform);
 
     /// The kernel with `count` parameters: after its own come those for indirect pointers.
-    const ir::Kernel& widened(const ir::Kernel& kernel, std::size_t count);
+    const ir::Kernel& widened(const ir::Kernel* kernel, std::size_t count);
     /// The kernel as an engine runs it. For commands alone, which hold the device's lock.
     const runtime::Kernel& launcher(const ir::Kernel& kernel);
 
