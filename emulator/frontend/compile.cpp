@@ -1,5 +1,6 @@
 #include "frontend/compile.hpp"
 
+#include "frontend/dialect.hpp"
 #include "frontend/lower.hpp"
 #include "frontend/parse.hpp"
 #include "frontend/passes/cpp_passes.hpp"
@@ -42,6 +43,10 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
     ir::Kernel declaration = declared.kernel;
     add_argument_info(source, declaration);
     try {
+        for (const ir::Parameter& parameter : declaration.parameters)
+            if (const std::string_view feature = missing_feature(parameter.type_name);
+                parameter.is_image() && !feature.empty())
+                throw Unsupported("ki-emu does not support " + std::string(feature));
         llvm::Function& flat = flatten(source);
         llvm::Function& function = language == ir::Language::Cpp ? bind_arguments(flat, declaration) : flat;
         inline_passed_functions(function);

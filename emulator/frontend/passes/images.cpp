@@ -27,12 +27,11 @@ bool is_image_builtin(StringRef name) {
 class Expansion {
 public:
     explicit Expansion(CallInst& call) : m_call(call), m_builder(&call), m_image(call.getArgOperand(0)) {
-        // SPIR-V's operands of an image type: its Dim, and whether it has depth and layers.
+        // SPIR-V's operands of an image type: first its Dim, and third whether it has layers.
         const auto* type = cast<TargetExtType>(call.getFunctionType()->getParamType(0));
         constexpr unsigned buffer = 5;
         m_dimensions = type->getIntParameter(0) == buffer ? 1 : type->getIntParameter(0) + 1;
         m_axes = m_dimensions + type->getIntParameter(2);
-        if (type->getIntParameter(1) != 0) throw Unsupported("ki-emu does not support depth images");
     }
 
     Value* run(StringRef name) {
