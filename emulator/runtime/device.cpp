@@ -2,6 +2,7 @@
 
 #include "ir/error.hpp"
 #include "ir/program.hpp"
+#include "runtime/sizes.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -100,17 +101,14 @@ ir::Index dividing_group_size(const ir::Index& global_size, std::uint64_t limit)
 
 void check_range(const ir::Range& range) {
     check_sub_group_size(range.sub_group_size);
-    const auto text = [&](const ir::Index& size) {
-        return fmt::format("{}", fmt::join(size.begin(), size.begin() + range.dimensions, " x "));
-    };
     if (std::ranges::count(range.group_size, 0) != 0)
-        throw BadInput("a group of " + text(range.group_size) + " work-items is empty");
+        throw BadInput("a group of " + sizes_text(range, range.group_size, " x ") + " work-items is empty");
     if (volume_exceeds(range.group_size, ir::max_group_size))
-        throw Unsupported(fmt::format("a group of {} work-items is larger than the limit of {}", text(range.group_size),
-                                      ir::max_group_size));
+        throw Unsupported(fmt::format("a group of {} work-items is larger than the limit of {}",
+                                      sizes_text(range, range.group_size, " x "), ir::max_group_size));
     if (volume_exceeds(range.global_size, max_items))
         throw Unsupported(fmt::format("a launch of {} work-items is larger than the limit of {}",
-                                      text(range.global_size), max_items));
+                                      sizes_text(range, range.global_size, " x "), max_items));
 }
 
 void check_sub_group_size(std::uint64_t size) {

@@ -2,6 +2,7 @@
 
 #include "ki-emu/sim.hpp"
 #include "runtime/process.hpp"
+#include "runtime/sizes.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -18,9 +19,6 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     const auto add = [&](const char* name, const std::string& value) {
         if (!value.empty()) command += fmt::format(" {} {}", name, shell_word(value));
     };
-    const auto sizes = [&](const ir::Index& size) {
-        return fmt::format("{}", fmt::join(size.begin(), size.begin() + range.dimensions, ","));
-    };
     const auto unless_zero = [](auto number) { return number == 0 ? std::string() : fmt::format("{}", number); };
 
     add("--kernel", options.kernel);
@@ -32,15 +30,15 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     for (const Assignment& header : options.headers) add("--header", header.name + "=" + header.value);
     using Unit = runtime::Shape::Unit;
     const runtime::Shape& shape = options.shape;
-    if (shape.unit == Unit::Groups) add("--groups", sizes(range.groups()));
+    if (shape.unit == Unit::Groups) add("--groups", runtime::sizes_text(range, range.groups()));
     else
         add(shape.unit == Unit::Items ? "--global-size" : "--ndrange", fmt::format("{}", fmt::join(shape.extent, ",")));
     if (shape.padding != runtime::Shape{}.padding)
         add("--padding", std::string(padding_names.at(static_cast<std::size_t>(shape.padding))));
     if (shape.sub_group_size != runtime::Shape{}.sub_group_size)
         add("--sub-group-size", std::to_string(shape.sub_group_size));
-    add("--group-size", sizes(range.group_size));
-    if (range.offset != ir::Index{}) add("--global-offset", sizes(range.offset));
+    add("--group-size", runtime::sizes_text(range, range.group_size));
+    if (range.offset != ir::Index{}) add("--global-offset", runtime::sizes_text(range, range.offset));
     for (const Assignment& argument : arguments)
         if (!argument.value.starts_with(sim_spec_mark)) add("--arg", argument.name + "=" + argument.value);
     for (const Assignment& trait : options.traits) add("--buffer", trait.name + "=" + trait.value);

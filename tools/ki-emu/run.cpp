@@ -6,6 +6,7 @@
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
 #include "runtime/files.hpp"
+#include "runtime/sizes.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -66,12 +67,9 @@ private:
 
     static std::string summary(const Trial& trial) {
         const ir::Range& range = trial.subject().range;
-        const auto sizes = [&](const ir::Index& size) {
-            return fmt::format("{}", fmt::join(size.begin(), size.begin() + range.dimensions, "x"));
-        };
-        std::string text =
-            fmt::format("kernel {}, {} group{} of {}", trial.subject().kernel.name, sizes(range.groups()),
-                        ir::volume(range.groups()) == 1 ? "" : "s", sizes(range.group_size));
+        std::string text = fmt::format(
+            "kernel {}, {} group{} of {}", trial.subject().kernel.name, runtime::sizes_text(range, range.groups(), "x"),
+            ir::volume(range.groups()) == 1 ? "" : "s", runtime::sizes_text(range, range.group_size, "x"));
         const Options& options = trial.options();
         if (options.schedules > 1) text += fmt::format(", {} schedules", options.schedules);
         if (!options.more_sub_group_sizes.empty())

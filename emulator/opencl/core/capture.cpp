@@ -4,6 +4,7 @@
 #include "ops/scalars.hpp"
 #include "runtime/launch_file.hpp"
 #include "runtime/process.hpp"
+#include "runtime/sizes.hpp"
 
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -43,13 +44,10 @@ Capture::Capture(const Launch& launch, std::span<const runtime::Argument> argume
         m_note = {"capture", "ki-emu cannot save a launch that follows pointers in shared memory"};
     const ir::Range& range = launch.range;
     const runtime::Settings& settings = options().settings;
-    const auto sizes = [&](const ir::Index& size) {
-        return fmt::format("{}", fmt::join(std::span(size).first(range.dimensions), ","));
-    };
     m_options.insert(m_options.begin(), {{"--kernel", launch.code.name},
-                                         {"--global-size", sizes(range.global_size)},
-                                         {"--global-offset", sizes(range.offset)},
-                                         {"--group-size", sizes(range.group_size)},
+                                         {"--global-size", runtime::sizes_text(range, range.global_size)},
+                                         {"--global-offset", runtime::sizes_text(range, range.offset)},
+                                         {"--group-size", runtime::sizes_text(range, range.group_size)},
                                          {"--sub-group-size", std::to_string(range.sub_group_size)},
                                          {"--seed", std::to_string(settings.seed)}});
     for (std::size_t i = 0; i < arguments.size(); ++i) add_argument(launch, i, arguments);

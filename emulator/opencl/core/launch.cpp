@@ -3,11 +3,11 @@
 #include "opencl/core/reporter.hpp"
 #include "ops/scalars.hpp"
 #include "report/review.hpp"
+#include "runtime/sizes.hpp"
 
 #include <fmt/ranges.h>
 
 #include <cfenv>
-
 #include <future>
 
 namespace ki::opencl {
@@ -121,12 +121,11 @@ runtime::Outcome run_in_time(const runtime::Kernel& kernel, const ir::Range& ran
 }
 
 std::string describe(const Launch& launch, std::uint64_t number) {
-    const auto sizes = [&](const ir::Index& size) {
-        return fmt::format("{}", fmt::join(std::span(size).first(launch.range.dimensions), ","));
-    };
     std::string text = fmt::format("number {}, kernel {}, global size {}, group size {}", number, launch.code.name,
-                                   sizes(launch.range.global_size), sizes(launch.range.group_size));
-    if (launch.range.offset != ir::Index{}) text += ", offset " + sizes(launch.range.offset);
+                                   runtime::sizes_text(launch.range, launch.range.global_size),
+                                   runtime::sizes_text(launch.range, launch.range.group_size));
+    if (launch.range.offset != ir::Index{})
+        text += ", offset " + runtime::sizes_text(launch.range, launch.range.offset);
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const ir::Parameter& parameter = launch.code.parameters[i];
         const Kernel::Argument& argument = launch.arguments[i];
