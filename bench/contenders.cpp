@@ -39,6 +39,7 @@ std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, 
     contenders.push_back({"all-checks", "simd-all-checks", threads, {}});
     if (threads > 1) contenders.push_back({"simd-1-thread", "simd", 1, {}});
     contenders.push_back({"c++", "c++", threads, {}});
+    contenders.push_back({"spirv", "spirv", threads, {}});
     contenders.push_back({"fiber", "fiber", threads, {}});
     for (const auto& [name, path] : paths) {
         contenders.push_back(driver(name, path, threads));

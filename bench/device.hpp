@@ -11,8 +11,7 @@ namespace ki::bench {
 struct Workload {
     explicit Workload(cli::Options loaded)
         : options(std::move(loaded)), compilation(cli::compile(options)),
-          kernel(runtime::choose_kernel(compilation, options.kernel)),
-          range(runtime::make_range(options.shape, kernel.required_group_size)),
+          kernel(runtime::choose_kernel(compilation, options.kernel)), range(cli::range_for(options, kernel)),
           arguments(kernel, options.arguments, options.seed_of_data()) {}
 
     /// The positions of the arguments that a kernel can change.

@@ -1,6 +1,7 @@
 #include "measure.hpp"
 
 #include "device.hpp"
+#include "runtime/spirv_producer.hpp"
 
 #include <fmt/format.h>
 
@@ -37,6 +38,13 @@ private:
     runtime::Control m_control;
 };
 
+void turn_into_spirv(cli::Options& options) {
+    const ir::Compilation source = cli::compile(options);
+    cli::describe_by_position(options, runtime::choose_kernel(source, options.kernel));
+    options.request = {
+        .path = "workload.spv", .source = runtime::produce_spirv(options.request), .language = ir::Language::Spirv};
+}
+
 using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
@@ -62,6 +70,7 @@ Measurement measure(const std::string& path, const std::string& device_name, uns
         options.request = runtime::read_request(twins_of(path));
         options.kernel = std::filesystem::path(path).stem();
     }
+    if (device_name == "spirv") turn_into_spirv(options);
     const Workload workload(options);
     const bool has_all_checks = device_name == "simd-all-checks";
     const auto engine = device_name == "fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;

@@ -9,6 +9,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(SPIRV_TOOLS REQUIRED IMPORTED_TARGET SPIRV-Tools)
+find_path(KI_SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 
 find_path(KI_OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
 set(KI_OPENCL_DEFINITIONS CL_TARGET_OPENCL_VERSION=300)

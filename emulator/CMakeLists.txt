@@ -61,8 +61,16 @@ target_link_libraries(ki-opencl PRIVATE ki_runtime ${CMAKE_DL_LIBS})
 target_link_options(ki-opencl PRIVATE LINKER:-Bsymbolic,-z,nodelete
                                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/opencl/exports.map)
 
-ki_folder(frontend PUBLIC ki_ir ${KI_CLANG_LIBRARY} LLVM)
-target_include_directories(ki_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+add_library(ki-pocl SHARED pocl/pocl.cpp)
+target_compile_definitions(ki-pocl PRIVATE ${KI_OPENCL_DEFINITIONS})
+target_include_directories(ki-pocl PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(ki-pocl SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
+target_link_libraries(ki-pocl PRIVATE ki-opencl)
+target_link_options(ki-pocl PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/pocl/exports.map)
+set_target_properties(ki-pocl PROPERTIES INSTALL_RPATH $ORIGIN)
+
+ki_folder(frontend PUBLIC ki_ir ${KI_CLANG_LIBRARY} LLVM PRIVATE PkgConfig::SPIRV_TOOLS)
+target_include_directories(ki_frontend SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} PRIVATE ${KI_SPIRV_INCLUDE_DIR})
 target_compile_definitions(ki_frontend PRIVATE KI_CLANG_INCLUDE_DIR="${KI_CLANG_INCLUDE_DIR}")
 set_source_files_properties(frontend/cpp_dialect.cpp PROPERTIES COMPILE_DEFINITIONS KI_INCLUDE_FROM_BIN="${KI_INCLUDE_FROM_BIN}")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS frontend/builtins/images.cl)

@@ -10,10 +10,10 @@ target_link_libraries(ki_test_support PUBLIC ki_cli Catch2::Catch2)
 # A program of its own, since the driver and the loader have the same symbols.
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(ki-driver-tests ${sources})
-target_compile_definitions(ki-driver-tests PRIVATE ${KI_OPENCL_DEFINITIONS})
+target_compile_definitions(ki-driver-tests PRIVATE ${KI_OPENCL_DEFINITIONS} KI_POCL_LIBRARY="$<TARGET_FILE:ki-pocl>")
 target_include_directories(ki-driver-tests SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
 target_link_libraries(ki-driver-tests PRIVATE ki_test_support ki-opencl)
-add_dependencies(ki-driver-tests ki-emu)
+add_dependencies(ki-driver-tests ki-emu ki-pocl)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|support).cpp$")
@@ -28,6 +28,11 @@ if(KI_BUILD_CONFORMANCE)
     add_dependencies(ki-tests ki-conform)
 endif()
 
+# Only the preset "fuzzer" can link it. It is declared here so that it is linted.
+add_executable(ki-fuzzer EXCLUDE_FROM_ALL fuzzer/readers.cpp)
+target_link_libraries(ki-fuzzer PRIVATE ki_cli ki_frontend)
+target_link_options(ki-fuzzer PRIVATE -fsanitize=fuzzer)
+
 foreach(program ki-tests ki-driver-tests)
     catch_discover_tests(${program} PROPERTIES TIMEOUT 600 ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endforeach()
@@ -39,7 +44,8 @@ add_test(NAME "examples pass" COMMAND ki-emu test ${PROJECT_SOURCE_DIR}/examples
 set(others "examples pass")
 if(KI_BUILD_CONFORMANCE)
     add_test(NAME "the conformance suite passes through the driver" COMMAND ki-emu conform --backend opencl:$<TARGET_FILE:ki-opencl>)
-    list(APPEND others "the conformance suite passes through the driver")
+    add_test(NAME "the conformance suite passes as SPIR-V" COMMAND ki-emu conform --backend spirv:$<TARGET_FILE:ki-opencl>)
+    list(APPEND others "the conformance suite passes through the driver" "the conformance suite passes as SPIR-V")
 endif()
 if(KI_BUILD_BENCH)
     add_test(NAME "the benchmark finds the engines agreeing"

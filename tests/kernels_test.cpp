@@ -36,7 +36,7 @@ TEST_CASE("kernels give their verdicts, results and pinned reports on every engi
             const std::string text = result.output + cli::reports_text(result, false);
             if (!pinned) pinned = pinned_text(path, text);
             INFO(text);
-            CHECK(cli::judge_case(options.request.source, result).empty());
+            CHECK(cli::judge_case(options.comments, result).empty());
             CHECK(result.error == std::string());
             CHECK(text == *pinned);
 
@@ -44,7 +44,7 @@ TEST_CASE("kernels give their verdicts, results and pinned reports on every engi
             options.data_seed = 0;
             const cli::Result shuffled = cli::run(options);
             INFO("with seed " << options.settings.seed << ":\n" << cli::reports_text(shuffled, false));
-            CHECK(cli::judge_case(options.request.source, shuffled) == std::string());
+            CHECK(cli::judge_case(options.comments, shuffled) == std::string());
         }
     }
     fs::current_path(before);

@@ -46,6 +46,8 @@ TEST_CASE("findings are suppressed by kind, kernel and place") {
     CHECK(left_by("--suppress '* kernel=other'") == left_by(""));
     CHECK(left_by("--suppress 'data-race kernel=faulty at=test.cl:4' --suppress '* at=*.cl:2'") == "data-race:3");
     CHECK(left_by("--suppress '* at=est.cl'") == left_by(""));
+    CHECK(left_by("--suppress 'data-race object=o?t'") == "uninitialized-read:5");
+    CHECK(left_by("--suppress '* object=other'") == left_by(""));
     CHECK(has(left_by("--suppress races"), "'races' is no kind of finding"));
     CHECK(has(left_by("--suppress deadlock:same-value"), "has no variant"));
     CHECK(has(left_by("--suppress '* at=test.cl:0'"), "counted from 1"));

@@ -13,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view opencl_prefix = "opencl:";
+bool is_for_driver(const std::string& name) { return name.starts_with("opencl:") || name.starts_with("spirv:"); }
+std::string after_prefix(const std::string& name) { return name.substr(name.find(':') + 1); }
 
 std::optional<EmulatorSettings> emulator_named(const std::string& name) {
     std::smatch parts;
@@ -24,7 +25,7 @@ std::optional<EmulatorSettings> emulator_named(const std::string& name) {
 
 /// The driver's file, if an OpenCL back end is named by one.
 std::optional<fs::path> driver_named(const std::string& name) {
-    const std::string rest = name.substr(opencl_prefix.size());
+    const std::string rest = after_prefix(name);
     if (rest == "oclgrind" && fs::exists(oclgrind_driver)) return oclgrind_driver;
     return std::regex_search(rest, std::regex(R"(/|\.icd$|\.so(\.\d+)*$)")) ? std::optional<fs::path>(rest)
                                                                             : std::nullopt;
@@ -63,13 +64,13 @@ Connection connection_to(const std::string& name, const fs::path& server) {
     Connection connection{name, {.command = {server.string(), "serve", name}}};
     if (name.starts_with("exec:") && name.size() > 5) {
         connection.process.command = {"sh", "-c", name.substr(5)};
-    } else if (name.starts_with(opencl_prefix)) {
+    } else if (is_for_driver(name)) {
         if (const auto driver = driver_named(name)) connection.process.environment = environment_for_driver(*driver);
     } else if (name.starts_with("mutant:")) {
         mutant_named(name.substr(7));
     } else if (name != "native" && name != "cuda" && !emulator_named(name)) {
         throw BadInput(fmt::format("'{}' is no back end; use emu, emu:fiber, native, opencl:NAME, opencl:DRIVER.so, "
-                                   "cuda, exec:COMMAND or mutant:NAME",
+                                   "spirv:NAME, spirv:DRIVER.so, cuda, exec:COMMAND or mutant:NAME",
                                    name));
     }
     return connection;
@@ -78,8 +79,8 @@ Connection connection_to(const std::string& name, const fs::path& server) {
 std::unique_ptr<Backend> make_backend(const std::string& name) {
     if (name == "native") return make_native_backend();
     if (name == "cuda") return make_cuda_backend();
-    if (name.starts_with(opencl_prefix))
-        return make_opencl_backend(driver_named(name) ? "" : name.substr(opencl_prefix.size()));
+    if (is_for_driver(name))
+        return make_opencl_backend(driver_named(name) ? "" : after_prefix(name), name.starts_with("spirv:"));
     if (name.starts_with("mutant:")) return make_mutant_backend(mutant_named(name.substr(7)));
     if (const auto settings = emulator_named(name)) return std::make_unique<Emulator>(*settings);
     throw BadInput("'" + name + "' is no back end");

@@ -23,7 +23,7 @@ std::set<std::string> all_features();
 
 std::unique_ptr<Backend> make_native_backend();
 /// On the first device whose name or platform's name holds `wanted`.
-std::unique_ptr<Backend> make_opencl_backend(const std::string& wanted);
+std::unique_ptr<Backend> make_opencl_backend(const std::string& wanted, bool sends_spirv);
 std::unique_ptr<Backend> make_cuda_backend();
 
 } // namespace ki::conformance

@@ -1,6 +1,8 @@
 // Any OpenCL driver, through the ICD loader.
 #include "backends/backends.hpp"
+#include "ir/error.hpp"
 #include "preludes.hpp"
+#include "runtime/spirv_producer.hpp"
 
 #include <CL/cl.h>
 #include <boost/algorithm/string/predicate.hpp>
@@ -48,7 +50,8 @@ cl_device_id find_device(const std::string& wanted) {
 
 class OpenCl final : public Backend {
 public:
-    explicit OpenCl(const std::string& wanted) : m_device(find_device(wanted)) {
+    OpenCl(const std::string& wanted, bool sends_spirv)
+        : m_device(find_device(wanted)), m_spirv_version(sends_spirv ? spirv_version() : "") {
         cl_int status = CL_SUCCESS;
         m_context.reset(clCreateContext(nullptr, 1, &m_device, nullptr, nullptr, &status));
         check(status, "clCreateContext");
@@ -58,7 +61,8 @@ public:
 
     Device device() override {
         const auto dims = info<std::array<std::size_t, 16>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
-        return {fmt::format("{}, driver {}", text(CL_DEVICE_NAME), text(CL_DRIVER_VERSION)),
+        return {fmt::format("{}, driver {}{}", text(CL_DEVICE_NAME), text(CL_DRIVER_VERSION),
+                            m_spirv_version.empty() ? "" : ", SPIR-V " + m_spirv_version),
                 opencl_prelude,
                 features(),
                 {dims[0], dims[1], dims[2]},
@@ -67,12 +71,10 @@ public:
 
     std::uint64_t compile(const std::string& source) override {
         m_kernel.reset();
-        const char* start = source.c_str();
+        const std::string standard = major_version() >= '2' ? fmt::format("CL{}.0", major_version()) : "CL1.2";
+        const Owned<cl_program> program(make_program(source, standard), clReleaseProgram);
+        const std::string options = major_version() >= '2' && m_spirv_version.empty() ? "-cl-std=" + standard : "";
         cl_int status = CL_SUCCESS;
-        const Owned<cl_program> program(clCreateProgramWithSource(m_context.get(), 1, &start, nullptr, &status),
-                                        clReleaseProgram);
-        check(status, "clCreateProgramWithSource");
-        const std::string options = major_version() >= '2' ? fmt::format("-cl-std=CL{}.0", major_version()) : "";
         if (clBuildProgram(program.get(), 1, &m_device, options.c_str(), nullptr, nullptr) != CL_SUCCESS)
             throw Refusal(text_of(clGetProgramBuildInfo, program.get(), m_device, CL_PROGRAM_BUILD_LOG));
         m_kernel.reset(clCreateKernel(program.get(), "k", &status));
@@ -116,6 +118,33 @@ public:
 
 private:
     std::string text(cl_device_info name) const { return text_of(clGetDeviceInfo, m_device, name); }
+
+    /// The newest that both the device and the producer have.
+    std::string spirv_version() const {
+        for (const char* version : {"1.4", "1.3", "1.2", "1.1", "1.0"})
+            if (boost::contains(text(CL_DEVICE_IL_VERSION), std::string("SPIR-V_") + version)) return version;
+        throw Refusal(fmt::format("'{}' takes no SPIR-V", text(CL_DEVICE_NAME)));
+    }
+
+    cl_program make_program(const std::string& source, const std::string& standard) const {
+        cl_int status = CL_SUCCESS;
+        if (m_spirv_version.empty()) {
+            const char* start = source.c_str();
+            cl_program program = clCreateProgramWithSource(m_context.get(), 1, &start, nullptr, &status);
+            check(status, "clCreateProgramWithSource");
+            return program;
+        }
+        std::string module;
+        try {
+            module = runtime::produce_spirv({.path = "case.cl", .source = source, .standard = standard}, {"-O0"},
+                                            m_spirv_version);
+        } catch (const Unsupported& failure) {
+            throw Refusal(failure.what());
+        }
+        cl_program program = clCreateProgramWithIL(m_context.get(), module.data(), module.size(), &status);
+        check(status, "clCreateProgramWithIL");
+        return program;
+    }
 
     /// Zero if the driver does not know the query.
     template <class T> T info(cl_device_info name) const {
@@ -162,6 +191,7 @@ private:
     }
 
     cl_device_id m_device;
+    std::string m_spirv_version; ///< Empty if it is sent source.
     Owned<cl_context> m_context{nullptr, clReleaseContext};
     Owned<cl_command_queue> m_queue{nullptr, clReleaseCommandQueue};
     Owned<cl_kernel> m_kernel{nullptr, clReleaseKernel};
@@ -170,6 +200,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Backend> make_opencl_backend(const std::string& wanted) { return std::make_unique<OpenCl>(wanted); }
+std::unique_ptr<Backend> make_opencl_backend(const std::string& wanted, bool sends_spirv) {
+    return std::make_unique<OpenCl>(wanted, sends_spirv);
+}
 
 } // namespace ki::conformance

@@ -114,8 +114,7 @@ result run_bytecode(const launch& launch, const bytecode& code, const std::vecto
         runtime::Outcome outcome = code.launcher.launch(range, bound, control);
         result found{.output = std::move(outcome.output)};
         if (outcome.findings.empty()) return found;
-        const report::Subject subject{code.compilation.program, code.code, range,
-                                      code.compilation.request.language == ir::Language::Cpp};
+        const report::Subject subject{code.compilation.program, code.code, range, code.compilation.request.language};
         for (const auto& [finding, diagnostic] :
              report::review(subject, outcome.findings, api::suppressions_of(launch.options)).reports)
             found.findings.push_back(api::make_finding(diagnostic));

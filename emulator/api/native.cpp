@@ -74,7 +74,7 @@ result detail::run_native(const launch& launch, const std::function<void()>& wor
     result found{.output = std::move(outcome.output)};
     if (outcome.findings.empty()) return found;
     const ir::Program program = code.finish();
-    const report::Subject subject{program, code.kernel(), range, true};
+    const report::Subject subject{program, code.kernel(), range, ir::Language::Cpp};
     for (auto& [finding, diagnostic] :
          report::review(subject, outcome.findings, api::suppressions_of(launch.options)).reports) {
         add_call_paths(diagnostic, subject, *finding, code);

@@ -9,6 +9,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 
 namespace ki::frontend {
 namespace {
@@ -50,17 +51,37 @@ struct Synonym {
 };
 
 constexpr std::array synonyms{
-    Synonym{"fmuladd", "fma"},    Synonym{"nearbyint", "rint"},  Synonym{"minnum", "fmin"},
-    Synonym{"maxnum", "fmax"},    Synonym{"ctlz", "clz"},        Synonym{"cttz", "ctz"},
-    Synonym{"ctpop", "popcount"}, Synonym{"umin", "min"},        Synonym{"umax", "max"},
-    Synonym{"smin", "min", true}, Synonym{"smax", "max", true},  Synonym{"abs", "abs", true},
-    Synonym{"labs", "abs", true}, Synonym{"llabs", "abs", true}, Synonym{"scalbn", "ldexp", true},
+    Synonym{"fmuladd", "fma"},
+    Synonym{"nearbyint", "rint"},
+    Synonym{"minnum", "fmin"},
+    Synonym{"maxnum", "fmax"},
+    Synonym{"ctlz", "clz"},
+    Synonym{"cttz", "ctz"},
+    Synonym{"ctpop", "popcount"},
+    Synonym{"umin", "min"},
+    Synonym{"umax", "max"},
+    Synonym{"smin", "min", true},
+    Synonym{"smax", "max", true},
+    Synonym{"abs", "abs", true},
+    Synonym{"labs", "abs", true},
+    Synonym{"llabs", "abs", true},
+    Synonym{"scalbn", "ldexp", true},
+    Synonym{"roundeven", "rint"},
+    Synonym{"powi", "pown", true},
+    Synonym{"uadd.sat", "add_sat"},
+    Synonym{"sadd.sat", "add_sat", true},
+    Synonym{"usub.sat", "sub_sat"},
+    Synonym{"ssub.sat", "sub_sat", true},
 };
 
 /// Fills in the name and the signs, which LLVM's types do not have.
 void identify(const CallBase& instruction, Call& call) {
     const Function& callee = *instruction.getCalledFunction();
     call.name = call.shown_name = builtin_called(instruction);
+    if (callee.getName().starts_with(intrinsic_prefix) && callee.getName().contains('.')) {
+        for (Argument& argument : call.arguments) argument.is_signed = instruction.hasMetadata(signed_marker);
+        return;
+    }
     if (callee.getName().starts_with("_Z")) {
         const std::string declaration = demangle(callee.getName());
         StringRef parameters = StringRef(declaration).split('(').second;
@@ -88,7 +109,7 @@ bool may_be_builtin(const Function& callee) {
     return callee.isIntrinsic() || callee.getName().starts_with(intrinsic_prefix) ||
            callee.getName().starts_with("__to_") ||
            (callee.getName().starts_with("_Z")
-                ? callee.getCallingConv() == CallingConv::SPIR_FUNC
+                ? Triple(callee.getParent()->getTargetTriple()).isSPIR()
                 : TargetLibraryInfoImpl().getLibFunc(callee.getName(), known) || callee.doesNotAccessMemory());
 }
 
@@ -98,11 +119,13 @@ Numbers lower_builtin(const CallBase& instruction, const Function& callee, Build
     identify(instruction, call);
     if (const std::string_view feature = missing_feature(call.name); !feature.empty())
         throw Unsupported("'" + call.name + "': ki-emu does not support " + std::string(feature));
+    if (StringRef name = call.name; name.consume_front(spirv_prefix))
+        throw Unsupported("ki-emu does not support SPIR-V's Op" + name.str() + " with these operands");
     if (!may_be_builtin(callee)) throw Unsupported("'" + call.shown_name + "' is declared but never defined");
     if (may_synchronize(call.name)) {
         call.loops = loops_around(instruction, values);
         // The C++ header ends with the name of the intrinsic that the user called.
-        if (StringRef name; callee.getName().starts_with(intrinsic_prefix) &&
+        if (StringRef name; callee.getName().starts_with(intrinsic_prefix) && !callee.getName().contains('.') &&
                             getConstantStringInfo(instruction.args().end()[-1], name)) {
             call.shown_name = name;
             call.arguments.pop_back();
@@ -123,7 +146,7 @@ Numbers lower_builtin(const CallBase& instruction, const Function& callee, Build
 }
 
 ir::AtomicOp atomic_op(AtomicRMWInst::BinOp op) {
-    constexpr std::array<std::pair<AtomicRMWInst::BinOp, ir::AtomicOp>, 11> rows{
+    constexpr std::array<std::pair<AtomicRMWInst::BinOp, ir::AtomicOp>, 13> rows{
         {{AtomicRMWInst::Xchg, ir::AtomicOp::Exchange},
          {AtomicRMWInst::Add, ir::AtomicOp::Add},
          {AtomicRMWInst::Sub, ir::AtomicOp::Sub},
@@ -134,11 +157,22 @@ ir::AtomicOp atomic_op(AtomicRMWInst::BinOp op) {
          {AtomicRMWInst::UMin, ir::AtomicOp::MinU},
          {AtomicRMWInst::Max, ir::AtomicOp::MaxS},
          {AtomicRMWInst::UMax, ir::AtomicOp::MaxU},
+         {AtomicRMWInst::FMin, ir::AtomicOp::FloatMin},
+         {AtomicRMWInst::FMax, ir::AtomicOp::FloatMax},
          {AtomicRMWInst::FAdd, ir::AtomicOp::FloatAdd}}};
     for (const auto& [theirs, ours] : rows)
         if (theirs == op) return ours;
     throw Unsupported("ki-emu does not support the atomic operation '" + AtomicRMWInst::getOperationName(op).str() +
                       "'");
+}
+
+ir::Reach reach_of(const Instruction& atomic) {
+    const auto is = [&](const char* scope) {
+        return getAtomicSyncScopeID(&atomic) == atomic.getContext().getOrInsertSyncScopeID(scope);
+    };
+    if (is("singlethread")) return ir::Reach::Item;
+    if (is("subgroup")) return ir::Reach::SubGroup;
+    return is("workgroup") ? ir::Reach::Group : ir::Reach::Device;
 }
 
 ir::Order order_of(AtomicOrdering ordering) {
@@ -166,11 +200,9 @@ Numbers lower_call(const CallBase& call, Builder& builder, Values& values) {
 
 Numbers lower_atomic(const Instruction& instruction, Builder& builder, Values& values) {
     const auto operand = [&](unsigned index) { return values.numbers(*instruction.getOperand(index))[0]; };
-    const ir::Reach reach =
-        getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? ir::Reach::Item : ir::Reach::Device;
+    const ir::Reach reach = reach_of(instruction);
     const auto update = [&](unsigned address, ir::AtomicOp op, const Numbers& operands, AtomicOrdering order,
                             AtomicOrdering on_failure = AtomicOrdering::Monotonic) {
-        if (operands[0].type.bits < 32) throw Unsupported("ki-emu does not support atomics of fewer than 32 bits");
         return atomic(values.pointer(*instruction.getOperand(address)), op, operands,
                       {order_of(order), reach, order_of(on_failure)});
     };
@@ -178,7 +210,9 @@ Numbers lower_atomic(const Instruction& instruction, Builder& builder, Values& v
         return {update(0, ir::AtomicOp::Load, {constant(builder, scalars_of(instruction.getType())[0], 0)},
                        load->getOrdering())};
     if (const auto* modify = dyn_cast<AtomicRMWInst>(&instruction))
-        return {update(0, atomic_op(modify->getOperation()), {operand(1)}, modify->getOrdering())};
+        return {modify->getOperation() == AtomicRMWInst::FSub
+                    ? update(0, ir::AtomicOp::FloatAdd, {-operand(1)}, modify->getOrdering())
+                    : update(0, atomic_op(modify->getOperation()), {operand(1)}, modify->getOrdering())};
     if (const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
         const Number old = update(0, ir::AtomicOp::CompareExchange, {operand(2), operand(1)},
                                   swap->getSuccessOrdering(), swap->getFailureOrdering());

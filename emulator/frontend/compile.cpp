@@ -35,7 +35,8 @@ void add_argument_info(const llvm::Function& function, ir::Kernel& kernel) {
                                       {"kernel_arg_access_qual", &ir::Parameter::access}})
         if (const llvm::MDNode* list = function.getMetadata(key))
             for (const auto [parameter, text] : llvm::zip(kernel.parameters, list->operands()))
-                parameter.*member = llvm::cast<llvm::MDString>(text)->getString();
+                if (const auto* string = llvm::dyn_cast_or_null<llvm::MDString>(text))
+                    parameter.*member = string->getString();
 }
 
 ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& source, const SourceIndex& index,
@@ -47,6 +48,9 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
             if (const std::string_view feature = missing_feature(parameter.type_name);
                 parameter.is_image() && !feature.empty())
                 throw Unsupported("ki-emu does not support " + std::string(feature));
+        if (const std::uint32_t lanes = declaration.required_sub_group_size; std::popcount(lanes) > 1 || lanes > 64)
+            throw Unsupported("it requires sub-groups of " + std::to_string(lanes) +
+                              ", and ki-emu has the powers of two up to 64");
         llvm::Function& flat = flatten(source);
         llvm::Function& function = language == ir::Language::Cpp ? bind_arguments(flat, declaration) : flat;
         inline_passed_functions(function);
@@ -57,13 +61,16 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         normalize_branches(function, index);
         mark_barriers(function, Marked::OfActiveItems);
         promote_variables(function);
-        mark_declarations(function);
-        resolve_memory_builtins(function);
-        expand_block_operations(function);
         ir::Kernel kernel = declaration;
-        lower(function, index, index.find(declared.end), kernel);
+        for (const unsigned number : declared.untyped)
+            set_type(kernel.parameters[number], pointee_by_use(*function.getArg(number)), function.getDataLayout());
+        llvm::Function& whole = language == ir::Language::Cpp ? function : add_members(function, kernel);
+        mark_declarations(whole);
+        resolve_memory_builtins(whole);
+        expand_block_operations(whole);
+        lower(whole, index, index.find(declared.end), kernel);
         ir::remove_dead_code(kernel);
-        function.eraseFromParent();
+        whole.eraseFromParent();
         return kernel;
     } catch (const Unsupported& lack) {
         // The file's other kernels may still run.
@@ -86,7 +93,7 @@ ir::Compilation compile(const ir::CompileRequest& request) {
             sort_without_recursion(function);
         }
         mark_subscripts(function);
-        narrow_component_stores(function);
+        narrow_component_stores(function, parsed.index);
     }
     for (const KernelDeclaration& declared : parsed.kernels)
         if (llvm::Function* function = parsed.module->getFunction(declared.symbol);

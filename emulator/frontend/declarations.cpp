@@ -18,17 +18,6 @@
 namespace ki::frontend {
 namespace {
 
-void add_scalars(ir::Layout& layout, ir::Scalar scalar, std::uint32_t offset, std::uint32_t count) {
-    if (!layout.fields.empty()) {
-        ir::Field& last = layout.fields.back();
-        if (last.scalar == scalar && last.offset + (last.count * scalar.size) == offset) {
-            last.count += count;
-            return;
-        }
-    }
-    layout.fields.push_back({scalar, offset, count});
-}
-
 bool is_named(clang::QualType type, llvm::StringRef name) {
     const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
     return record && record->getQualifiedNameAsString() == name;
@@ -97,9 +86,9 @@ private:
     void add_fields(ir::Layout& layout, clang::QualType type, std::uint32_t offset) const {
         if (const auto* atomic = type->getAs<clang::AtomicType>()) type = atomic->getValueType();
         if (is_named(type, "ki::half")) {
-            add_scalars(layout, {ir::Scalar::Kind::Float, 2}, offset, 1);
+            layout.add({ir::Scalar::Kind::Float, 2}, offset, 1);
         } else if (const auto* vector = type->getAs<clang::VectorType>()) {
-            add_scalars(layout, scalar_of(vector->getElementType()), offset, vector->getNumElements());
+            layout.add(scalar_of(vector->getElementType()), offset, vector->getNumElements());
         } else if (const auto* array = m_context.getAsConstantArrayType(type)) {
             const std::uint32_t stride = size_of(array->getElementType());
             for (std::uint32_t i = 0; i < array->getZExtSize(); ++i)
@@ -120,7 +109,7 @@ private:
                 if (record->isUnion()) break;
             }
         } else if (!type->isIncompleteType()) {
-            add_scalars(layout, scalar_of(type), offset, 1);
+            layout.add(scalar_of(type), offset, 1);
         }
     }
 
@@ -138,6 +127,8 @@ std::string attributes_of(const clang::FunctionDecl& function) {
     add_sizes(function.getAttr<clang::WorkGroupSizeHintAttr>());
     if (const auto* hint = function.getAttr<clang::VecTypeHintAttr>())
         all.push_back("vec_type_hint(" + hint->getTypeHint().getAsString() + ")");
+    if (const auto* size = function.getAttr<clang::OpenCLIntelReqdSubGroupSizeAttr>())
+        all.push_back(fmt::format("{}({})", size->getSpelling(), size->getSubGroupSize()));
     return fmt::format("{}", fmt::join(all, " "));
 }
 
@@ -189,11 +180,13 @@ std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, cons
     clang::ASTNameGenerator symbols(context);
     const auto add = [&](const clang::FunctionDecl& symbol, const clang::FunctionDecl& function,
                          const std::string& name) {
-        ir::Kernel kernel{.name = name, .attributes = attributes_of(function)};
+        ir::Kernel kernel{.name = name, .symbol = name, .attributes = attributes_of(function)};
         for (const clang::ParmVarDecl* parameter : function.parameters())
             kernel.parameters.push_back(Describer(context).describe(*parameter));
         if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())
             kernel.required_group_size = {size->getXDim(), size->getYDim(), size->getZDim()};
+        if (const auto* size = function.getAttr<clang::OpenCLIntelReqdSubGroupSizeAttr>())
+            kernel.required_sub_group_size = size->getSubGroupSize();
         const clang::PresumedLoc end = context.getSourceManager().getPresumedLoc(function.getEndLoc());
         kernels.push_back(
             {symbols.getName(&symbol), std::move(kernel), {end.getFilename(), end.getLine(), end.getColumn()}});

@@ -16,6 +16,7 @@ struct KernelDeclaration {
     std::string symbol;
     ir::Kernel kernel; ///< Without code.
     SourceIndex::Point end; ///< Its closing brace.
+    std::vector<unsigned> untyped; ///< The pointers of which only their use tells what they point to.
 };
 
 /// In C++, these are the kernels that the entry functions call, with `names` in the same order.

@@ -17,10 +17,6 @@ struct Lack {
 };
 
 constexpr std::array lacks{
-    Lack{"sub_group_non_uniform_reduce", "non-uniform sub-group arithmetic"},
-    Lack{"sub_group_non_uniform_scan", "non-uniform sub-group arithmetic"},
-    Lack{"sub_group_clustered_", "clustered sub-group functions"},
-    Lack{"sub_group_rotate", "sub-group rotation"},
     Lack{"intel_sub_group_", "Intel's sub-group functions"},
     Lack{"_depth_t", "depth images"},
     Lack{"_msaa_", "multi-sample images"},

@@ -46,13 +46,16 @@ private:
             return;
         }
         Numbers components;
-        for (const NumberType type : scalars_of(argument.getType())) {
-            const ir::Preset preset{.kind = ir::Preset::Kind::Argument,
-                                    .parameter = argument.getArgNo(),
-                                    .offset = static_cast<std::uint32_t>(components.size() * type.bytes()),
-                                    .size = static_cast<std::uint8_t>(type.bytes())};
-            components.push_back({&m_builder, m_builder.preset(type.registers(), preset), type});
-        }
+        for_each_piece(argument.getType(), 0, [&](std::uint64_t offset, NumberType type, unsigned count) {
+            const NumberType stored = type.is_bool() ? byte : type;
+            for (unsigned i = 0; i < count; ++i, offset += type.bytes()) {
+                const ir::Preset preset{.kind = ir::Preset::Kind::Argument,
+                                        .parameter = argument.getArgNo(),
+                                        .offset = static_cast<std::uint32_t>(offset),
+                                        .size = static_cast<std::uint8_t>(type.bytes())};
+                components.push_back(convert({&m_builder, m_builder.preset(stored.registers(), preset), stored}, type));
+            }
+        });
         m_values.define(argument, std::move(components));
     }
 

@@ -107,7 +107,7 @@ ir::Object Objects::describe(const Value& origin) {
     Type* type = nullptr;
     if (const auto* argument = dyn_cast<llvm::Argument>(&origin)) {
         const ir::Parameter& parameter = m_builder.kernel().parameters.at(argument->getArgNo());
-        object = {.name = parameter.name,
+        object = {.name = (parameter.is_anonymous() ? "argument " : "") + parameter.name,
                   .space = parameter.is_pointer() ? parameter.space : ir::Space::Constant,
                   .element_size = parameter.layout.size,
                   .parameter = argument->getArgNo(),
@@ -133,6 +133,9 @@ ir::Object Objects::describe(const Value& origin) {
             object.declaration = m_sites.of(dyn_cast_or_null<DILocation>(call->getOperand(0).get()));
             object.name = m_sites.variable_initialized_at(object.declaration, "localmemory");
         }
+        if (object.space == ir::Space::Local && !global.getInitializer()->isNullValue() &&
+            !isa<UndefValue>(global.getInitializer()))
+            throw Unsupported("local memory cannot be initialised, as '" + object.name + "' is");
         if (object.space != ir::Space::Local && !global.isConstant())
             throw Unsupported("ki-emu does not support program-scope global variables such as '" + object.name + "'");
     }

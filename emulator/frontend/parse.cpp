@@ -2,6 +2,7 @@
 
 #include "frontend/cpp_dialect.hpp"
 #include "frontend/dialect.hpp"
+#include "frontend/modules/modules.hpp"
 #include "frontend/passes/passes.hpp"
 #include "images.hpp"
 #include "ir/error.hpp"
@@ -176,6 +177,7 @@ bool run_clang(clang::FrontendAction& action, ir::Compilation& compilation, cons
 
 Parsed parse_unit(llvm::LLVMContext& context, ir::Compilation& compilation, SourceIndex index) {
     const ir::CompileRequest& request = compilation.request;
+    if (ir::is_module(request.language)) return parse_module(context, compilation, std::move(index));
     const bool is_cpp = request.language == ir::Language::Cpp;
     std::vector<std::string> names;
     if (is_cpp && !request.kernel.empty()) {

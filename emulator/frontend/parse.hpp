@@ -1,4 +1,4 @@
-// Runs Clang: source to unoptimised LLVM IR.
+// Runs Clang, or the reader of a module: the input becomes unoptimised LLVM IR.
 #pragma once
 
 #include "frontend/declarations.hpp"

@@ -120,6 +120,7 @@ void store(const Pointer& pointer, const Numbers& values, AccessRules rules) {
 
 Number atomic(const Pointer& pointer, ir::AtomicOp op, const Numbers& operands, ir::Ordering ordering) {
     const NumberType type = operands[0].type;
+    if (type.bits < 32) throw Unsupported("ki-emu does not support atomics of fewer than 32 bits");
     const NumberType integer = type.with(NumberType::Kind::Unsigned);
     Numbers bits;
     for (const Number operand : operands) bits.push_back(reinterpret(operand, integer));

@@ -5,7 +5,10 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 
 namespace ki::frontend {
@@ -130,6 +133,78 @@ private:
     const clang::SourceManager& m_sources;
     std::map<clang::FileID, std::uint32_t> m_numbers;
 };
+
+class SourceIndex::ModuleVisitor {
+public:
+    using Read = std::function<ir::SourceFile(const llvm::DIFile&)>;
+    ModuleVisitor(SourceIndex& index, Read read) : m_index(index), m_read(std::move(read)) {}
+
+    void add(const llvm::DILocation* location) {
+        for (; location != nullptr; location = location->getInlinedAt())
+            if (location->getLine() != 0 && location->getFile() != nullptr)
+                m_index.m_points[{normalized(location->getFilename()), location->getLine(), location->getColumn()}] =
+                    entry_at(*location->getFile(), location->getLine(), location->getColumn());
+    }
+
+    void add(const llvm::DIVariable& variable) {
+        if (variable.getLine() != 0 && variable.getFile() != nullptr)
+            m_index.m_variables[{normalized(variable.getFilename()), variable.getLine(), variable.getName().str()}] =
+                entry_at(*variable.getFile(), variable.getLine(), 0, variable.getName());
+    }
+
+private:
+    struct File {
+        std::uint32_t number = 0;
+        std::string text;
+        std::vector<std::string_view> lines;
+    };
+
+    static bool is_in_word(char letter) { return llvm::isAlnum(letter) || letter == '_' || letter == '%'; }
+
+    /// Without a column, it is at `name` if the line has that word, or else at the line's start.
+    Entry entry_at(const llvm::DIFile& description, unsigned line, unsigned column, llvm::StringRef name = {}) {
+        const auto [known, is_new] = m_files.try_emplace(description.getFilename().str());
+        File& file = known->second;
+        if (is_new) {
+            file.number = static_cast<std::uint32_t>(m_index.m_files.size());
+            file.text = m_index.m_files.emplace_back(m_read(description)).text;
+            file.lines = ir::lines_of(file.text);
+        }
+        const llvm::StringRef text = line <= file.lines.size() ? file.lines[line - 1] : "";
+        const auto word_at = [&](std::size_t start) { return text.substr(start).take_while(is_in_word); };
+        std::size_t start = column == 0 ? text.size() - text.ltrim().size() : column - 1;
+        for (std::size_t at = name.empty() ? text.npos : text.find(name); at != text.npos; at = text.find(name, at + 1))
+            if (word_at(at) == name && (at == 0 || !is_in_word(text[at - 1]))) start = at;
+        return {file.number, line, static_cast<std::uint32_t>(start + 1),
+                static_cast<std::uint32_t>(std::max<std::size_t>(word_at(start).size(), 1)),
+                word_at(start) == "return"};
+    }
+
+    SourceIndex& m_index;
+    Read m_read;
+    std::map<std::string, File> m_files;
+};
+
+void SourceIndex::add(const llvm::Module& module, const std::function<ir::SourceFile(const llvm::DIFile&)>& read) {
+    ModuleVisitor visitor(*this, read);
+    for (const llvm::Function& function : module) {
+        for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+            visitor.add(instruction.getDebugLoc());
+            for (const llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
+                visitor.add(record.getDebugLoc());
+                visitor.add(*record.getVariable());
+            }
+        }
+    }
+    llvm::SmallVector<llvm::DIGlobalVariableExpression*> descriptions;
+    for (const llvm::GlobalVariable& global : module.globals()) global.getDebugInfo(descriptions);
+    for (const llvm::DIGlobalVariableExpression* description : descriptions) visitor.add(*description->getVariable());
+}
+
+bool SourceIndex::is_listed(const llvm::DILocation* location) const {
+    const Entry* entry = find(location);
+    return entry != nullptr && m_files[entry->file].is_listing;
+}
 
 void SourceIndex::add(clang::ASTContext& context) {
     Visitor(*this, context).visit_scope(*context.getTranslationUnitDecl());

@@ -3,6 +3,7 @@
 
 #include "ir/program.hpp"
 
+#include <functional>
 #include <map>
 #include <string>
 #include <tuple>
@@ -12,7 +13,9 @@ namespace clang {
 class ASTContext;
 }
 namespace llvm {
+class DIFile;
 class DILocation;
+class Module;
 class StringRef;
 } // namespace llvm
 
@@ -34,17 +37,22 @@ public:
 
     /// Indexes all code outside system headers.
     void add(clang::ASTContext& context);
+    /// Indexes the points in a module's debug information, each as the word there. `read` gives a file.
+    void add(const llvm::Module& module, const std::function<ir::SourceFile(const llvm::DIFile&)>& read);
 
     /// The outermost expression at a point, or failing that the first on its line; null if the line has none.
     const Entry* find(const llvm::DILocation* location) const;
     const Entry* find(const Point& point) const;
     const Entry* find_variable(llvm::StringRef file, unsigned line, llvm::StringRef name) const;
 
+    bool is_listed(const llvm::DILocation* location) const;
+
     /// The main file is first.
     const std::vector<ir::SourceFile>& files() const { return m_files; }
 
 private:
     class Visitor;
+    class ModuleVisitor;
 
     std::vector<ir::SourceFile> m_files;
     std::map<Point, Entry> m_points;

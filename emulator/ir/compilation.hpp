@@ -8,7 +8,19 @@
 
 namespace ki::ir {
 
-enum class Language : std::uint8_t { OpenCl, Cpp };
+/// The last three are modules: code that another compiler has made. Llvm is text or bitcode.
+enum class Language : std::uint8_t { OpenCl, Cpp, Spirv, SpirvAssembly, Llvm };
+constexpr bool is_module(Language language) { return language >= Language::Spirv; }
+
+/// A value for one of SPIR-V's specialisation constants: a number, true or false, or `raw_mark` and its bits in
+/// decimal.
+struct Specialization {
+    static constexpr std::string_view raw_mark = "bits:";
+    std::uint32_t id = 0;
+    std::string value;
+
+    bool operator==(const Specialization&) const = default;
+};
 
 /// The build options of OpenCL that change what a source means, or whether it compiles.
 inline constexpr std::array<std::string_view, 3> compiler_flags{"-cl-single-precision-constant", "-w", "-Werror"};
@@ -24,7 +36,8 @@ struct CompileRequest {
 
     std::vector<std::string> flags; ///< Of `compiler_flags`.
     std::vector<SourceFile> headers; ///< They hide the files at their paths.
-    std::vector<CompileRequest> linked; ///< Further units of OpenCL C.
+    std::vector<CompileRequest> linked; ///< Further units, of any language but C++.
+    std::vector<Specialization> specializations;
 
     bool operator==(const CompileRequest&) const = default;
 };
@@ -44,6 +57,12 @@ struct Compilation {
     std::string diagnostics; ///< The compiler's errors and warnings, as text.
     std::vector<Dependency> dependencies;
     Program program;
+
+    struct Specializable {
+        std::uint32_t id = 0;
+        std::uint32_t size = 0;
+    };
+    std::vector<Specializable> specializable;
 };
 
 } // namespace ki::ir

@@ -128,9 +128,10 @@ private:
             const Barrier& barrier = m_kernel.barriers[instruction.detail];
             const bool combines =
                 barrier.collective >= Collective::Reduce && barrier.collective <= Collective::ExclusiveScan;
-            return fmt::format("{}.{}{}{} {}", collective_names[std::size_t(barrier.collective)],
+            return fmt::format("{}.{}{}{}{} {}", collective_names[std::size_t(barrier.collective)],
                                scope_names[std::size_t(barrier.scope)], combines ? "." : "",
-                               combines ? name(barrier.combine) : "", operands);
+                               combines ? name(barrier.combine) : "",
+                               barrier.cluster == 0 ? "" : fmt::format(".cluster_{}", barrier.cluster), operands);
         }
         if (instruction.op == Op::Fence) {
             const Ordering ordering = fence_ordering(instruction.detail);

@@ -14,7 +14,12 @@ struct Feature {
     bool is_extension() const { return name.starts_with("cl_"); }
 };
 
+/// SPIR-V is read from 1.0 up to this minor version.
+inline constexpr unsigned newest_spirv = 4;
+
 inline constexpr std::array features{
+    Feature{"cl_ext_float_atomics", 200},
+    Feature{"cl_intel_required_subgroup_size", 100},
     Feature{"cl_khr_3d_image_writes"},
     Feature{"cl_khr_byte_addressable_store"},
     Feature{"cl_khr_fp16"},
@@ -27,7 +32,11 @@ inline constexpr std::array features{
     Feature{"cl_khr_local_int32_extended_atomics"},
     Feature{"cl_khr_subgroups"},
     Feature{"cl_khr_subgroup_ballot", 100},
+    Feature{"cl_khr_subgroup_clustered_reduce", 100},
+    Feature{"cl_khr_subgroup_extended_types", 100},
+    Feature{"cl_khr_subgroup_non_uniform_arithmetic", 100},
     Feature{"cl_khr_subgroup_non_uniform_vote", 100},
+    Feature{"cl_khr_subgroup_rotate", 100},
     Feature{"cl_khr_subgroup_shuffle", 100},
     Feature{"cl_khr_subgroup_shuffle_relative", 100},
     Feature{"__opencl_c_3d_image_writes"},
@@ -35,6 +44,14 @@ inline constexpr std::array features{
     Feature{"__opencl_c_atomic_order_seq_cst"},
     Feature{"__opencl_c_atomic_scope_all_devices", 200},
     Feature{"__opencl_c_atomic_scope_device", 200},
+    Feature{"__opencl_c_ext_fp32_global_atomic_add", 200},
+    Feature{"__opencl_c_ext_fp32_global_atomic_min_max", 200},
+    Feature{"__opencl_c_ext_fp32_local_atomic_add", 200},
+    Feature{"__opencl_c_ext_fp32_local_atomic_min_max", 200},
+    Feature{"__opencl_c_ext_fp64_global_atomic_add", 200},
+    Feature{"__opencl_c_ext_fp64_global_atomic_min_max", 200},
+    Feature{"__opencl_c_ext_fp64_local_atomic_add", 200},
+    Feature{"__opencl_c_ext_fp64_local_atomic_min_max", 200},
     Feature{"__opencl_c_fp64"},
     Feature{"__opencl_c_generic_address_space"},
     Feature{"__opencl_c_images"},

@@ -17,6 +17,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,8 @@ inline constexpr std::uint32_t max_objects = 1U << 18U;
 
 struct SourceFile {
     std::string path;
-    std::string text;
+    std::string text; ///< Empty if a module names a file that is not at hand.
+    bool is_listing = false; ///< The instructions of a module that has no lines.
 
     bool operator==(const SourceFile&) const = default;
 };
@@ -69,12 +71,16 @@ struct Object {
     std::string contents; ///< Of a constant object; zeros follow.
     SiteId declaration = none;
     bool is_image = false;
+    bool is_host = false; ///< All of the host's memory, which only the driver adds. Never stored.
 };
 
 /// Each object lies in the middle of a window of addresses of its own, so a pointer that strays from its object
 /// still names it. No host address falls into a window.
 inline constexpr unsigned window_bits = 40;
 inline constexpr std::uint64_t first_window = std::uint64_t{1} << 61U;
+
+/// Addresses below this count as null. The object that is the host's memory starts here.
+inline constexpr std::uint64_t null_page = std::uint64_t{1} << 16U;
 
 /// A window's number is the object, then two bits for its address space.
 constexpr std::uint64_t address_of(ObjectId object, Space space) {
@@ -96,11 +102,13 @@ enum class AtomicOp : std::uint8_t {
     Load,
     Store,
     FloatAdd,
+    FloatMin,
+    FloatMax,
     CompareExchange
 };
-inline constexpr std::array<std::string_view, 14> atomic_names{
-    "add",   "sub",   "and",      "or",   "xor",   "min_s",     "min_u",
-    "max_s", "max_u", "exchange", "load", "store", "float_add", "compare_exchange"};
+inline constexpr std::array<std::string_view, 16> atomic_names{
+    "add",   "sub",      "and",  "or",    "xor",       "min_s",     "min_u",     "max_s",
+    "max_u", "exchange", "load", "store", "float_add", "float_min", "float_max", "compare_exchange"};
 
 struct IndexTerm {
     std::int64_t scale = 1;
@@ -179,6 +187,7 @@ struct Barrier {
     Type type = Type::I32;
     Op combine = Op::Add;
     std::uint64_t identity = 0; ///< What an exclusive scan starts with.
+    std::uint8_t cluster = 0; ///< If not zero, a reduction is over each so many lanes apart.
     bool is_fence = false; ///< Whether its first argument is flags, and it orders the memory that they name.
     /// It carries the definedness of the collective before it, and a shuffle from no item gives `identity`. Set by
     /// check/, and never stored.
@@ -269,8 +278,10 @@ struct Variable {
 
 struct Kernel {
     std::string name;
+    std::string symbol; ///< What a host asks for; in a module, the name may be mangled in it.
     std::vector<Parameter> parameters;
     std::array<std::uint32_t, 3> required_group_size{}; ///< Zeros if there is no requirement.
+    std::uint32_t required_sub_group_size = 0;
     std::string attributes; ///< Those of OpenCL C, as the source has them.
     /// Why the kernel cannot run, if so. It then has no code.
     std::string refusal;
@@ -284,6 +295,9 @@ struct Kernel {
     std::vector<Barrier> barriers;
     std::vector<Print> prints;
     std::vector<Site> sites;
+
+    /// Those that are no members.
+    std::span<const Parameter> declared_parameters() const;
 };
 
 struct Program {

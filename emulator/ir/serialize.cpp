@@ -17,14 +17,15 @@ template <class T, class Record>
 concept Is = std::same_as<std::remove_const_t<T>, Record>;
 
 // Each record's fields, stated once for reading and writing.
-auto fields(Is<Scalar> auto& x) { return std::tie(x.kind, x.size); }
+auto fields(Is<Scalar> auto& x) { return std::tie(x.kind, x.size, x.is_signless); }
 auto fields(Is<Field> auto& x) { return std::tie(x.scalar, x.offset, x.count); }
 auto fields(Is<Layout> auto& x) { return std::tie(x.size, x.fields); }
+auto fields(Is<Parameter::Member> auto& x) { return std::tie(x.holder, x.offset); }
 auto fields(Is<Parameter> auto& x) {
     return std::tie(x.name, x.declaration, x.space, x.layout, x.rank, x.kind, x.type_name, x.qualifiers, x.access,
-                    x.image_shape);
+                    x.image_shape, x.member);
 }
-auto fields(Is<SourceFile> auto& x) { return std::tie(x.path, x.text); }
+auto fields(Is<SourceFile> auto& x) { return std::tie(x.path, x.text, x.is_listing); }
 auto fields(Is<Site> auto& x) { return std::tie(x.file, x.line, x.column, x.length, x.function, x.caller); }
 auto fields(Is<Object> auto& x) {
     return std::tie(x.name, x.space, x.size, x.element_size, x.parameter, x.contents, x.declaration, x.is_image);
@@ -37,7 +38,7 @@ auto fields(Is<Access> auto& x) {
 }
 auto fields(Is<Barrier> auto& x) {
     return std::tie(x.site, x.name, x.scope, x.arguments, x.loops, x.collective, x.type, x.combine, x.identity,
-                    x.is_fence);
+                    x.cluster, x.is_fence);
 }
 auto fields(Is<Print> auto& x) { return std::tie(x.format, x.components); }
 auto fields(Is<Instruction> auto& x) { return std::tie(x.op, x.type, x.results, x.operands, x.detail, x.site); }
@@ -48,17 +49,21 @@ auto fields(Is<Terminator> auto& x) {
 auto fields(Is<Block> auto& x) { return std::tie(x.parameters, x.instructions, x.terminator); }
 auto fields(Is<Preset> auto& x) { return std::tie(x.kind, x.value, x.bits, x.parameter, x.offset, x.size); }
 auto fields(Is<Kernel> auto& x) {
-    return std::tie(x.name, x.parameters, x.required_group_size[0], x.required_group_size[1], x.required_group_size[2],
-                    x.attributes, x.refusal, x.value_types, x.presets, x.blocks, x.objects, x.variables, x.accesses,
-                    x.barriers, x.prints, x.sites);
+    return std::tie(x.name, x.symbol, x.parameters, x.required_group_size[0], x.required_group_size[1],
+                    x.required_group_size[2], x.required_sub_group_size, x.attributes, x.refusal, x.value_types,
+                    x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers, x.prints, x.sites);
 }
 auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels); }
+auto fields(Is<Specialization> auto& x) { return std::tie(x.id, x.value); }
+auto fields(Is<Compilation::Specializable> auto& x) { return std::tie(x.id, x.size); }
 auto fields(Is<CompileRequest> auto& x) {
     return std::tie(x.path, x.source, x.standard, x.defines, x.include_paths, x.language, x.kernel, x.flags, x.headers,
-                    x.linked);
+                    x.linked, x.specializations);
 }
 auto fields(Is<Dependency> auto& x) { return std::tie(x.path, x.state, x.contents); }
-auto fields(Is<Compilation> auto& x) { return std::tie(x.request, x.status, x.diagnostics, x.dependencies, x.program); }
+auto fields(Is<Compilation> auto& x) {
+    return std::tie(x.request, x.status, x.diagnostics, x.dependencies, x.program, x.specializable);
+}
 
 template <class T>
 concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -77,6 +82,9 @@ struct Writer {
         } else if constexpr (requires { value.begin(); }) {
             put(value.size());
             for (const auto& element : value) put(element);
+        } else if constexpr (requires { value.has_value(); }) {
+            put(value.has_value());
+            if (value) put(*value);
         } else {
             std::apply([this](const auto&... field) { (this->put(field), ...); }, fields(value));
         }
@@ -114,6 +122,8 @@ struct Reader {
             if (++depth > max_depth) throw BadInput("the bytecode nests too deeply");
             for (std::uint64_t count = number(); count > 0; --count) get(value.emplace_back());
             --depth;
+        } else if constexpr (requires { value.has_value(); }) {
+            if (number() != 0) get(value.emplace(typename T::value_type{}));
         } else {
             std::apply([this](auto&... field) { (this->get(field), ...); }, fields(value));
         }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,8 +19,10 @@ struct Scalar {
     enum class Kind : std::uint8_t { Signed, Unsigned, Float };
     Kind kind = Kind::Unsigned;
     std::uint8_t size = 1;
+    /// SPIR-V and LLVM do not say whether an integer has a sign. It is shown with one, and takes values of both kinds.
+    bool is_signless = false;
 
-    bool operator==(const Scalar&) const = default;
+    bool operator==(const Scalar& other) const { return kind == other.kind && size == other.size; }
 };
 
 /// The type's name in OpenCL C.
@@ -36,7 +39,13 @@ struct Field {
 struct Layout {
     std::uint32_t size = 1;
     std::vector<Field> fields;
+
+    /// Scalars must be added in order.
+    void add(Scalar scalar, std::uint32_t offset, std::uint32_t count);
 };
+
+/// Of a scalar or vector type by its name in OpenCL C, such as uint or float4.
+std::optional<Layout> layout_named(std::string_view type);
 
 /// What the host has promised about a kernel's use of a buffer.
 enum class Promise : std::uint8_t { None, ReadOnly, WriteOnly };
@@ -59,7 +68,17 @@ struct Parameter {
     std::string access;
     std::uint8_t image_shape = 0; ///< In ir::image_shapes.
 
+    /// A pointer within a struct that is passed by value is a parameter too, so that it has an object. Such members
+    /// follow the declared parameters.
+    struct Member {
+        std::uint32_t holder = 0;
+        std::uint32_t offset = 0;
+    };
+    std::optional<Member> member;
+
     bool is_pointer() const { return space != Space::Private; }
+    /// A module may have no names, and the position then stands for one.
+    bool is_anonymous() const { return !name.empty() && name[0] >= '0' && name[0] <= '9'; }
     bool is_image() const { return kind == Kind::Image; }
 };
 

@@ -60,6 +60,13 @@ private:
         require(at_most(parameter.space, Space::Local) && parameter.layout.size > 0 &&
                     at_most(parameter.kind, Parameter::Kind::Sampler) && parameter.image_shape < image_shapes.size(),
                 "malformed parameter");
+        if (const auto& member = parameter.member) {
+            const auto declared = m_kernel.declared_parameters();
+            require(parameter.is_pointer() && member->holder < declared.size() &&
+                        !declared[member->holder].is_pointer() &&
+                        std::uint64_t{member->offset} + sizeof(std::uint64_t) <= declared[member->holder].layout.size,
+                    "member outside a struct parameter");
+        }
         for (const Field& field : parameter.layout.fields) {
             require(at_most(field.scalar.kind, Scalar::Kind::Float) && is_scalar_size(field.scalar.size),
                     "unknown scalar type");

@@ -68,10 +68,13 @@ AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bi
     std::uint64_t total = 0;
     for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
         const Binding& binding = bindings[id];
-        Region& region = m_regions.emplace_back(Region{
-            binding.data, binding.size, binding.address, kernel.objects[id].space,
-            binding.is_read_only || kernel.objects[id].space == ir::Space::Constant, binding.promise, binding.start});
-        if (binding.address != 0 && binding.address < ir::first_window) m_shared.emplace_back(binding.address, id);
+        Region& region =
+            m_regions.emplace_back(Region{binding.data, binding.size, binding.address, kernel.objects[id].space,
+                                          binding.is_read_only || kernel.objects[id].space == ir::Space::Constant,
+                                          binding.promise, binding.start, binding.is_boundless});
+        if (binding.data != nullptr && binding.address < ir::first_window &&
+            (!binding.is_boundless || kernel.objects[id].is_host))
+            m_shared.emplace_back(binding.address, id);
         starts.push_back(total);
         if (region.space == ir::Space::Local) total += rounded_up(region.size, Bytes::alignment);
         if (region.space != ir::Space::Private) continue;
@@ -97,7 +100,7 @@ void AddressSpace::clear() {
 
 /// A host address does not name its object, so one that has strayed a little is taken to be of the nearest.
 ir::ObjectId AddressSpace::shared_object_at(std::uint64_t address) const {
-    constexpr std::uint64_t max_stray = 4096;
+    if (address < ir::null_page) return ir::none;
     const auto after = std::ranges::upper_bound(m_shared, std::pair(address, ir::none));
     std::pair nearest(after == m_shared.end() ? max_stray : after->first - address,
                       after == m_shared.end() ? ir::none : after->second);
@@ -118,15 +121,29 @@ ir::ObjectId AddressSpace::object_at(std::uint64_t address) const {
     return is_bound ? static_cast<ir::ObjectId>(object) : ir::none;
 }
 
-Place AddressSpace::locate(ir::Op op, const ir::Access& access, const Indices& indices) const {
-    std::uint64_t offset = sum_of(access, indices);
-    const ir::ObjectId object = access.object == ir::none ? object_at(offset) : access.object;
-    if (object == ir::none) return {object, offset};
+Place AddressSpace::place_in(ir::ObjectId object, std::uint64_t offset, ir::Op op, const ir::Access& access,
+                             const Indices& indices) const {
     const Region& region = m_regions[object];
-    offset += access.object == ir::none ? 0 - region.address : region.start;
     const bool is_valid = region.holds(offset, access.size()) && (offset & (access.alignment - 1U)) == 0 &&
                           !region.forbids(op, access) && !bad_subscript(access, indices);
     return {object, offset, is_valid, !is_valid || region.is_broken_by(op, access)};
+}
+
+Place AddressSpace::locate(ir::Op op, const ir::Access& access, const Indices& indices) const {
+    std::uint64_t address = sum_of(access, indices);
+    if (access.object != ir::none) {
+        const Region& region = m_regions[access.object];
+        const Place place = place_in(access.object, region.start + address, op, access, indices);
+        const bool is_unbound = region.data == nullptr && region.space != ir::Space::Local &&
+                                region.space != ir::Space::Private &&
+                                m_kernel.parameters[m_kernel.objects[access.object].parameter].member;
+        if (place.is_valid || !(region.is_boundless || is_unbound)) return place;
+        address = region.address + place.offset;
+        if (is_unbound) return {ir::none, address};
+    }
+    const ir::ObjectId object = object_at(address);
+    return object == ir::none ? Place{object, address}
+                              : place_in(object, address - m_regions[object].address, op, access, indices);
 }
 
 void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_t item, const Indices& indices,

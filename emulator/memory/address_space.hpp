@@ -26,6 +26,8 @@ struct Binding {
     UndefinedBytes* undefined = nullptr; ///< If the buffer's owner keeps them.
     ir::Promise promise = ir::Promise::None;
     std::uint64_t start = 0; ///< Where in it the kernel's parameter points.
+    /// The host's memory from `data` on, in which no end is known. What lies before it is in the object that `is_host`.
+    bool is_boundless = false;
 
     bool overlaps(const Binding& other) const {
         return data != nullptr && other.data != nullptr && std::less()(data, other.data + other.size) &&
@@ -43,6 +45,7 @@ struct Region {
     bool is_read_only = false;
     ir::Promise promise = ir::Promise::None;
     std::uint64_t start = 0;
+    bool is_boundless = false;
     std::uint32_t item_stride = 0;
     std::uint32_t granule_stride = 0;
     unsigned granule_shift = 63;
@@ -78,6 +81,9 @@ struct Place {
     bool is_faulty = true;
 };
 
+/// An address this near to an object that is shared with the host has strayed from it.
+inline constexpr std::uint64_t max_stray = std::uint64_t{1} << 20U;
+
 enum class PrivateLayout : std::uint8_t { ByItem, Interleaved };
 
 class AddressSpace {
@@ -106,6 +112,8 @@ public:
     std::string read_string(std::uint32_t item, std::uint64_t address) const;
 
 private:
+    Place place_in(ir::ObjectId object, std::uint64_t offset, ir::Op op, const ir::Access& access,
+                   const Indices& indices) const;
     ir::ObjectId shared_object_at(std::uint64_t address) const;
 
     const ir::Kernel& m_kernel;

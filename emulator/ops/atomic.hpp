@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -29,6 +30,13 @@ template <class T> T atomic_update(ir::AtomicOp op, T old, T value, T expected) 
     case ir::AtomicOp::Store: return value;
     case ir::AtomicOp::Load: return old;
     case ir::AtomicOp::FloatAdd: return std::bit_cast<T>(std::bit_cast<Float>(old) + std::bit_cast<Float>(value));
+    case ir::AtomicOp::FloatMin:
+    case ir::AtomicOp::FloatMax: {
+        // A NaN gives way to a number, and -0 is below +0.
+        const auto [a, b] = std::pair(std::bit_cast<Float>(old), std::bit_cast<Float>(value));
+        const bool is_below = b < a || (b == a && std::signbit(b));
+        return !std::isnan(b) && (std::isnan(a) || is_below == (op == ir::AtomicOp::FloatMin)) ? value : old;
+    }
     case ir::AtomicOp::CompareExchange: return old == expected ? value : old;
     }
     return old;

@@ -8,7 +8,7 @@
 
 namespace ki::report {
 
-inline constexpr std::array<std::string_view, 19> finding_kinds{"barrier-divergence",
+inline constexpr std::array<std::string_view, 20> finding_kinds{"barrier-divergence",
                                                                 "collective-divergence",
                                                                 "deadlock",
                                                                 "out-of-bounds",
@@ -18,6 +18,7 @@ inline constexpr std::array<std::string_view, 19> finding_kinds{"barrier-diverge
                                                                 "host-access-violation",
                                                                 "mapped-buffer-use",
                                                                 "use-after-release",
+                                                                "use-after-free",
                                                                 "unreachable-code",
                                                                 "data-race",
                                                                 "uninitialized-read",
@@ -28,6 +29,9 @@ inline constexpr std::array<std::string_view, 19> finding_kinds{"barrier-diverge
                                                                 "schedule-dependent-result",
                                                                 "sub-group-dependent-result"};
 inline constexpr std::string_view same_value_variant = "same-value";
+inline constexpr std::string_view atomic_scope_variant = "atomic-scope";
+inline constexpr std::string_view first_guess_variant = "first-guess";
+inline constexpr std::array race_variants{same_value_variant, atomic_scope_variant, first_guess_variant};
 
 struct Label {
     std::string file;
@@ -51,6 +55,7 @@ struct Diagnostic {
     std::vector<Label> labels; ///< The first is the place of the fault.
     std::vector<Note> notes;
     std::string variant; ///< A sub-kind, if it has one.
+    std::string object; ///< The buffer or array that it is about, if there is one.
 };
 
 } // namespace ki::report

@@ -18,7 +18,10 @@ struct BadAccess {
     enum class Fault : std::uint8_t {
         OutOfBounds,
         Subscript,
+        /// These three have no object. The last two have the size of an allocation of the driver, and an offset in it.
         NoObject,
+        Freed,
+        Unannounced,
         Misaligned,
         ReadOnly,
         PromisedReadOnly,
@@ -48,6 +51,9 @@ struct Party {
     std::vector<std::uint32_t> arguments;
     std::vector<std::uint32_t> iterations;
     Items items;
+    /// Of one that has left: what the first item to print has printed since the group last met.
+    std::string printed;
+    std::uint32_t printer = 0;
 };
 
 /// The last branch that `items` took together with the first party, and where they went the other way.
@@ -95,6 +101,9 @@ struct Race {
     bool is_same_value = false;
     ir::SiteId weak_barrier = ir::none; ///< One between them that does not fence their memory.
     bool is_past_sub_group_barrier = false;
+
+    /// Two atomics race only if a scope is too narrow.
+    bool is_about_scope() const { return sides[0].agent >= Agent::ItemAtomic && sides[1].agent >= Agent::ItemAtomic; }
 
     /// A write and a read, two writes, or two writes of the same value.
     static constexpr unsigned variants = 3;

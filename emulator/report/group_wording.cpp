@@ -48,11 +48,51 @@ std::string arguments_text(const Party& party) {
     return party.arguments.size() == 1 ? fmt::format(" with the argument {}", party.arguments[0]) : "";
 }
 
+/// "barrier 2 of 3", which is all that a module without lines can say of one. Each call of a helper counts.
+std::string ordinal(const Draft& draft, const Party& party) {
+    if (!draft.is_listed(party.site) || !party.barrier->name.empty()) return "";
+    const ir::Kernel& kernel = draft.kernel();
+    const auto lines_to = [&](ir::SiteId site) {
+        std::vector<std::uint32_t> lines;
+        for (; site != ir::none; site = kernel.sites[site].caller) lines.insert(lines.begin(), kernel.sites[site].line);
+        return lines;
+    };
+    std::size_t before = 0;
+    std::size_t all = 0;
+    for (const ir::Barrier& other : kernel.barriers) {
+        if (!other.name.empty()) continue;
+        ++all;
+        before += lines_to(other.site) < lines_to(party.site) ? 1 : 0;
+    }
+    return fmt::format("barrier {} of {}", before + 1, all);
+}
+
+void note_prints(Draft& draft, const std::vector<Party>& parties) {
+    constexpr std::size_t max_lines = 4;
+    constexpr std::size_t max_width = 200;
+    std::vector<std::string> shown;
+    for (const Party& party : std::span(parties).first(std::min(parties.size(), max_parties))) {
+        std::vector<std::string_view> lines = ir::lines_of(party.printed);
+        std::erase(lines, "");
+        if (lines.empty()) continue;
+        shown.push_back(draft.name({party.printer}) + " printed this before it left:");
+        // An error and its trace come last.
+        const auto error = std::ranges::find_if(lines, [](std::string_view line) { return line.starts_with("ERROR"); });
+        const std::size_t first =
+            error != lines.end() ? error - lines.begin() : lines.size() - std::min(lines.size(), max_lines);
+        for (std::size_t i = first; i < std::min(lines.size(), first + max_lines); ++i)
+            shown.push_back("  " + shortened(lines[i], max_width));
+    }
+    if (!shown.empty()) draft.note("printed", fmt::format("{}", fmt::join(shown, "\n")));
+}
+
 std::string activity(const Draft& draft, const Party& party, bool with_flags) {
     switch (party.state) {
-    case State::Waiting:
-        return draft.name(party.items, "wait") + " here" + iteration_text(party) +
+    case State::Waiting: {
+        const std::string which = ordinal(draft, party);
+        return draft.name(party.items, "wait") + (which.empty() ? " here" : " at " + which) + iteration_text(party) +
                (with_flags ? arguments_text(party) : "");
+    }
     case State::Returned: return draft.name(party.items) + " left the kernel";
     case State::Ended: return draft.name(party.items) + " ran to the end of the kernel";
     case State::Padding:
@@ -154,6 +194,7 @@ Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t cou
     label_parties(draft, divergence.parties);
     for (const Parting& parting : divergence.partings) label_parting(draft, parting, first.items);
     draw_map(draft, divergence.parties);
+    note_prints(draft, divergence.parties);
 
     const Difference kind = difference(draft.kernel(), first, divergence.parties[1]);
     const bool is_mixed =
@@ -185,6 +226,8 @@ Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t cou
     const std::string scope = barrier.scope == ir::Scope::Group
                                   ? ""
                                   : fmt::format("sub-group {} of ", first.items[0] / draft.sub_group_size());
+    if (const std::string which = ordinal(draft, first); !which.empty())
+        ending += fmt::format(" ({} in kernel {})", which, draft.kernel().name);
     return draft.finish(fmt::format("{} of {} work-items in {}{} wait{} at a {} {}", first.items.size(), total, scope,
                                     draft.group_name(), first.items.size() == 1 ? "s" : "",
                                     barrier.name.empty() ? "barrier" : "call of " + barrier.name, ending));

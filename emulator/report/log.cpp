@@ -12,6 +12,14 @@ void Log::print(std::uint32_t item, std::string text) {
     else m_pending.emplace_back(item, std::move(text));
 }
 
+void Log::recall_prints(Party& party) const {
+    party.printer = ir::none;
+    for (const auto& [item, text] : m_pending)
+        if (std::ranges::binary_search(party.items, item)) party.printer = std::min(party.printer, item);
+    for (const auto& [item, text] : m_pending)
+        if (item == party.printer) party.printed += text;
+}
+
 void Log::append_pending() {
     std::ranges::stable_sort(m_pending, {}, [](const auto& entry) { return entry.first; });
     if (m_stretches.empty() || m_group - m_last_printing_group > 1) m_stretches.push_back({m_group, m_output.size()});

@@ -48,6 +48,8 @@ public:
 
     bool is_output_full() const { return m_output.size() + m_pending_size > max_output_size; }
     void print(std::uint32_t item, std::string text);
+    /// Fills in what the party has printed.
+    void recall_prints(Party& party) const;
     /// Called at each barrier and at the end of a group. Between two calls, output is ordered by item.
     void flush_prints() {
         if (!m_pending.empty()) append_pending();

@@ -1,5 +1,7 @@
 #include "report/phrases.hpp"
 
+#include "report/text.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -80,15 +82,23 @@ Label label_at(const Subject& subject, ir::SiteId site, std::string text) {
     return {file.path, place.line, place.column, place.length, line_of(file.text, place.line), std::move(text)};
 }
 
+std::string shortened(std::string_view text, std::size_t limit) {
+    std::size_t end = std::min(limit, text.size());
+    while (end < text.size() && continues_character(text[end])) ++end;
+    return printable(text.substr(0, end)) + (end < text.size() ? "..." : "");
+}
+
 std::string coordinates(const ir::Index& index) { return fmt::format("({})", fmt::join(index, ",")); }
 
 std::string object_name(const ir::Object& object) {
+    if (object.is_host) return "the host's memory";
     if (object.is_image) return fmt::format("image '{}'", object.name);
     const bool is_buffer = object.parameter != ir::none;
     return fmt::format("{} {} '{}'", name(object.space), is_buffer ? "buffer" : "variable", object.name);
 }
 
 std::string element_name(const ir::Object& object, std::uint64_t offset) {
+    if (object.is_host) return fmt::format("address {:#x} of {}", ir::null_page + offset, object_name(object));
     if (object.is_image) return fmt::format("byte {} of {}", offset, object_name(object));
     const std::uint64_t within = offset % object.element_size;
     const bool is_array = object.parameter != ir::none || object.size > object.element_size;
@@ -119,6 +129,7 @@ std::string Draft::full_name(std::uint32_t item) const {
 
 void Draft::label(ir::SiteId site, const std::string& text) {
     if (site == ir::none) return;
+    if (m_first_site == ir::none) m_first_site = site;
     Label label = label_at(m_subject, site, text);
     const auto place = [](const Label& any) { return std::tie(any.file, any.line, any.column, any.length); };
     const auto same = std::ranges::find(m_diagnostic.labels, place(label), place);
@@ -135,7 +146,28 @@ void Draft::note(std::string topic, std::string text) {
     m_diagnostic.notes.push_back({std::move(topic), std::move(text)});
 }
 
+bool Draft::is_listed(ir::SiteId site) const {
+    return site != ir::none && m_subject.program.files[kernel().sites[site].file].is_listing;
+}
+
+/// One instruction says little by itself, so those around it are shown, before the help.
+void Draft::add_listing() {
+    constexpr std::uint32_t before = 5;
+    constexpr std::uint32_t after = 2;
+    constexpr std::size_t max_width = 120;
+    const ir::Site& site = kernel().sites[m_first_site];
+    const std::vector<std::string_view> lines = ir::lines_of(m_subject.program.files[site.file].text);
+    const auto last = std::min<std::size_t>(site.line + after, lines.size());
+    std::string text = "in " + site.function;
+    for (std::uint32_t line = std::max(site.line, before + 1) - before; line <= last; ++line)
+        text += fmt::format("\n{} {:>{}}  {}", line == site.line ? '>' : ' ', line, std::to_string(last).size(),
+                            shortened(lines[line - 1], max_width));
+    std::vector<Note>& notes = m_diagnostic.notes;
+    notes.insert(std::ranges::find(notes, "help", &Note::topic), {"listing", text});
+}
+
 Diagnostic Draft::finish(std::string message) {
+    if (is_listed(m_first_site)) add_listing();
     m_diagnostic.message = std::move(message);
     return std::move(m_diagnostic);
 }

@@ -5,6 +5,9 @@
 
 namespace ki::report {
 
+/// One line of the user's text, cut off after about `limit` bytes.
+std::string shortened(std::string_view text, std::size_t limit);
+
 /// "(1,0,0)"
 std::string coordinates(const ir::Index& index);
 
@@ -19,7 +22,10 @@ public:
     Draft(const Subject& subject, std::uint64_t group, std::string kind, std::uint64_t count);
 
     const ir::Kernel& kernel() const { return m_subject.kernel; }
-    bool is_cpp() const { return m_subject.is_cpp; }
+    bool is_cpp() const { return m_subject.language == ir::Language::Cpp; }
+    bool is_module() const { return ir::is_module(m_subject.language); }
+    /// Whether a site is in a module's listing, for want of a source line.
+    bool is_listed(ir::SiteId site) const;
     /// For the names of another group's items.
     Draft about(std::uint64_t group) const { return {m_subject, group, "", 0}; }
     const ir::Group& group() const { return m_group; }
@@ -39,9 +45,12 @@ public:
     Diagnostic finish(std::string message);
 
 private:
+    void add_listing();
+
     const Subject& m_subject;
     ir::Group m_group;
     Diagnostic m_diagnostic;
+    ir::SiteId m_first_site = ir::none;
 };
 
 Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t count);

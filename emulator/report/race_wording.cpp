@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace ki::report {
 namespace {
 
@@ -31,6 +33,27 @@ bool uses(const ir::Kernel& kernel, ir::Op op) {
     });
 }
 
+/// Whether a plain read only gives a compare-exchange the value to expect at first, which a loop then corrects.
+bool is_first_guess(const ir::Kernel& kernel, const Race& race) {
+    if (!is_atomic(race.sides[0]) || race.sides[1].agent != Agent::Item || race.sides[1].is_write) return false;
+    std::set<ir::ValueId> guesses;
+    // The way from the read to the exchange goes forward.
+    for (const ir::Block& block : kernel.blocks) {
+        for (const ir::Instruction& step : block.instructions) {
+            const bool is_read = step.op == ir::Op::Load && step.site == race.sides[1].site;
+            if (is_read || (ir::is_pure(step.op) && step.operands.size() == 1 && guesses.contains(step.operands[0])))
+                guesses.insert(step.results.begin(), step.results.end());
+            if (step.op == ir::Op::Atomic && kernel.accesses[step.detail].atomic == ir::AtomicOp::CompareExchange &&
+                guesses.contains(step.operands.back()))
+                return true;
+        }
+        for (const ir::Edge& edge : block.terminator.edges)
+            for (std::size_t i = 0; i < edge.arguments.size(); ++i)
+                if (guesses.contains(edge.arguments[i])) guesses.insert(kernel.blocks[edge.target].parameters[i]);
+    }
+    return false;
+}
+
 std::string help_within_group(const Draft& draft, const Race& race) {
     const auto& [first, second] = race.sides;
     const char* flag = race.space == ir::Space::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
@@ -54,7 +77,7 @@ std::string help_within_group(const Draft& draft, const Race& race) {
 std::string help(const Draft& draft, const Race& race) {
     const auto& [first, second] = race.sides;
     const bool spans_groups = first.group != second.group;
-    if (is_atomic(first) && is_atomic(second))
+    if (race.is_about_scope())
         return fmt::format("give both atomics a scope that holds both items: memory_scope_{}",
                            spans_groups ? "device" : "work_group");
     if (!spans_groups) return help_within_group(draft, race);
@@ -77,9 +100,9 @@ Diagnostic describe(Draft draft, const Race& race, std::uint64_t count) {
                                                       : element_name(draft.kernel().objects[race.object], race.offset);
     std::vector<std::string> items;
     for (const Side& side : race.sides) {
-        const bool has_scope = is_atomic(first) && is_atomic(second);
+
         draft.label(side.site, fmt::format("{} {} here{}", who(draft, side, spans_groups), verb(side),
-                                           has_scope ? fmt::format(" with {} scope", scope_of(side)) : ""));
+                                           race.is_about_scope() ? fmt::format(" with {} scope", scope_of(side)) : ""));
         if (side.agent != Agent::Copy) items.push_back(draft.about(side.group).full_name(side.item));
     }
     for (const Side& side : race.sides)
@@ -91,7 +114,15 @@ Diagnostic describe(Draft draft, const Race& race, std::uint64_t count) {
     if (count > 1) draft.note("count", fmt::format("in {} groups; this is the first", count));
     if (race.is_same_value)
         draft.note("note", "equal values do no harm on most devices; --suppress data-race:same-value accepts them");
-    draft.note("help", help(draft, race));
+    if (race.is_about_scope() && draft.is_module())
+        draft.note("note", "some compilers give every atomic this scope, and most devices widen it; this is reported "
+                           "once, and --suppress data-race:atomic-scope accepts it");
+    const bool is_guess = is_first_guess(draft.kernel(), race);
+    if (is_guess)
+        draft.note(
+            "note",
+            "a stale value only costs the loop a turn on most devices; --suppress data-race:first-guess accepts it");
+    draft.note("help", is_guess ? "read the first value to expect with an atomic load" : help(draft, race));
 
     const std::string one = who(draft, first, spans_groups);
     const std::string other = who(draft, second, spans_groups);
@@ -101,6 +132,8 @@ Diagnostic describe(Draft draft, const Race& race, std::uint64_t count) {
             : fmt::format("{} {} {}, which {} {}{}, and nothing orders them", one, verb(first), place, other,
                           verb(first) == verb(second) ? "also " : "", verb(second)));
     if (race.is_same_value) diagnostic.variant = same_value_variant;
+    if (race.is_about_scope()) diagnostic.variant = atomic_scope_variant;
+    if (is_guess) diagnostic.variant = first_guess_variant;
     return diagnostic;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace ki::report {
 namespace {
@@ -29,7 +30,7 @@ public:
                 m_undefined_addresses.insert(use->site);
             const auto* race = std::get_if<Race>(&finding.detail);
             if (race == nullptr) continue;
-            if (!race->is_same_value) m_raced.insert(race->object);
+            if (!race->is_same_value && !race->is_about_scope()) m_raced.insert(race->object);
             const Race*& gravest = m_races[key_of(*race)];
             if (gravest == nullptr || race->variant() < gravest->variant()) gravest = race;
         }
@@ -62,6 +63,7 @@ Review review(const Subject& subject, std::span<const Finding> findings, std::sp
               const IsResult& is_result) {
     const Echoes echoes(subject.kernel, findings);
     std::set<std::tuple<Source::Kind, std::uint32_t, Lines>> reported_sources;
+    bool has_reported_scope = false;
     Review result;
     for (const Finding& finding : findings) {
         const auto* use = std::get_if<UndefinedUse>(&finding.detail);
@@ -73,6 +75,9 @@ Review review(const Subject& subject, std::span<const Finding> findings, std::sp
             ++result.suppressed;
             continue;
         }
+        if (diagnostic.variant == atomic_scope_variant && ir::is_module(subject.language) &&
+            std::exchange(has_reported_scope, true))
+            continue;
         if (use != nullptr) {
             const Source& source = use->source;
             if (!reported_sources

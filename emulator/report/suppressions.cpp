@@ -79,14 +79,18 @@ Suppression parse_suppression(std::string_view text) {
     if (rule.kind != "*" && std::ranges::count(finding_kinds, rule.kind) == 0)
         throw BadInput(
             fmt::format("'{}' is no kind of finding; use * or one of {}", rule.kind, fmt::join(finding_kinds, ", ")));
-    if (!rule.variant.empty() && (rule.kind != "data-race" || rule.variant != same_value_variant))
+    if (!rule.variant.empty() && (rule.kind != "data-race" || std::ranges::count(race_variants, rule.variant) == 0))
         throw BadInput(fmt::format("{} has no variant '{}'", rule.kind, rule.variant));
-    if (text.starts_with("kernel=")) {
-        rule.kernel = take_word(text).substr(std::string_view("kernel=").size());
-        if (rule.kernel.empty()) throw BadInput("the kernel's name is missing");
+    for (const auto& [key, name] :
+         {std::pair<std::string, std::string*>("kernel", &rule.kernel), {"object", &rule.object}}) {
+        if (!text.starts_with(key + "=")) continue;
+        *name = take_word(text).substr(key.size() + 1);
+        if (name->empty()) throw BadInput(fmt::format("the {}'s name is missing", key));
     }
-    if (text.starts_with("at=") && text.find(" kernel=") == text.npos) set_place(rule, text.substr(3));
-    else if (!text.empty()) throw BadInput("a rule has the form KIND [kernel=NAME] [at=FILE[:LINE]], in this order");
+    if (text.starts_with("at=") && text.find(" kernel=") == text.npos && text.find(" object=") == text.npos)
+        set_place(rule, text.substr(3));
+    else if (!text.empty())
+        throw BadInput("a rule has the form KIND [kernel=NAME] [object=NAME] [at=FILE[:LINE]], in this order");
     return rule;
 }
 
@@ -101,7 +105,10 @@ bool is_suppressed(const Diagnostic& diagnostic, const Subject& subject, std::sp
         const auto is_there = [&](const Label& label) {
             return (rule.line == 0 || rule.line == label.line) && fits_path(rule.file, label.file);
         };
-        return has_kind(diagnostic, rule) && (rule.kernel.empty() || fits(rule.kernel, subject.kernel.name)) &&
+        return has_kind(diagnostic, rule) &&
+               (rule.kernel.empty() || fits(rule.kernel, subject.kernel.name) ||
+                fits(rule.kernel, subject.kernel.symbol)) &&
+               (rule.object.empty() || (!diagnostic.object.empty() && fits(rule.object, diagnostic.object))) &&
                (rule.file.empty() || std::ranges::any_of(diagnostic.labels, is_there));
     };
     return std::ranges::any_of(rules, applies) || std::ranges::any_of(diagnostic.labels, [&](const Label& label) {

@@ -5,18 +5,19 @@
 
 namespace ki::report {
 
-/// Raise this with any change to the file's syntax, and keep reading the earlier versions.
+/// Raise this if a rule changes its meaning, and keep reading the earlier versions.
 inline constexpr unsigned suppressions_version = 1;
 
 struct Suppression {
     std::string kind; ///< Or "*".
-    std::string variant; ///< Empty for any, as are the next three.
+    std::string variant; ///< Empty for any, as are the next four.
     std::string kernel;
     std::string file;
     std::uint32_t line = 0;
+    std::string object;
 };
 
-/// "KIND[:VARIANT] [kernel=NAME] [at=FILE[:LINE]]". These throw BadInput.
+/// "KIND[:VARIANT] [kernel=NAME] [object=NAME] [at=FILE[:LINE]]". These throw BadInput.
 Suppression parse_suppression(std::string_view rule);
 std::vector<Suppression> parse_suppression_file(std::string_view text);
 

@@ -16,20 +16,8 @@ namespace {
 constexpr std::size_t max_line = 160;
 constexpr std::size_t context_before = 40;
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
-
-/// Source as it is shown: tabs as spaces, and nothing that a terminal would obey.
-std::string shown(std::string_view source) {
-    std::string text;
-    for (const char byte : source) {
-        if (byte == '\t') text += "    ";
-        else text += static_cast<unsigned char>(byte) < ' ' ? '?' : byte;
-    }
-    return text;
-}
-
 std::size_t width(std::string_view source) {
-    return static_cast<std::size_t>(std::ranges::count_if(shown(source), std::not_fn(continues_character)));
+    return static_cast<std::size_t>(std::ranges::count_if(printable(source), std::not_fn(continues_character)));
 }
 
 struct Excerpt {
@@ -53,7 +41,7 @@ Excerpt excerpt(const Label& label) {
         line = line.substr(cut, end - cut);
         start -= cut;
     }
-    return {before + shown(line) + after, before.size() + width(line.substr(0, start)),
+    return {before + printable(line) + after, before.size() + width(line.substr(0, start)),
             std::max<std::size_t>(1, width(line.substr(start, label.length)))};
 }
 
@@ -99,6 +87,10 @@ private:
         std::tuple<std::uint32_t, std::string> previous;
         for (const Label* label : labels) {
             const Excerpt part = excerpt(*label);
+            if (label->source_line.empty()) {
+                m_text += margin(std::to_string(label->line), "|") + " " + paint(frame_style, label->text) + "\n";
+                continue;
+            }
             if (const std::tuple current(label->line, part.line); std::exchange(previous, current) != current)
                 m_text += margin(std::to_string(label->line), "|") + " " + part.line + "\n";
             const bool is_primary = label == m_diagnostic.labels.data();
@@ -125,6 +117,17 @@ private:
 };
 
 } // namespace
+
+bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
+
+std::string printable(std::string_view source) {
+    std::string text;
+    for (const char byte : source) {
+        if (byte == '\t') text += "    ";
+        else text += static_cast<unsigned char>(byte) < ' ' ? '?' : byte;
+    }
+    return text;
+}
 
 bool wants_colour(std::FILE* stream) {
     const char* refusal = std::getenv("NO_COLOR");

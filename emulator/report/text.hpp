@@ -7,6 +7,11 @@
 
 namespace ki::report {
 
+/// Whether a byte of UTF-8 is not its character's first.
+bool continues_character(char byte);
+/// Source as it is shown: tabs as spaces, and nothing that a terminal would obey.
+std::string printable(std::string_view source);
+
 /// On a terminal, unless NO_COLOR is set or it is a dumb one.
 bool wants_colour(std::FILE* stream);
 

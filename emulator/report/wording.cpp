@@ -10,6 +10,7 @@ using Fault = BadAccess::Fault;
 
 const char* kind_of(Fault fault) {
     if (fault == Fault::Misaligned) return "misaligned-access";
+    if (fault == Fault::Freed) return "use-after-free";
     if (fault == Fault::PromisedWriteOnly) return "write-only-read";
     return fault == Fault::ReadOnly || fault == Fault::PromisedReadOnly ? "read-only-write" : "out-of-bounds";
 }
@@ -40,19 +41,26 @@ std::string out_of_bounds(Draft& draft, const BadAccess& access, const ir::Objec
     return fmt::format("at index {} of {}, which has {}", index, object_name(object), counted(elements, "element"));
 }
 
-std::string stray(Draft& draft, const BadAccess& access) {
+std::string stray(Draft& draft, const BadAccess& access, const char*& help) {
     const auto address = static_cast<std::uint64_t>(access.offset);
-    constexpr std::uint64_t near_null = 1U << 16U;
-    draft.label(access.site, address < near_null ? "the pointer is null" : "the pointer leads to no object");
-    return fmt::format("at address {:#x}, which is in no buffer or variable", address);
+    if (access.fault == Fault::NoObject) {
+        draft.label(access.site, address < ir::null_page ? "the pointer is null" : "the pointer leads to no object");
+        help = "derive the pointer from a buffer or variable, and set it before use";
+        return fmt::format("at address {:#x}, which is in no buffer or variable", address);
+    }
+    const bool is_freed = access.fault == Fault::Freed;
+    draft.label(access.site, is_freed ? "the pointer leads to freed memory" : "the launch may not use this memory");
+    help = is_freed ? "free an allocation only after the last launch that uses it"
+                    : "name the allocation to clSetKernelExecInfo, or pass it as an argument";
+    return fmt::format("at byte {} of an allocation of {} that {}", access.offset, counted(access.object_size, "byte"),
+                       is_freed ? "has been freed" : "was not announced to the kernel");
 }
 
 Diagnostic describe(Draft draft, std::uint32_t item, const BadAccess& access, std::uint64_t count) {
     std::string place;
     const char* help = "check the index against the size, or make the object larger";
-    if (access.fault == Fault::NoObject) {
-        place = stray(draft, access);
-        help = "derive the pointer from a buffer or variable, and set it before use";
+    if (access.object == ir::none) {
+        place = stray(draft, access, help);
     } else if (const ir::Object& object = draft.kernel().objects[access.object]; access.fault == Fault::OutOfBounds) {
         place = out_of_bounds(draft, access, object);
     } else if (access.fault == Fault::Subscript) {
@@ -108,9 +116,18 @@ Diagnostic describe(Draft draft, std::uint32_t item, const Unreachable& unreacha
     return draft.finish("a work-item reaches code that must not be reached");
 }
 
-} // namespace
+ir::ObjectId object_in(const Finding& finding) {
+    if (const auto* use = std::get_if<UndefinedUse>(&finding.detail))
+        return use->source.kind == Source::Kind::Object ? use->source.index : ir::none;
+    return std::visit(
+        [](const auto& detail) {
+            if constexpr (requires { detail.object; }) return detail.object;
+            else return ir::none;
+        },
+        finding.detail);
+}
 
-Diagnostic describe(const Subject& subject, const Finding& finding) {
+Diagnostic word(const Subject& subject, const Finding& finding) {
     const auto draft = [&](const char* kind) { return Draft(subject, finding.group, kind, finding.count); };
     if (const auto* access = std::get_if<BadAccess>(&finding.detail))
         return describe(draft(kind_of(access->fault)), finding.item, *access, finding.count);
@@ -127,6 +144,15 @@ Diagnostic describe(const Subject& subject, const Finding& finding) {
     const auto& divergence = std::get<Divergence>(finding.detail);
     return describe(draft(divergence.parties[0].barrier->name.empty() ? "barrier-divergence" : "collective-divergence"),
                     divergence, finding.count);
+}
+
+} // namespace
+
+Diagnostic describe(const Subject& subject, const Finding& finding) {
+    Diagnostic diagnostic = word(subject, finding);
+    if (const ir::ObjectId object = object_in(finding); object != ir::none)
+        diagnostic.object = subject.kernel.objects[object].name;
+    return diagnostic;
 }
 
 } // namespace ki::report

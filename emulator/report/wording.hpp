@@ -1,7 +1,7 @@
 // Puts findings into words.
 #pragma once
 
-#include "ir/range.hpp"
+#include "ir/compilation.hpp"
 #include "report/diagnostic.hpp"
 #include "report/finding.hpp"
 
@@ -14,7 +14,7 @@ struct Subject {
     const ir::Program& program;
     const ir::Kernel& kernel;
     const ir::Range& range;
-    bool is_cpp = false;
+    ir::Language language = ir::Language::OpenCl;
 };
 
 /// "1 byte", "4 bytes"

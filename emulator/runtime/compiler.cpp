@@ -37,17 +37,28 @@ std::string read_source(const fs::path& path) {
 ir::CompileRequest read_request(const fs::path& path) { return request_for(path, read_source(path)); }
 
 ir::CompileRequest request_for(const fs::path& path, std::string source) {
-    constexpr std::array<std::pair<const char*, const char*>, 4> other_languages{
-        {{".cu", "CUDA"}, {".spv", "SPIR-V"}, {".ll", "LLVM IR"}, {".bc", "LLVM IR"}}};
-    for (const auto& [extension, language] : other_languages)
-        if (path.extension() == extension)
-            throw Unsupported(fmt::format("'{}': ki-emu does not read {}", path.string(), language));
-    if (source.find('\0') != std::string::npos)
+    using enum ir::Language;
+    const std::string extension = extension_of(path);
+    if (extension == ".cu") throw Unsupported(fmt::format("'{}': ki-emu does not read CUDA", path.string()));
+    constexpr std::array<std::pair<std::string_view, ir::Language>, 9> by_extension{{{".cpp", Cpp},
+                                                                                     {".cc", Cpp},
+                                                                                     {".cxx", Cpp},
+                                                                                     {".hpp", Cpp},
+                                                                                     {".spv", Spirv},
+                                                                                     {".spirv", Spirv},
+                                                                                     {".spvasm", SpirvAssembly},
+                                                                                     {".ll", Llvm},
+                                                                                     {".bc", Llvm}}};
+    ir::Language language = OpenCl;
+    for (const auto& [known, its_language] : by_extension)
+        if (extension == known) language = its_language;
+    // Hosts dump modules under any name.
+    if (source.starts_with("\x03\x02\x23\x07") || source.starts_with("\x07\x23\x02\x03")) language = Spirv;
+    if (source.starts_with("BC\xc0\xde")) language = Llvm;
+    if (language != Spirv && language != Llvm && source.find('\0') != std::string::npos)
         throw BadInput(
             fmt::format("'{}' is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do", path.string()));
-    constexpr std::array cpp_extensions{".cpp", ".cc", ".cxx", ".hpp"};
-    const bool is_cpp = std::ranges::count(cpp_extensions, path.extension().string()) != 0;
-    return {.path = path, .source = std::move(source), .language = is_cpp ? ir::Language::Cpp : ir::Language::OpenCl};
+    return {.path = path, .source = std::move(source), .language = language};
 }
 
 const ir::Kernel& choose_kernel(const ir::Compilation& compilation, const std::string& name) {
@@ -60,7 +71,7 @@ const ir::Kernel& choose_kernel(const ir::Compilation& compilation, const std::s
                                        : ""));
     std::string signatures;
     for (const ir::Kernel& kernel : kernels) {
-        if (kernel.name == name || (name.empty() && kernels.size() == 1)) return kernel;
+        if (kernel.name == name || kernel.symbol == name || (name.empty() && kernels.size() == 1)) return kernel;
         signatures += "\n  " + ir::signature(kernel);
     }
     if (name.empty())

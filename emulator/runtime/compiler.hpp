@@ -13,7 +13,7 @@ inline constexpr std::size_t max_source_size = std::size_t{64} << 20U;
 
 /// A kernel file's text, without a byte order mark.
 std::string read_source(const std::filesystem::path& path);
-/// These tell the language by the file's extension.
+/// These tell the language by the file's extension, or a module by its first bytes.
 ir::CompileRequest read_request(const std::filesystem::path& path);
 ir::CompileRequest request_for(const std::filesystem::path& path, std::string source);
 

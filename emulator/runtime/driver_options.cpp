@@ -39,7 +39,7 @@ constexpr std::array table{
     Row{"--no-cache", nullptr, "Neither read nor write the bytecode cache",
         [](Options& o, Text v) { o.use_cache = !is_on(v); }},
 
-    Row{"--suppress", "RULE", "Accept findings: KIND [kernel=NAME] [at=FILE[:LINE]]",
+    Row{"--suppress", "RULE", "Accept findings: KIND [kernel=NAME] [object=NAME] [at=FILE[:LINE]]",
         [](Options& o, Text v) { o.suppressions.push_back(report::parse_suppression(v)); }, Row::List},
     Row{"--suppressions", "FILE", "A file of such rules",
         [](Options& o, Text v) { std::ranges::move(read_suppressions(v), std::back_inserter(o.suppressions)); },

@@ -32,7 +32,7 @@ void check_arguments(const ir::Kernel& kernel, const ir::Range& range, std::span
                 fmt::format("'{}' needs {} extents, and has {}", parameter.declaration, parameter.rank, rank));
         if (parameter.is_image() && arguments[i].extents.size() != static_cast<std::size_t>(ir::ImageField::Count))
             throw BadInput(fmt::format("'{}' needs an image", parameter.declaration));
-        if (arguments[i].size > max_buffer_size)
+        if (arguments[i].size > max_buffer_size && !arguments[i].is_boundless)
             throw Unsupported(
                 fmt::format("'{}' is larger than the limit of {} GiB", parameter.name, max_buffer_size >> 30U));
     }
@@ -40,6 +40,9 @@ void check_arguments(const ir::Kernel& kernel, const ir::Range& range, std::span
     if (required[0] != 0 && !std::ranges::equal(required, range.group_size))
         throw BadInput(fmt::format("kernel {} requires the group size {}, not {}", kernel.name,
                                    fmt::join(required, ","), fmt::join(range.group_size, ",")));
+    if (const std::uint32_t lanes = kernel.required_sub_group_size; lanes != 0 && lanes != range.sub_group_size)
+        throw BadInput(
+            fmt::format("kernel {} requires the sub-group size {}, not {}", kernel.name, lanes, range.sub_group_size));
 }
 
 void check_size(const engine::Launch& launch, ir::Space space, std::uint64_t limit, const char* owner) {
@@ -58,29 +61,56 @@ void check_size(const engine::Launch& launch, ir::Space space, std::uint64_t lim
             total, name(space), owner, limit, launch.kernel.objects[largest].name, largest_size));
 }
 
+memory::Binding binding_for(const Argument& argument, std::uint64_t window) {
+    return {argument.data,
+            argument.size,
+            argument.is_shared ? reinterpret_cast<std::uintptr_t>(argument.data) : window,
+            argument.is_read_only,
+            argument.undefined,
+            argument.promise,
+            argument.start,
+            argument.is_boundless};
+}
+
+/// Makes each member's address the same in its binding and in a copy of its struct.
+void bind_members(engine::Launch& launch, std::span<memory::Binding* const> by_parameter,
+                  std::vector<memory::Bytes>& copies) {
+    std::uint32_t copied = ir::none;
+    for (std::size_t i = 0; i < by_parameter.size(); ++i) {
+        const auto& member = launch.kernel.parameters[i].member;
+        if (!member || by_parameter[i] == nullptr || by_parameter[member->holder] == nullptr) continue;
+        memory::Binding& pointer = *by_parameter[i];
+        memory::Binding& holder = *by_parameter[member->holder];
+        std::uint64_t address = pointer.address + pointer.start;
+        if (pointer.data == nullptr) std::memcpy(&pointer.address, holder.data + member->offset, sizeof address);
+        if (pointer.data == nullptr || std::memcmp(&address, holder.data + member->offset, sizeof address) == 0)
+            continue;
+        if (std::exchange(copied, member->holder) != member->holder)
+            holder.data =
+                static_cast<std::byte*>(std::memcpy(copies.emplace_back(holder.size).data(), holder.data, holder.size));
+        std::memcpy(holder.data + member->offset, &address, sizeof address);
+    }
+}
+
 /// `constants` receives the memory of the kernel's own constants.
 void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vector<memory::Bytes>& constants) {
     const ir::Kernel& kernel = launch.kernel;
-    std::vector<std::uint64_t> addresses(arguments.size());
+    std::vector<memory::Binding*> by_parameter(arguments.size());
+    launch.bindings.reserve(kernel.objects.size());
     for (ir::ObjectId id = 0; id < kernel.objects.size(); ++id) {
         const ir::Object& object = kernel.objects[id];
-        memory::Binding binding{nullptr, object.size, ir::address_of(id, object.space)};
+        memory::Binding& binding =
+            launch.bindings.emplace_back(memory::Binding{nullptr, object.size, ir::address_of(id, object.space)});
         if (object.parameter != ir::none) {
-            binding.data = arguments[object.parameter].data;
-            binding.size = arguments[object.parameter].size;
-            binding.is_read_only = arguments[object.parameter].is_read_only;
-            binding.undefined = arguments[object.parameter].undefined;
-            binding.promise = arguments[object.parameter].promise;
-            binding.start = arguments[object.parameter].start;
-            if (arguments[object.parameter].is_shared) binding.address = reinterpret_cast<std::uintptr_t>(binding.data);
+            binding = binding_for(arguments[object.parameter], binding.address);
             if (object.space != ir::Space::Local && binding.data == nullptr) binding = {};
-            addresses[object.parameter] = binding.address + binding.start;
+            by_parameter[object.parameter] = &binding;
         } else if (object.space == ir::Space::Constant) {
             binding.data = constants.emplace_back(object.size).data();
             std::memcpy(binding.data, object.contents.data(), object.contents.size());
         }
-        launch.bindings.push_back(binding);
     }
+    bind_members(launch, by_parameter, constants);
     for (const ir::Preset& preset : kernel.presets) {
         std::uint64_t& bits = launch.presets.emplace_back(preset.bits);
         if (preset.kind == ir::Preset::Kind::Extent) {
@@ -89,8 +119,11 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
                                         : view.extents[preset.offset];
         }
         if (preset.kind != ir::Preset::Kind::Argument) continue;
-        if (kernel.parameters[preset.parameter].is_pointer()) bits = addresses[preset.parameter];
-        else std::memcpy(&bits, arguments[preset.parameter].data + preset.offset, preset.size);
+        const memory::Binding* const binding = by_parameter[preset.parameter];
+        if (!kernel.parameters[preset.parameter].is_pointer())
+            std::memcpy(&bits, (binding != nullptr ? binding->data : arguments[preset.parameter].data) + preset.offset,
+                        preset.size);
+        else if (binding != nullptr) bits = binding->address + binding->start;
     }
 }
 

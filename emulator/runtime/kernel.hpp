@@ -36,7 +36,7 @@ struct Settings {
 };
 
 /// A value's bytes, a buffer, or the size of a local buffer. A buffer with null data is a null pointer; any other is
-/// aligned to 8 bytes at least.
+/// aligned to 8 bytes at least. A member with null data keeps the value that its struct has, and leads to no object.
 struct Argument {
     std::byte* data = nullptr;
     std::uint64_t size = 0;
@@ -47,6 +47,7 @@ struct Argument {
     ir::Promise promise = ir::Promise::None;
     std::uint64_t start = 0; ///< Where in the buffer the parameter points.
     bool is_shared = false; ///< The kernel sees it at the host's address.
+    bool is_boundless = false; ///< As in memory::Binding.
 };
 
 /// Lets other threads, and signal handlers, follow and stop a launch.

@@ -86,6 +86,8 @@ void Rendezvous::close(report::Log& log, const PartingFinder& find_parting) cons
     log.note(cause(first, end), 0, [&] {
         report::Divergence divergence{parties(first, end)};
         divergence.partings = partings(divergence.parties, find_parting);
+        for (Party& party : divergence.parties)
+            if (party.state == State::Returned || party.state == State::Ended) log.recall_prints(party);
         return divergence;
     });
 }

@@ -1,38 +1,10 @@
 // `ki-emu exec` and captures. The programs that it runs are the hidden cases of this file.
-#include "host.hpp"
+#include "programs.hpp"
 #include "runtime/files.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <cfenv>
 
 using namespace ki::test;
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
-
-namespace {
-
-ki::runtime::ProcessResult exec(const std::string& program, Words options = {}) {
-    options.insert(options.begin(), "exec");
-    options.insert(options.end(), {"--", std::filesystem::read_symlink("/proc/self/exe"), "program: " + program});
-    return ki_emu(options);
-}
-
-Words listed(const Json& result, const char* field) {
-    Words values;
-    for (const Json& finding : result.at("findings")) values.push_back(finding.at(field));
-    return values;
-}
-
-Json verdict_on(const std::string& program, Words options = {}) {
-    options.insert(options.end(), {"--format", "json"});
-    const Json result = Json::parse(exec(program, options).output);
-    INFO(result.at("output"));
-    CHECK(result.at("exit_status") == 0);
-    return result;
-}
-
-} // namespace
 
 TEST_CASE("program: overrun", "[.]") {
     Host host;
@@ -249,15 +221,17 @@ TEST_CASE("program: shared", "[.]") {
     clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof row, static_cast<const void*>(&row));
     CHECK(host.launch(kernel, 2) == CL_SUCCESS);
     clSVMFree(host.context, row);
-    CHECK(host.launch(kernel, 2) == CL_INVALID_KERNEL_ARGS);
+    CHECK(host.launch(kernel, 1) == CL_SUCCESS);
     clSVMFree(host.context, row);
+    clSVMFree(host.context, static_cast<void*>(table));
+    CHECK(host.launch(kernel, 2) == CL_INVALID_KERNEL_ARGS);
 }
 
 TEST_CASE("pointers in shared memory are held to their allocations") {
     for (const char* engine : {"simd", "fiber"}) {
         const Json result = verdict_on("shared", {"--engine", engine});
-        REQUIRE(listed(result, "kind") ==
-                Words{"out-of-bounds", "data-race", "use-after-release", "use-after-release"});
+        REQUIRE(listed(result, "kind") == Words{"out-of-bounds", "data-race", "use-after-free", "use-after-free",
+                                                "use-after-release", "use-after-release"});
         CHECK(has(result["findings"][0]["message"], "at index 16 of global buffer 'indirect 1'"));
     }
 }

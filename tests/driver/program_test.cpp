@@ -97,10 +97,33 @@ TEST_CASE("a binary outlives the files that it included, and a damaged one is re
     }
 }
 
-TEST_CASE("a stored binary of version 1 runs") {
+TEST_CASE("a stored binary of each version runs") {
     Host host;
-    CHECK(results_of(host, from_binary(host, ki::runtime::read_file(KI_SOURCE_DIR "/tests/stored/binary-v1.bin",
-                                                                    1U << 20U))) == Ints{42});
+    for (const char* path : {KI_SOURCE_DIR "/tests/stored/binary-v1.bin", KI_SOURCE_DIR "/tests/stored/binary-v2.bin"})
+        CHECK(results_of(host, from_binary(host, ki::runtime::read_file(path, 1U << 20U))) == Ints{42});
+}
+
+TEST_CASE("SPIR-V is specialised and kept in a binary, and a damaged module is refused") {
+    Host host;
+    const std::string module = ki::runtime::run({{"spirv-as", "--target-env", "spv1.1", "-", "-o", "-"}, R"(
+        OpCapability Kernel OpCapability Addresses OpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %k "k" OpDecorate %n SpecId 3
+        %void = OpTypeVoid %int = OpTypeInt 32 0 %pointer = OpTypePointer CrossWorkgroup %int
+        %signature = OpTypeFunction %void %pointer %n = OpSpecConstant %int 1
+        %k = OpFunction %void None %signature %out = OpFunctionParameter %pointer
+        %entry = OpLabel OpStore %out %n OpReturn OpFunctionEnd)"})
+                                   .output;
+    CHECK(clCreateProgramWithIL(host.context, module.data(), module.size() - 4, &host.error) == nullptr);
+    CHECK(host.error == CL_INVALID_VALUE);
+    cl_program program =
+        host.keep(clCreateProgramWithIL(host.context, module.data(), module.size(), nullptr), clReleaseProgram);
+    const cl_long value = 42;
+    CHECK(clSetProgramSpecializationConstant(program, 4, 4, &value) == CL_INVALID_SPEC_ID);
+    CHECK(clSetProgramSpecializationConstant(program, 3, 8, &value) == CL_INVALID_VALUE);
+    REQUIRE(clSetProgramSpecializationConstant(program, 3, 4, &value) == CL_SUCCESS);
+    REQUIRE(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr) == CL_SUCCESS);
+    CHECK(results_of(host, host.kernel_of(program)) == Ints{42});
+    CHECK(results_of(host, from_binary(host, binary_of(program))) == Ints{42});
 }
 
 TEST_CASE("a kernel describes its parameters") {

@@ -20,11 +20,11 @@ using namespace ki;
 using namespace ki::conformance;
 
 CLI::Option* add_common(CLI::App& app, CommonOptions& options, const std::vector<std::string>& formats) {
-    CLI::Option* backend =
-        app.add_option("--backend", options.backends,
-                       "emu, emu:fiber, native, opencl:NAME, opencl:DRIVER.so, cuda, exec:COMMAND or mutant:NAME")
-            ->allow_extra_args(false)
-            ->type_name("B");
+    CLI::Option* backend = app.add_option("--backend", options.backends,
+                                          "emu, emu:fiber, native, opencl:NAME, opencl:DRIVER.so, the same with spirv: "
+                                          "to send SPIR-V, cuda, exec:COMMAND or mutant:NAME")
+                               ->allow_extra_args(false)
+                               ->type_name("B");
     app.add_option("--jobs", options.jobs, "Child processes at once; one per core by default")
         ->check(CLI::Range(1U, runtime::max_threads));
     app.add_option("--timeout", options.timeout, "Seconds after which a request counts as hung; 30 by default")

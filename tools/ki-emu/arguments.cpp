@@ -215,6 +215,28 @@ std::size_t find_buffer(const ir::Kernel& kernel, const std::string& name, std::
     return index;
 }
 
+void retype(ir::Kernel& kernel, const Assignment& type) {
+    const std::size_t index = find_parameter(kernel, type.name);
+    ir::Parameter& parameter = kernel.parameters[index];
+    parameter.layout = explained(kernel, type, "--type", [&] {
+        const std::optional<ir::Layout> layout = ir::layout_named(type.value);
+        if (!layout) throw BadInput("a type is a scalar or vector of OpenCL C, such as uint or float4");
+        if (parameter.kind != ir::Parameter::Kind::Plain ||
+            (!parameter.is_pointer() && layout->size != parameter.layout.size))
+            throw BadInput(fmt::format("it cannot stand for '{}'", parameter.declaration));
+        return *layout;
+    });
+    for (ir::Object& object : kernel.objects)
+        if (object.parameter == index) object.element_size = parameter.layout.size;
+}
+
+void describe_by_position(Options& options, const ir::Kernel& source) {
+    const auto renumber = [&](std::string& name) { name = std::to_string(find_parameter(source, name)); };
+    for (std::vector<Assignment>* list : {&options.arguments, &options.traits, &options.saved, &options.expected})
+        for (Assignment& assignment : *list) renumber(assignment.name);
+    std::ranges::for_each(options.printed, renumber);
+}
+
 Buffer make_contents(const ir::Kernel& kernel, std::size_t index, const Assignment& assignment, std::string_view option,
                      std::uint64_t seed) {
     const ir::Parameter& parameter = kernel.parameters[index];
@@ -238,7 +260,7 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
     for (const Assignment& assignment : assignments) chosen[find_parameter(kernel, assignment.name)] = assignment;
     std::vector<std::string> missing;
     for (std::size_t i = 0; i < chosen.size(); ++i)
-        if (chosen[i].name.empty()) missing.push_back(example(kernel.parameters[i]));
+        if (chosen[i].name.empty() && !kernel.parameters[i].member) missing.push_back(example(kernel.parameters[i]));
     if (!missing.empty())
         reject(kernel,
                fmt::format("missing {}: {}", missing.size() == 1 ? "argument" : "arguments", fmt::join(missing, " ")));
@@ -250,6 +272,7 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
         const ir::Parameter& parameter = kernel.parameters[i];
         const std::string& spec = chosen[i].value;
         const bool is_buffer = parameter.is_pointer() && !parameter.is_image();
+        if (spec.empty()) continue;
         if (parameter.space == ir::Space::Local) {
             views[i].size = explained(kernel, chosen[i], "--arg", [&] { return local_size(parameter, spec); });
         } else if (is_buffer && spec.starts_with("alias:")) {

@@ -10,8 +10,14 @@ namespace ki::cli {
 
 /// By name or position. Errors of these functions end with the kernel's signature.
 std::size_t find_parameter(const ir::Kernel& kernel, const std::string& name);
+
 /// The same, for a global or constant buffer. `option` is for the message.
 std::size_t find_buffer(const ir::Kernel& kernel, const std::string& name, std::string_view option);
+
+/// Carries out a --type.
+void retype(ir::Kernel& kernel, const Assignment& type);
+/// Turns the names of parameters into positions, for a module that is made from the same source and has no names.
+void describe_by_position(Options& options, const ir::Kernel& source);
 
 /// The contents that a SPEC stands for.
 Buffer make_contents(const ir::Kernel& kernel, std::size_t parameter, const Assignment& assignment,

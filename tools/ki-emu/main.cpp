@@ -1,5 +1,6 @@
 #include "ir/disassemble.hpp"
 #include "ir/error.hpp"
+#include "ir/features.hpp"
 #include "ir/serialize.hpp"
 #include "ki-emu/command_line.hpp"
 #include "ki-emu/output.hpp"
@@ -38,6 +39,7 @@ void show_info() {
     const runtime::Compiler compiler = runtime::Compiler::installed();
     row("ki-emu", KI_EMU_VERSION);
     row("language", "OpenCL C 1.0 to 3.0 and C++20, on Clang " KI_CLANG_VERSION);
+    row("modules", fmt::format("SPIR-V 1.0 to 1.{}, and the IR of that LLVM or an earlier one", ir::newest_spirv));
     row("bytecode", fmt::format("version {}", ir::format_version));
     row("engines", fmt::format("{}", fmt::join(runtime::engine_names, ", ")));
     row("instruction set", fmt::format("{} (available: {})", available[0], fmt::join(available, ", ")));

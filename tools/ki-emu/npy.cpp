@@ -140,7 +140,8 @@ Buffer read_array(const fs::path& path, std::FILE* file, const ir::Layout& layou
     const Header header = read_header(file);
     const std::string code = header.descr.substr(std::min(header.descr.find_first_not_of("<>|="), header.descr.size()));
     const ir::Scalar type = common_scalar(layout).value_or(byte_type);
-    if (code != code_of(type) && (code != "b1" || type.size != 1))
+    const bool is_unsigned_twin = type.is_signless && code == code_of({ir::Scalar::Kind::Unsigned, type.size});
+    if (code != code_of(type) && !is_unsigned_twin && (code != "b1" || type.size != 1))
         throw BadInput(fmt::format("its dtype is {}, but the parameter needs {}; convert it with .{}('{}')",
                                    dtype_name(code), dtype_name(code_of(type)),
                                    common_scalar(layout) ? "astype" : "view", dtype_name(code_of(type))));

@@ -64,6 +64,7 @@ void set_sub_group_sizes(Options& options, Text value, Folder /*folder*/) {
             sizes.push_back(static_cast<std::uint32_t>(parse_count(part)));
     }
     options.shape.sub_group_size = sizes[0];
+    options.has_sub_group_size = true;
     options.more_sub_group_sizes.assign(sizes.begin() + 1, sizes.end());
 }
 
@@ -88,6 +89,21 @@ void add_linked(Options& options, Text value, Folder folder) {
         options.linked.push_back(path);
 }
 
+void add_specialization(Options& options, Text value, Folder /*folder*/) {
+    const Assignment given = parse_assignment(value);
+    options.request.specializations.push_back(
+        {static_cast<std::uint32_t>(parse_between(given.name, 0, UINT32_MAX)), given.value});
+}
+
+/// A capture's options are in a file of text, which names its module so.
+void set_module(Options& options, Text value, Folder folder) {
+    const ir::CompileRequest module = runtime::read_request(folder / value);
+    if (!ir::is_module(module.language)) throw BadInput("the file is no module");
+    options.request.path = module.path;
+    options.request.source = module.source;
+    options.request.language = module.language;
+}
+
 void add_suppressions(Options& options, Text value, Folder folder) {
     for (report::Suppression& rule : runtime::read_suppressions(folder / value))
         options.suppressions.push_back(std::move(rule));
@@ -108,7 +124,14 @@ constexpr std::array table{
                   o.request.flags.emplace_back(ir::compiler_flags.at(runtime::position_among(v, ir::compiler_flags)));
               }},
     OptionRow{"--link", "FILE", Scope::Compile,
-              "Link another source of OpenCL C, compiled with the options of its own comments", add_linked},
+              "Link a module, or a source of OpenCL C with the options of its own comments", add_linked},
+    OptionRow{"--spec-const", "ID=VALUE", Scope::Compile, "Set a specialisation constant of SPIR-V",
+              add_specialization},
+    OptionRow{"--module", "FILE", Scope::Compile, "Run this module; the first file then holds only options",
+              set_module},
+    OptionRow{"--type", "NAME=TYPE", Scope::Compile,
+              "The type of a module's parameter or of its elements, such as uint or float4",
+              [](Options& o, Text v, Folder) { o.types.push_back(parse_assignment(v)); }},
     OptionRow{"--header", "FILE=PATH", Scope::Compile, "Read FILE where the compiler looks for PATH", add_header},
     OptionRow{"--no-cache", nullptr, Scope::Compile, "Neither read nor write the bytecode cache",
               [](Options& o, Text, Folder) { o.use_cache = false; }},
@@ -153,7 +176,8 @@ constexpr std::array table{
     OptionRow{"--check", "basic|races|uninit|all", Scope::Execute,
               "A comma list; all by default. Divergence, bounds, alignment and deadlock are always checked",
               [](Options& o, Text v, Folder) { o.settings.checks = runtime::parse_checks(v); }},
-    OptionRow{"--suppress", "RULE", Scope::Execute, "Accept findings: KIND [kernel=NAME] [at=FILE[:LINE]]",
+    OptionRow{"--suppress", "RULE", Scope::Execute,
+              "Accept findings: KIND [kernel=NAME] [object=NAME] [at=FILE[:LINE]]",
               [](Options& o, Text v, Folder) { o.suppressions.push_back(report::parse_suppression(v)); }},
     OptionRow{"--suppressions", "FILE", Scope::Execute, "A file of such rules", add_suppressions},
     OptionRow{"--max-findings", "N", Scope::Run, "Show no more findings than this",
@@ -205,14 +229,21 @@ void apply_options(Options& options, const std::vector<Given>& given_options, Fo
     }
 }
 
+ir::Range range_for(const Options& options, const ir::Kernel& kernel) {
+    runtime::Shape shape = options.shape;
+    if (!options.has_sub_group_size && kernel.required_sub_group_size != 0)
+        shape.sub_group_size = kernel.required_sub_group_size;
+    return runtime::make_range(shape, kernel.required_group_size);
+}
+
 std::span<const OptionRow> option_table() { return table; }
 
 std::vector<std::string> annotations(std::string_view source, std::string_view key) {
     std::vector<std::string> texts;
     for (std::string_view line : ir::lines_of(source)) {
         line = trim(line);
-        if (!line.starts_with("//")) continue;
-        line = trim(line.substr(2));
+        if (!line.starts_with("//") && !line.starts_with(';')) continue;
+        line = trim(line.substr(line[0] == ';' ? 1 : 2));
         if (line.starts_with(key) && line.substr(key.size()).starts_with(':'))
             texts.emplace_back(trim(line.substr(key.size() + 1)));
     }
@@ -228,17 +259,23 @@ Given captured(const runtime::CapturedOption& option) {
     return {row, option.second};
 }
 
+bool is_text(const ir::CompileRequest& request) {
+    return request.language != ir::Language::Spirv && request.source.find('\0') == std::string::npos;
+}
+
 Options load_source(const std::string& path) {
     Options options{.request = runtime::read_request(path)};
+    // A module may hold the source that it was made from, comments and all.
+    const std::string text = options.comments = is_text(options.request) ? options.request.source : "";
     const fs::path folder = fs::path(path).parent_path();
     const auto capture = with_context(fmt::format("in '{}': ", path), [&] {
-        const auto all = runtime::captured_options(options.request.source);
+        const auto all = runtime::captured_options(text);
         for (const runtime::CapturedOption& option : all.value_or(std::vector<runtime::CapturedOption>{}))
             apply_options(options, {captured(option)}, folder);
         return all;
     });
     if (capture) return options;
-    for (const std::string& line : annotations(options.request.source, "run"))
+    for (const std::string& line : annotations(text, "run"))
         with_context(fmt::format("in the '// run:' comment of '{}': ", path),
                      [&] { apply_options(options, parse_options(line), folder); });
     return options;
@@ -246,7 +283,7 @@ Options load_source(const std::string& path) {
 
 /// A capture's folder stands for its first source.
 std::string source_in(const fs::path& path) {
-    for (const char* name : {"program.cl", "program-1.cl"})
+    for (const char* name : {"program.cl", "program-1.cl", "program.launch", "program-1.launch"})
         if (fs::is_directory(path) && fs::exists(path / name)) return path / name;
     return path;
 }
@@ -262,13 +299,17 @@ Options load_options(const std::string& path, const std::vector<Given>& given) {
                option.value != options.kernel;
     };
     if (std::ranges::any_of(given, names_other_kernel)) {
-        options.arguments = options.traits = options.saved = options.expected = {};
+        options.arguments = options.types = options.traits = options.saved = options.expected = {};
         options.printed.clear();
     }
     apply_options(options, given, {});
     for (const std::string& other : options.linked) options.request.linked.push_back(load_source(other).request);
-    if (options.request.language != ir::Language::OpenCl && !(options.linked.empty() && options.request.flags.empty()))
-        throw BadInput("--link and --build-option are for OpenCL C");
+    const ir::Language language = options.request.language;
+    if (language == ir::Language::Cpp && !(options.linked.empty() && options.request.flags.empty()))
+        throw BadInput("--link and --build-option are not for C++");
+    if (language != ir::Language::Spirv && language != ir::Language::SpirvAssembly &&
+        !options.request.specializations.empty())
+        throw BadInput("--spec-const is for SPIR-V");
     // A macro that is defined again keeps its last value, without a warning.
     std::vector<std::string>& defines = options.request.defines;
     const auto macro = [](const std::string& define) { return define.substr(0, define.find('=')); };

@@ -36,6 +36,7 @@ struct Options {
 
     std::vector<Assignment> arguments;
     std::vector<Assignment> traits;
+    std::vector<Assignment> types;
     std::vector<std::string> printed;
     std::vector<Assignment> saved;
     std::vector<Assignment> expected;
@@ -45,6 +46,7 @@ struct Options {
     runtime::Settings settings;
     std::optional<std::uint64_t> data_seed;
     std::uint64_t schedules = 1;
+    bool has_sub_group_size = false;
     std::vector<std::uint32_t> more_sub_group_sizes;
     std::vector<report::Suppression> suppressions;
     std::uint64_t max_findings = UINT64_MAX;
@@ -54,6 +56,8 @@ struct Options {
 
     std::vector<std::string> linked;
     std::vector<Assignment> headers; ///< A file, and the path that it stands for.
+    std::string comments; ///< The text of the first file, if it is text.
+
     std::string sim_path; ///< The launch file that named the source, if one did.
 
     std::uint64_t seed_of_data() const { return data_seed.value_or(settings.seed); }
@@ -87,7 +91,10 @@ void apply_options(Options& options, const std::vector<Given>& given_options, co
 /// Reads a kernel file, and applies its `// run:` comments and then `given`. A capture or a .sim file has its own.
 Options load_options(const std::string& path, const std::vector<Given>& given);
 
-/// The texts of a source's `// KEY:` comments.
+/// The launch that the options ask for, with what the kernel requires where they are silent.
+ir::Range range_for(const Options& options, const ir::Kernel& kernel);
+
+/// The texts of a source's `// KEY:` comments, or in assembly `; KEY:`.
 std::vector<std::string> annotations(std::string_view source, std::string_view key);
 
 } // namespace ki::cli

@@ -27,6 +27,9 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     add("--std", options.request.standard);
     for (const std::string& flag : options.request.flags) command += " --build-option=" + flag;
     for (const std::string& path : options.linked) add("--link", path);
+    for (const ir::Specialization& constant : options.request.specializations)
+        add("--spec-const", fmt::format("{}={}", constant.id, constant.value));
+    for (const Assignment& type : options.types) add("--type", type.name + "=" + type.value);
     for (const Assignment& header : options.headers) add("--header", header.name + "=" + header.value);
     using Unit = runtime::Shape::Unit;
     const runtime::Shape& shape = options.shape;
@@ -40,7 +43,8 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     add("--group-size", runtime::sizes_text(range, range.group_size));
     if (range.offset != ir::Index{}) add("--global-offset", runtime::sizes_text(range, range.offset));
     for (const Assignment& argument : arguments)
-        if (!argument.value.starts_with(sim_spec_mark)) add("--arg", argument.name + "=" + argument.value);
+        if (!argument.name.empty() && !argument.value.starts_with(sim_spec_mark))
+            add("--arg", argument.name + "=" + argument.value);
     for (const Assignment& trait : options.traits) add("--buffer", trait.name + "=" + trait.value);
     for (const Assignment& expected : options.expected) add("--expect", expected.name + "=" + expected.value);
     add("--rtol", unless_zero(options.rtol));

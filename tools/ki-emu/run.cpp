@@ -1,6 +1,7 @@
 #include "ki-emu/run.hpp"
 
 #include "ir/error.hpp"
+#include "ki-emu/arguments.hpp"
 #include "ki-emu/npy.hpp"
 #include "ki-emu/variations.hpp"
 #include "runtime/compiler.hpp"
@@ -140,7 +141,12 @@ ir::Compilation compile(const Options& options, const std::atomic<bool>* stop) {
     if (!options.use_cache) compiler.cache_folder.clear();
     ir::CompileRequest request = options.request;
     runtime::name_kernel(request, options.kernel);
-    return compiler.compile(request, stop);
+    ir::Compilation compilation = compiler.compile(request, stop);
+    for (const Assignment& type : options.types) {
+        std::vector<ir::Kernel>& kernels = compilation.program.kernels;
+        retype(kernels.at(&runtime::choose_kernel(compilation, options.kernel) - kernels.data()), type);
+    }
+    return compilation;
 }
 
 void catch_errors(Result& result, const std::function<void()>& action) {

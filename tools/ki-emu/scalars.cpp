@@ -53,7 +53,7 @@ std::uint64_t parse_scalar(ir::Scalar type, std::string_view text) {
         reject(type, text, error);
     // A hexadecimal number may spell out the bits of a negative one.
     const std::uint64_t all_ones = ~std::uint64_t{0} >> spare_bits(type);
-    const std::uint64_t highest = type.kind == Kind::Signed && !is_hex ? all_ones / 2 : all_ones;
+    const std::uint64_t highest = type.kind == Kind::Signed && !is_hex && !type.is_signless ? all_ones / 2 : all_ones;
     const std::uint64_t lowest = type.kind == Kind::Signed ? (all_ones / 2) + 1 : 0;
     if (magnitude > (is_negative ? lowest : highest)) reject(type, text, std::errc::result_out_of_range);
     return (is_negative ? 0 - magnitude : magnitude) & all_ones;

@@ -24,7 +24,8 @@ std::string kinds_text(const std::set<std::string>& kinds) {
 }
 
 bool is_case(const fs::directory_entry& entry) {
-    if (!entry.is_regular_file() || (entry.path().extension() != ".cl" && entry.path().extension() != ".cpp"))
+    constexpr std::array extensions{".cl", ".cpp", ".spvasm", ".ll", ".launch"};
+    if (!entry.is_regular_file() || std::ranges::count(extensions, entry.path().extension().string()) == 0)
         return false;
     const std::string source = runtime::read_source(entry.path());
     return !annotations(source, "run").empty() || !annotations(source, "expect").empty();
@@ -34,7 +35,7 @@ bool is_case(const fs::directory_entry& entry) {
 
 Options load_case(const std::string& path, const std::vector<Given>& given) {
     Options options = load_options(path, given);
-    for (const std::string& line : annotations(options.request.source, "result"))
+    for (const std::string& line : annotations(options.comments, "result"))
         options.expected.push_back(with_context("in a '// result:' comment: ",
                                                 [&] { return parse_spec(line, fs::path(path).parent_path()); }));
     if (options.timeout == 0) options.timeout = default_timeout;
@@ -103,7 +104,7 @@ ExitStatus run_suite(const std::vector<std::string>& paths, const std::vector<Gi
                 result = run(options);
             });
             if (result.status == interrupted) return interrupted;
-            const std::string problem = judge_case(options.request.source, result);
+            const std::string problem = judge_case(options.comments, result);
             const auto style = colour ? fmt::fg(problem.empty() ? fmt::terminal_color::green : fmt::terminal_color::red)
                                       : fmt::text_style{};
             fmt::print("{} {} on {}\n", fmt::format(style, "{}", problem.empty() ? "ok  " : "FAIL"), path,

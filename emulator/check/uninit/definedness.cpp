@@ -58,7 +58,7 @@ BufferDefinedness::BufferDefinedness(const ir::Kernel& kernel, std::span<const m
     : m_maps(bindings.size()) {
     for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
         const memory::Binding& binding = bindings[id];
-        if (kernel.objects[id].parameter == ir::none || binding.data == nullptr) continue;
+        if (kernel.objects[id].parameter == ir::none || binding.data == nullptr || binding.is_boundless) continue;
         const auto is_same = [&](const memory::Binding& other) {
             return other.data == binding.data && other.size == binding.size && other.undefined == binding.undefined;
         };

@@ -22,7 +22,7 @@ public:
     std::uint64_t* words(ir::ObjectId object) const {
         return m_maps[object] == nullptr ? nullptr : m_maps[object]->words.load();
     }
-    /// Null if the buffer is not followed, since another shares a part of it.
+    /// Null if the buffer is not followed, since it has no end or another shares a part of it.
     std::uint64_t* make_words(ir::ObjectId object);
 
 private:

@@ -28,13 +28,16 @@ struct Update {
     const char* name;
     AtomicOp if_signed;
     AtomicOp if_unsigned = if_signed;
+    AtomicOp if_float = if_signed;
 };
 
 Builtin update(Update kind, bool is_c11) {
     return [=](const Call& call) {
-        const Number value = call.arguments.size() > 1 ? call[1][0] : constant(call.builder, call.result_type, 1);
-        const Number old = atomic(call.pointer(0), call.arguments[0].is_signed ? kind.if_signed : kind.if_unsigned,
-                                  {value}, is_c11 ? ordering_in(call, 2) : ir::Ordering{});
+        Number value = call.arguments.size() > 1 ? call[1][0] : constant(call.builder, call.result_type, 1);
+        AtomicOp op = call.arguments[0].is_signed ? kind.if_signed : kind.if_unsigned;
+        if (value.type.is_float() && op == AtomicOp::Sub) value = -value;
+        if (value.type.is_float()) op = kind.if_float;
+        const Number old = atomic(call.pointer(0), op, {value}, is_c11 ? ordering_in(call, 2) : ir::Ordering{});
         return call.result_width == 0 ? Numbers{} : Numbers{old};
     };
 }
@@ -89,13 +92,13 @@ void fence(Number flags, Order order, Reach reach) {
 
 void add_atomic_builtins(BuiltinTable& table) {
     constexpr std::array arithmetic{
-        Update{"add", AtomicOp::Add},
-        Update{"sub", AtomicOp::Sub},
+        Update{"add", AtomicOp::Add, AtomicOp::Add, AtomicOp::FloatAdd},
+        Update{"sub", AtomicOp::Sub, AtomicOp::Sub, AtomicOp::FloatAdd},
         Update{"and", AtomicOp::And},
         Update{"or", AtomicOp::Or},
         Update{"xor", AtomicOp::Xor},
-        Update{"min", AtomicOp::MinS, AtomicOp::MinU},
-        Update{"max", AtomicOp::MaxS, AtomicOp::MaxU},
+        Update{"min", AtomicOp::MinS, AtomicOp::MinU, AtomicOp::FloatMin},
+        Update{"max", AtomicOp::MaxS, AtomicOp::MaxU, AtomicOp::FloatMax},
     };
     for (const std::string prefix : {"atomic_", "atom_"}) {
         for (const Update& kind : arithmetic) table.emplace(prefix + kind.name, update(kind, false));

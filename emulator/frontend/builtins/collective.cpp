@@ -1,6 +1,9 @@
 // Barriers, and the work-group and sub-group functions.
 #include "frontend/builtins/builtins.hpp"
 
+#include "ir/error.hpp"
+
+#include <bit>
 #include <limits>
 
 namespace ki::frontend {
@@ -79,28 +82,55 @@ struct Combination {
     Op if_signed;
     Op if_unsigned;
     Op if_float;
+    bool is_logical = false;
 };
 
-constexpr std::array combinations{Combination{"add", Op::Add, Op::Add, Op::Add},
-                                  Combination{"min", Op::MinS, Op::MinU, Op::Min},
-                                  Combination{"max", Op::MaxS, Op::MaxU, Op::Max}};
+/// OpenCL's core has the first three.
+constexpr std::array combinations{
+    Combination{"add", Op::Add, Op::Add, Op::Add},
+    Combination{"min", Op::MinS, Op::MinU, Op::Min},
+    Combination{"max", Op::MaxS, Op::MaxU, Op::Max},
+    Combination{"mul", Op::Mul, Op::Mul, Op::Mul},
+    Combination{"and", Op::And, Op::And, Op::And},
+    Combination{"or", Op::Or, Op::Or, Op::Or},
+    Combination{"xor", Op::Xor, Op::Xor, Op::Xor},
+    Combination{"logical_and", Op::And, Op::And, Op::And, true},
+    Combination{"logical_or", Op::Or, Op::Or, Op::Or, true},
+    Combination{"logical_xor", Op::Xor, Op::Xor, Op::Xor, true},
+};
 
-Number combined(const Call& call, Scope scope, Collective collective, const Combination& combination, Number value) {
-    const NumberType type = value.type;
-    const Op op =
-        type.is_float() ? combination.if_float : (type.is_signed() ? combination.if_signed : combination.if_unsigned);
+constexpr std::array<std::pair<const char*, Collective>, 3> forms{{{"reduce_", Collective::Reduce},
+                                                                   {"scan_inclusive_", Collective::InclusiveScan},
+                                                                   {"scan_exclusive_", Collective::ExclusiveScan}}};
+
+Number identity_of(const Combination& combination, Number like) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
-    Number identity = value.like(0);
-    if (combination.if_float == Op::Min)
-        identity = type.is_float() ? value.like(infinity) : value.from_bits(type.greatest());
-    if (combination.if_float == Op::Max)
-        identity = type.is_float() ? value.like(-infinity) : value.from_bits(type.least());
-    return meet(call,
-                {.scope = scope,
-                 .collective = collective,
-                 .combine = op,
-                 .identity = call.builder.constant_bits(identity.id).value_or(0)},
-                {}, value);
+    switch (combination.if_float) {
+    case Op::Min: return like.type.is_float() ? like.like(infinity) : like.from_bits(like.type.greatest());
+    case Op::Max: return like.type.is_float() ? like.like(-infinity) : like.from_bits(like.type.least());
+    case Op::And: return combination.is_logical ? like.like(1) : like.from_bits(~std::uint64_t{0});
+    default: return like.like(combination.if_float == Op::Mul ? 1 : 0);
+    }
+}
+
+/// Narrow values are combined in whole registers.
+Number combined(const Call& call, ir::Barrier barrier, const Combination& combination, Number narrow) {
+    narrow = combination.is_logical ? convert(narrow != 0, uint32) : widened(narrow);
+    const NumberType type{narrow.type.kind, std::max(narrow.type.bits, 32U)};
+    barrier.combine =
+        type.is_float() ? combination.if_float : (type.is_signed() ? combination.if_signed : combination.if_unsigned);
+    barrier.identity = call.builder.constant_bits(identity_of(combination, narrow).id).value();
+    if (type.is_signed() && narrow.type.bits < 32 && barrier.identity > narrow.type.greatest())
+        barrier.identity = static_cast<std::uint32_t>(barrier.identity | narrow.type.least());
+    return meet(call, barrier, {}, convert(narrow, type));
+}
+
+/// The size of a cluster, which is the last argument.
+std::uint8_t cluster_in(const Call& call) {
+    constexpr std::uint64_t max_size = 64;
+    const std::uint64_t size = call.builder.constant_bits(call.arguments.back().values.at(0).id).value_or(0);
+    if (!std::has_single_bit(size)) throw Unsupported("the size of a cluster must be a constant power of two");
+    return static_cast<std::uint8_t>(std::min(size, max_size));
 }
 
 Number ballot(const Call& call, Scope scope, Number truth) {
@@ -158,21 +188,32 @@ Numbers group_broadcast(const Call& call) {
         ids.push_back(convert(call[d + 1][0], uint32));
         source = (source * ask(call, ir::Query::LocalSize, static_cast<unsigned>(d))) + convert(ids.back(), uint64);
     }
-    return {shuffled(call, Scope::Group, call[0][0], source, ids)};
+    return each([&](Operands in) { return shuffled(call, Scope::Group, in.x, source, ids); })(call);
+}
+
+Builtin combining(Scope scope, Collective collective, const Combination& combination, bool is_clustered = false) {
+    return with_call([=](const Call& call, Operands in) {
+        return combined(
+            call,
+            {.scope = scope, .collective = collective, .cluster = is_clustered ? cluster_in(call) : std::uint8_t{0}},
+            combination, in.x);
+    });
+}
+
+/// From the lane that is `distance` further on, around a cluster of `size`.
+Number rotated(const Call& call, Number value, Number distance, Number size) {
+    const Number within = (lane(call) + convert(distance, uint32)) & (size - 1);
+    return shuffled(call, Scope::ActiveItems, value, (lane(call) & ~(size - 1)) | within);
 }
 
 void add_core(BuiltinTable& table, const std::string& prefix, Scope scope) {
-    constexpr std::array<std::pair<const char*, Collective>, 3> forms{{{"reduce_", Collective::Reduce},
-                                                                       {"scan_inclusive_", Collective::InclusiveScan},
-                                                                       {"scan_exclusive_", Collective::ExclusiveScan}}};
     for (const auto& form : forms)
-        for (const Combination& combination : combinations)
-            table.emplace(prefix + form.first + combination.name, with_call([=](const Call& call, Operands in) {
-                              return combined(call, scope, form.second, combination, widened(in.x));
-                          }));
+        for (const Combination& combination : std::span(combinations).first(3))
+            table.emplace(prefix + form.first + combination.name, combining(scope, form.second, combination));
     const auto vote = [scope](const Combination& combination) {
         return with_call([=](const Call& call, Operands in) {
-            return combined(call, scope, Collective::Reduce, combination, convert(in.x != 0, uint32));
+            return combined(call, {.scope = scope, .collective = Collective::Reduce}, combination,
+                            convert(in.x != 0, uint32));
         });
     };
     table.insert({{prefix + "barrier", barrier(scope)},
@@ -184,7 +225,19 @@ void add_core(BuiltinTable& table, const std::string& prefix, Scope scope) {
 void add_extensions(BuiltinTable& table) {
     constexpr Scope active = Scope::ActiveItems;
     using C = const Call&;
+    for (const Combination& combination : combinations) {
+        for (const auto& [form, collective] : forms)
+            table.emplace(std::string("sub_group_non_uniform_") + form + combination.name,
+                          combining(active, collective, combination));
+        table.emplace(std::string("sub_group_clustered_reduce_") + combination.name,
+                      combining(active, Collective::Reduce, combination, true));
+    }
     table.insert({
+        {"sub_group_rotate",
+         with_call([](C call, Operands in) { return rotated(call, in.x, in.y, sub_group_size(call)); })},
+        {"sub_group_clustered_rotate", with_call([](C call, Operands in) {
+             return rotated(call, in.x, in.y, constant(call.builder, uint32, cluster_in(call)));
+         })},
         {"sub_group_shuffle", with_call([](C call, Operands in) { return shuffled(call, active, in.x, in.y); })},
         {"sub_group_shuffle_xor",
          with_call([](C call, Operands in) { return shuffled(call, active, in.x, lane(call) ^ in.y); })},
@@ -230,8 +283,11 @@ bool may_synchronize(std::string_view name) {
 }
 
 bool concerns_active_items(const std::string& name) {
-    BuiltinTable extensions;
-    add_extensions(extensions);
+    static const BuiltinTable extensions = [] {
+        BuiltinTable table;
+        add_extensions(table);
+        return table;
+    }();
     return extensions.contains(name);
 }
 

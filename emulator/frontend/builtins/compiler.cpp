@@ -1,5 +1,5 @@
-// LLVM's intrinsics that have no counterpart in OpenCL C. Clang emits them for its own built-ins, on which the C++
-// standard library rests.
+// LLVM's intrinsics and SPIR-V's instructions that have no counterpart in OpenCL C. Clang emits the first for its own
+// built-ins, on which the C++ standard library rests.
 #include "frontend/builtins/builtins.hpp"
 
 #include <algorithm>
@@ -18,6 +18,32 @@ Number swap_bytes(Operands in) {
     Numbers bytes = repack({in.x}, {in.x.type.bytes(), {NumberType::Kind::Unsigned, 8}});
     std::ranges::reverse(bytes);
     return repack(bytes, {in.x.type})[0];
+}
+
+Number reverse_bits(Operands in) {
+    Number bits = in.x.type.bits > 8 ? swap_bytes(in) : in.x;
+    for (const auto& [distance, mask] :
+         {std::pair(4, 0x0f0f0f0f0f0f0f0fU), {2, 0x3333333333333333U}, {1, 0x5555555555555555U}})
+        bits = ((bits >> distance) & bits.from_bits(mask)) | ((bits & bits.from_bits(mask)) << distance);
+    return bits;
+}
+
+/// A NaN wins, and -0 is below +0.
+Number extreme(Operands in, bool is_least) {
+    const Number is_below = (in.x < in.y) | ((in.x == in.y) & sign_bit(in.x));
+    return select(is_nan(in.x) | is_nan(in.y), in.x + in.y, select(is_least ? is_below : !is_below, in.x, in.y));
+}
+
+/// SPIR-V returns all the low words, and then all the high ones.
+Builtin in_two_words(std::pair<Number, Number> (*function)(Number, Number)) {
+    return [function](const Call& call) {
+        Numbers words(call.result_width);
+        for (std::size_t i = 0, half = words.size() / 2; i < half; ++i) {
+            const auto [low, high] = function(call[0].at(i), call[1].at(i));
+            std::tie(words[i], words[half + i]) = std::pair(low, convert(high, low.type));
+        }
+        return words;
+    };
 }
 
 /// The bits of the mask are: two kinds of NaN, then from -infinity up through normal, subnormal and zero to +infinity.
@@ -59,6 +85,12 @@ void add_compiler_builtins(BuiltinTable& table) {
         {"fshl", each([](Operands in) { return funnel_shift(in, true); })},
         {"fshr", each([](Operands in) { return funnel_shift(in, false); })},
         {"bswap", each(swap_bytes)},
+        {"bitreverse", each(reverse_bits)},
+        {"minimum", each_widened([](Operands in) { return extreme(in, true); })},
+        {"maximum", each_widened([](Operands in) { return extreme(in, false); })},
+        {"add_with_carry", in_two_words([](Number x, Number y) { return std::pair(x + y, x + y < x); })},
+        {"subtract_with_borrow", in_two_words([](Number x, Number y) { return std::pair(x - y, x < y); })},
+        {"multiply_extended", in_two_words([](Number x, Number y) { return std::pair(x * y, multiply_high(x, y)); })},
         {"is.fpclass", is_in_class},
         {"lround", to_integer("round")},
         {"llround", to_integer("round")},

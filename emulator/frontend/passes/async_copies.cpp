@@ -14,7 +14,13 @@ using namespace llvm;
 constexpr std::uint64_t max_unrolled_events = 16;
 
 /// Pointers have no element type, so it is read from the first parameter in the mangled name.
-FixedVectorType* element_type(const Function& callee) {
+Type* element_type(const CallInst& call) {
+    if (const MDNode* marked = call.getMetadata(element_marker)) {
+        Type* type = cast<ConstantAsMetadata>(marked->getOperand(0))->getType();
+        const auto* vector = dyn_cast<FixedVectorType>(type);
+        return vector ? FixedVectorType::get(vector->getElementType(), std::bit_ceil(vector->getNumElements())) : type;
+    }
+    const Function& callee = *call.getCalledFunction();
     const std::string declaration = demangle(callee.getName());
     const StringRef first = StringRef(declaration).split('(').second.split(',').first;
     unsigned bits = 32;
@@ -59,8 +65,8 @@ void expand_copy(CallInst& call, const std::string& name, AllocaInst& issued) {
     Value* packed = builder.CreateAdd(builder.CreateMul(round, items), rank);
     Value* spread = builder.CreateMul(packed, stride);
     const bool gathers = target->getType()->getPointerAddressSpace() == local_space;
-    Type* element = element_type(*call.getCalledFunction());
-    const Align alignment(module.getDataLayout().getTypeStoreSize(element));
+    Type* element = element_type(call);
+    const Align alignment = module.getDataLayout().getABITypeAlign(element);
     Instruction* load =
         builder.CreateAlignedLoad(element, builder.CreateGEP(element, source, gathers ? spread : packed), alignment);
     Instruction* store =
@@ -92,6 +98,11 @@ void expand_wait(CallInst& call) {
 }
 
 } // namespace
+
+void mark_element(CallInst& copy, Type* element) {
+    copy.setMetadata(element_marker,
+                     MDNode::get(copy.getContext(), ConstantAsMetadata::get(PoisonValue::get(element))));
+}
 
 void expand_async_copies(Function& function) {
     std::vector<CallInst*> copies;

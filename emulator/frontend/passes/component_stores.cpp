@@ -10,12 +10,13 @@ namespace {
 using namespace llvm;
 
 /// The change of `store`, if it writes back a vector that was loaded just for that.
-Instruction* update_of(StoreInst& store) {
+Instruction* update_of(StoreInst& store, const SourceIndex& index) {
     auto* update = dyn_cast<Instruction>(store.getValueOperand());
     if (!isa_and_nonnull<InsertElementInst, ShuffleVectorInst>(update) || !update->hasOneUse()) return nullptr;
     const auto* old = dyn_cast<LoadInst>(update->getOperand(0));
-    // A load that the user wrote has a position of its own, unless a macro hides that.
-    const bool is_implied = old != nullptr && old->hasOneUse() && old->getDebugLoc() == store.getDebugLoc() &&
+    // A load that the user wrote has a position of its own, unless a macro hides that or a module has no lines.
+    const bool is_implied = old != nullptr && old->hasOneUse() &&
+                            (old->getDebugLoc() == store.getDebugLoc() || index.is_listed(store.getDebugLoc())) &&
                             old->getPointerOperand() == store.getPointerOperand() &&
                             old->getType() == update->getType() && old->getParent() == store.getParent();
     if (!is_implied) return nullptr;
@@ -56,10 +57,10 @@ void narrow(StoreInst& store, Instruction& update) {
 
 } // namespace
 
-void narrow_component_stores(Function& function) {
+void narrow_component_stores(Function& function, const SourceIndex& index) {
     for (Instruction& instruction : make_early_inc_range(instructions(function)))
         if (auto* store = dyn_cast<StoreInst>(&instruction); store && !isa<AllocaInst>(store->getPointerOperand()))
-            if (Instruction* update = update_of(*store)) narrow(*store, *update);
+            if (Instruction* update = update_of(*store, index)) narrow(*store, *update);
 }
 
 } // namespace ki::frontend

@@ -47,7 +47,7 @@ std::string builtin_called(const Instruction& instruction) {
     if (!callee || !callee->isDeclaration()) return "";
     const std::string declaration = demangle(callee->getName());
     StringRef name = StringRef(declaration).split('(').first;
-    name.consume_front(intrinsic_prefix);
+    if (name.consume_front(intrinsic_prefix) || name.starts_with(spirv_prefix)) name = name.split('.').first;
     // C has no overloading, so the header declares one function per width.
     name.consume_back("_64");
     return name.str();

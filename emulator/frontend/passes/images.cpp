@@ -11,7 +11,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned global_space = 1;
 constexpr const char* sampler_literal = "__translate_sampler_initializer";
 
 Type* plain_type(Type* type) {
@@ -29,6 +28,8 @@ public:
     explicit Expansion(CallInst& call) : m_call(call), m_builder(&call), m_image(call.getArgOperand(0)) {
         // SPIR-V's operands of an image type: first its Dim, and third whether it has layers.
         const auto* type = cast<TargetExtType>(call.getFunctionType()->getParamType(0));
+        if (type->getNumIntParameters() < 3 || (type->getIntParameter(0) > 2 && type->getIntParameter(0) != 5))
+            throw Unsupported("ki-emu does not support images of this shape");
         constexpr unsigned buffer = 5;
         m_dimensions = type->getIntParameter(0) == buffer ? 1 : type->getIntParameter(0) + 1;
         m_axes = m_dimensions + type->getIntParameter(2);
@@ -116,10 +117,12 @@ void expand_images(Function& function) {
         instruction.mutateType(plain_type(instruction.getType()));
         if (auto* variable = dyn_cast<AllocaInst>(&instruction))
             variable->setAllocatedType(plain_type(variable->getAllocatedType()));
-        if (auto* call = dyn_cast<CallInst>(&instruction); call && call->arg_size() > 0) {
+        if (auto* call = dyn_cast<CallInst>(&instruction); call && call->getFunctionType()->getNumParams() > 0) {
             Type* first = call->getFunctionType()->getParamType(0);
             if (plain_type(first) != first || call->getCalledOperand()->getName() == sampler_literal)
                 calls.push_back(call);
+            else if (is_image_builtin(builtin_called(*call)))
+                throw Unsupported("ki-emu does not support images in the IR of LLVM before 17; use SPIR-V");
         }
     }
     for (CallInst* call : calls) {

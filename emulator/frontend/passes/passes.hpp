@@ -10,8 +10,11 @@
 
 namespace ki::frontend {
 
-/// SPIR's number for the local address space.
+/// SPIR's numbers for address spaces. Private memory has zero.
+inline constexpr unsigned global_space = 1;
+inline constexpr unsigned constant_space = 2;
 inline constexpr unsigned local_space = 3;
+inline constexpr unsigned generic_space = 4;
 /// On a global variable that has no debug information: the position of the call that made it.
 inline constexpr const char* declared_marker = "ki.declared";
 
@@ -20,8 +23,18 @@ inline constexpr const char* intrinsic_prefix = "ki_builtin_";
 /// The plain name of the function that an instruction calls, if that has no body; otherwise empty.
 std::string builtin_called(const llvm::Instruction& instruction);
 
+/// The function `name` for arguments of these types. A dot and a number tell it from others of that name.
+llvm::FunctionCallee overload(llvm::Module& module, const std::string& name, llvm::Type* result,
+                              llvm::ArrayRef<llvm::Value*> arguments);
+/// On a call of such a built-in: its integers are signed.
+inline constexpr const char* signed_marker = "ki.signed";
+
+/// Makes calls of OpenCL's built-ins out of the functions and variables whose names start with `spirv_prefix`.
+void rewrite_spirv_calls(llvm::Module& module);
+inline constexpr const char* spirv_prefix = "__spirv_";
+
 /// Clang writes `v.x = 1` by loading and storing all of `v`. Makes that a store of the named components alone.
-void narrow_component_stores(llvm::Function& function);
+void narrow_component_stores(llvm::Function& function, const SourceIndex& index);
 
 /// Marks the subscripts of arrays through which the source reads or writes, as in `tile[y][x]` or `table.keys[i]`.
 void mark_subscripts(llvm::Function& function);
@@ -44,6 +57,9 @@ bool uses_images(const llvm::Module& module);
 /// carry `async_marker`. Each wait for events is followed by a built-in call per event.
 void expand_async_copies(llvm::Function& function);
 inline constexpr const char* async_marker = "ki.async";
+/// For a copy whose name does not tell the type of its elements.
+void mark_element(llvm::CallInst& copy, llvm::Type* element);
+inline constexpr const char* element_marker = "ki.element";
 
 /// Passes C11's expected value by value, so that its variable can live in a register, and stores it only on failure.
 void expand_compare_exchanges(llvm::Function& function);
@@ -79,6 +95,17 @@ Birth birth_of(llvm::AllocaInst& variable);
 inline constexpr const char* unwritten_marker = "ki.unwritten";
 /// For the variables that stay in memory: puts a built-in call at each such declaration.
 void mark_declarations(llvm::Function& function);
+
+/// Gives the function and the kernel a further parameter for each pointer in a struct that is passed by value.
+llvm::Function& add_members(llvm::Function& function, ir::Kernel& kernel);
+
+/// That of a parameter which points into the address space with this number.
+ir::Space space_numbered(unsigned number);
+/// Sets the layout, the type's name and the declaration. Integers keep the sign that the layout had. If `type` is null,
+/// the layout stays.
+void set_type(ir::Parameter& parameter, llvm::Type* type, const llvm::DataLayout& data);
+/// What the function takes a pointer to point to, or null.
+llvm::Type* pointee_by_use(const llvm::Value& pointer);
 
 /// Turns memcpy, memmove and memset into loads and stores.
 void expand_block_operations(llvm::Function& function);

@@ -50,14 +50,6 @@ KI_API cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint,
     return no_object(error, refuse("built-in kernels", Kind::Context, context, CL_INVALID_VALUE));
 }
 
-KI_API cl_program clCreateProgramWithIL(cl_context context, const void*, size_t, cl_int* error) {
-    return no_object(error, refuse("SPIR-V", Kind::Context, context));
-}
-
-KI_API cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint, size_t, const void*) {
-    return refuse("SPIR-V", Kind::Program, program);
-}
-
 KI_API cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK*)(cl_program, void*), void*) {
     return refuse("destructors of program-scope variables", Kind::Program, program);
 }

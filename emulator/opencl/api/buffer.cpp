@@ -10,19 +10,24 @@ namespace {
 
 cl_mem make_buffer(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags, size_t size,
                    void* pointer) {
-    const Ref<Memory> buffer = make_memory(get<Context>(context), properties, flags == 0 ? CL_MEM_READ_WRITE : flags);
+    bool wants_address = false;
+    const Ref<Memory> buffer =
+        make_memory(get<Context>(context), properties, flags == 0 ? CL_MEM_READ_WRITE : flags, &wants_address);
+    SharedMemory& addressed = *buffer->context->shared;
     require(size > 0 && size <= max_allocation(), CL_INVALID_BUFFER_SIZE,
             "a buffer has from 1 to {} bytes, not {}; see KI_EMU_GLOBAL_MEMORY", max_allocation(), size);
     Memory::check_host_pointer(flags, pointer);
     buffer->size = size;
-    if (const Window shared = find_shared(*buffer->context, (flags & CL_MEM_USE_HOST_PTR) != 0 ? pointer : nullptr);
+    if (const Window shared =
+            addressed.window_at((flags & CL_MEM_USE_HOST_PTR) != 0 ? pointer : nullptr, CL_INVALID_HOST_PTR);
         shared.memory) {
         require(size <= shared.memory->size - shared.offset, CL_INVALID_BUFFER_SIZE,
                 "the buffer reaches past the end of {}", shared.memory->name());
         buffer->allocation = shared.memory->allocation;
         buffer->offset = shared.offset;
     } else {
-        buffer->allocate(pointer);
+        buffer->allocate(pointer, wants_address ? Sharing::BufferAddress : Sharing::None);
+        if (wants_address) addressed.add_buffer(buffer);
     }
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->data(), pointer, size);
     return buffer->publish(buffer->name());
@@ -39,7 +44,11 @@ void describe(const Memory& memory, cl_mem_info name, const Info& info) {
     case CL_MEM_CONTEXT: return info.handle(memory.context->handle());
     case CL_MEM_ASSOCIATED_MEMOBJECT: return info.handle(memory.parent ? memory.parent->handle() : nullptr);
     case CL_MEM_OFFSET: return info.put<size_t>(memory.parent ? memory.offset - memory.parent->offset : 0);
-    case CL_MEM_USES_SVM_POINTER: return info.truth(memory.allocation->is_shared);
+    case CL_MEM_USES_SVM_POINTER: return info.truth(memory.allocation->sharing == Sharing::Virtual);
+    case mem_device_address:
+        require(memory.allocation->sharing != Sharing::None, CL_INVALID_OPERATION,
+                "{} was not created with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT", memory.name());
+        return info.handle(memory.data());
     case CL_MEM_PROPERTIES: return info.list(memory.properties);
     default: Info::unknown(name);
     }

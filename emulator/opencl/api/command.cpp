@@ -50,7 +50,7 @@ void Command::transfer(cl_command_type type, const Window& target, const Window&
             const bool is_in_place = target.start() == source.start();
             if (source.memory && !is_in_place) source.memory->check_unmapped(false, call);
             if (target.memory && !is_in_place) target.memory->check_unmapped(true, call);
-            if (source.memory && !target.memory) show_to_host(source, region);
+            if (source.memory && (!target.memory || target.memory->allocation->is_open)) show_to_host(source, region);
             copy(target, source, region);
         },
         is_blocking);

@@ -1,4 +1,6 @@
 #include "opencl/api/info.hpp"
+#include "opencl/core/extensions.hpp"
+#include "opencl/core/shared.hpp"
 
 using namespace ki::opencl;
 
@@ -8,9 +10,11 @@ using Notify = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
 
 Ref<Context> make_context(const cl_context_properties* properties, Notify notify, const void* user_data) {
     auto context = std::make_shared<Context>();
+    context->shared = std::make_shared<SharedMemory>();
     context->properties =
-        read_properties(properties, CL_INVALID_PROPERTY, [](cl_context_properties name, cl_context_properties value) {
+        read_properties(properties, CL_INVALID_PROPERTY, [&](cl_context_properties name, cl_context_properties value) {
             if (name == CL_CONTEXT_PLATFORM) check_platform(std::bit_cast<cl_platform_id>(value));
+            if (name == context_host_addresses) return context->has_host_addresses = value == CL_TRUE;
             return name == CL_CONTEXT_PLATFORM ||
                    (name == CL_CONTEXT_INTEROP_USER_SYNC && (value == CL_FALSE || value == CL_TRUE));
         });

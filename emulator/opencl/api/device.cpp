@@ -2,6 +2,7 @@
 #include "ir/features.hpp"
 #include "memory/bytes.hpp"
 #include "opencl/api/info.hpp"
+#include "opencl/core/extensions.hpp"
 #include "report/log.hpp"
 
 #include <CL/cl_ext.h>
@@ -18,7 +19,11 @@ constexpr cl_device_atomic_capabilities atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED
                                                   CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
 std::vector<cl_name_version> extensions() {
-    std::vector list{named("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
+    std::vector list{named("cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2))};
+    // These need nothing of OpenCL C.
+    for (const char* name : {"cl_intel_unified_shared_memory", "cl_khr_icd", "cl_khr_il_program",
+                             "cl_khr_spirv_linkonce_odr", "cl_khr_spirv_no_integer_wrap_decoration"})
+        list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
     for (const ir::Feature& feature : ir::features)
         if (feature.is_extension()) list.push_back(named(feature.name, CL_MAKE_VERSION(1, 0, 0)));
     return list;
@@ -37,6 +42,23 @@ std::vector<cl_name_version> language_versions() {
          {CL_MAKE_VERSION(1U, 0U, 0U), CL_MAKE_VERSION(1U, 1U, 0U), CL_MAKE_VERSION(1U, 2U, 0U), opencl_version})
         list.push_back(named("OpenCL C", version));
     return list;
+}
+
+void describe_modules(cl_device_info name, const Info& info) {
+    std::vector<cl_name_version> list;
+    std::string text;
+    for (unsigned minor = 0; minor <= ir::newest_spirv; ++minor) {
+        list.push_back(named("SPIR-V", CL_MAKE_VERSION(1U, minor, 0U)));
+        text += fmt::format("{}SPIR-V_1.{}", minor == 0 ? "" : " ", minor);
+    }
+    if (name == CL_DEVICE_IL_VERSION) info.text(text);
+    else info.list(list);
+}
+
+/// A client takes 32 if that is offered, which would undo the user's choice of another size.
+std::vector<size_t> sub_group_sizes() {
+    if (options().sub_group_size != runtime::DriverOptions{}.sub_group_size) return {options().sub_group_size};
+    return {1, 2, 4, 8, 16, 32, 64};
 }
 
 void describe_absent(cl_device_info name, const Info& info) {
@@ -62,12 +84,13 @@ void describe_absent(cl_device_info name, const Info& info) {
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return info.put<size_t>(0);
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+    case half_fp_atomic_capabilities:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return info.put<cl_bitfield>(0);
     case CL_DEVICE_PARTITION_PROPERTIES: return info.put<cl_device_partition_property>(0);
     case CL_DEVICE_PARTITION_TYPE:
-    case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return info.list<char>({});
-    case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS: return info.text("");
     case CL_DEVICE_PARENT_DEVICE: return info.handle(nullptr);
     default: Info::unknown(name);
@@ -167,6 +190,16 @@ void describe_device(cl_device_info name, const Info& info) {
     case CL_DEVICE_SVM_CAPABILITIES:
         return info.put<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
                                                     CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+        return info.put<cl_bitfield>(CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL |
+                                     CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL);
+    case single_fp_atomic_capabilities:
+    case double_fp_atomic_capabilities: return info.put<cl_bitfield>(all_fp_atomics);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return info.list(sub_group_sizes());
+    case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION: return describe_modules(name, info);
     case CL_DEVICE_LOCAL_MEM_TYPE: return info.put<cl_device_local_mem_type>(CL_LOCAL);
     case CL_DEVICE_EXECUTION_CAPABILITIES: return info.put<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return info.put<cl_command_queue_properties>(queue_properties);

@@ -2,6 +2,8 @@
 
 #include "opencl/api/info.hpp"
 
+#include <CL/cl_ext.h>
+
 #include <numeric>
 
 using namespace ki;
@@ -11,8 +13,8 @@ namespace {
 
 void describe(const Kernel& kernel, cl_kernel_info name, const Info& info) {
     switch (name) {
-    case CL_KERNEL_FUNCTION_NAME: return info.text(kernel.code.name);
-    case CL_KERNEL_NUM_ARGS: return info.put<cl_uint>(kernel.code.parameters.size());
+    case CL_KERNEL_FUNCTION_NAME: return info.text(kernel.code.symbol);
+    case CL_KERNEL_NUM_ARGS: return info.put<cl_uint>(kernel.code.declared_parameters().size());
     case CL_KERNEL_REFERENCE_COUNT: return info.put<cl_uint>(kernel.references());
     case CL_KERNEL_CONTEXT: return info.handle(kernel.context->handle());
     case CL_KERNEL_PROGRAM: return info.handle(kernel.program->handle());
@@ -58,14 +60,15 @@ void describe_groups(const Kernel& kernel, cl_kernel_work_group_info name, const
     case CL_KERNEL_LOCAL_MEM_SIZE: return info.put<cl_ulong>(kernel.memory_in(ir::Space::Local));
     case CL_KERNEL_PRIVATE_MEM_SIZE: return info.put<cl_ulong>(kernel.memory_in(ir::Space::Private));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return info.put<size_t>(std::min<size_t>(options().sub_group_size, options().max_group_size));
+        return info.put<size_t>(std::min<size_t>(kernel.sub_group_size(), options().max_group_size));
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return info.put<cl_ulong>(0);
     default: Info::unknown(name);
     }
 }
 
 void describe_sub_groups(const Kernel& kernel, cl_kernel_sub_group_info name, std::span<const size_t> input,
                          std::size_t room, const Info& info) {
-    const size_t lanes = options().sub_group_size;
+    const size_t lanes = kernel.sub_group_size();
     const auto sub_groups_in = [&](size_t items) { return (items + lanes - 1) / lanes; };
     const auto product = [&](std::size_t most) {
         require(!input.empty() && input.size() <= most, CL_INVALID_VALUE, "the query needs from 1 to {} sizes", most);
@@ -82,6 +85,7 @@ void describe_sub_groups(const Kernel& kernel, cl_kernel_sub_group_info name, st
         return info.list(size);
     }
     case CL_KERNEL_MAX_NUM_SUB_GROUPS: return info.put<size_t>(sub_groups_in(largest_group(kernel)));
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: return info.put<size_t>(kernel.code.required_sub_group_size);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return info.put<size_t>(0);
     default: Info::unknown(name);
     }
@@ -96,8 +100,8 @@ KI_API cl_kernel clCreateKernel(cl_program handle, const char* name, cl_int* err
         require(name != nullptr, CL_INVALID_VALUE, "the name is null");
         std::string others;
         for (const ir::Kernel& code : executable->compilation.program.kernels) {
-            if (code.name == name) return std::make_shared<Kernel>(program, executable, code)->publish();
-            others += (others.empty() ? ", only " : ", ") + code.name;
+            if (code.symbol == name) return std::make_shared<Kernel>(program, executable, code)->publish();
+            others += (others.empty() ? ", only " : ", ") + code.symbol;
         }
         throw Error(CL_INVALID_KERNEL_NAME, fmt::format("the program has no kernel named '{}'{}", name, others));
     });
@@ -120,7 +124,7 @@ KI_API cl_kernel clCloneKernel(cl_kernel handle, cl_int* error) {
     return create(error, [&] {
         const Ref<Kernel> source = get<Kernel>(handle);
         const auto clone = std::make_shared<Kernel>(source->program, source->executable, source->code);
-        clone->set_arguments(source->arguments());
+        clone->copy_settings(*source);
         return clone->publish();
     });
 }
@@ -141,9 +145,15 @@ KI_API cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t capa
     return guard([&] { describe(*get<Kernel>(kernel), name, {capacity, value, size}); });
 }
 
-KI_API cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t capacity, void* value,
+KI_API cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t capacity, void* value,
                                  size_t* size) {
-    return guard([&] { describe(get<Kernel>(kernel)->parameter(index), name, {capacity, value, size}); });
+    return guard([&] {
+        const Ref<Kernel> kernel = get<Kernel>(handle);
+        const ir::Parameter& parameter = kernel->parameter(index);
+        require(!ir::is_module(kernel->executable->compilation.request.language), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+                "the program comes from SPIR-V");
+        describe(parameter, name, {capacity, value, size});
+    });
 }
 
 KI_API cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name,

@@ -32,7 +32,7 @@ void launch(const Command& command, cl_command_type type, cl_kernel handle, cl_u
     const Ref<Kernel> kernel = command.use<Kernel>(handle);
     require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not {}",
             dimensions);
-    ir::Range range{.dimensions = dimensions, .sub_group_size = options().sub_group_size};
+    ir::Range range{.dimensions = dimensions, .sub_group_size = kernel->sub_group_size()};
     double items = 1;
     for (unsigned d = 0; d < dimensions; ++d) {
         range.global_size[d] = global_size == nullptr ? 0 : global_size[d];

@@ -2,13 +2,19 @@
 #pragma once
 
 #include "opencl/api/boundary.hpp"
+#include "opencl/core/extensions.hpp"
 #include "opencl/core/memory.hpp"
 
 namespace ki::opencl {
 
-inline Ref<Memory> make_memory(Ref<Context> context, const cl_mem_properties* properties, cl_mem_flags flags) {
+inline Ref<Memory> make_memory(Ref<Context> context, const cl_mem_properties* properties, cl_mem_flags flags,
+                               bool* wants_address = nullptr) {
     Ref<Memory> memory = make_member<Memory>(std::move(context));
-    memory->properties = read_properties(properties, CL_INVALID_PROPERTY, [](auto, auto) { return false; });
+    memory->properties = read_properties(properties, CL_INVALID_PROPERTY, [=](auto name, auto value) {
+        if (wants_address == nullptr || name != mem_device_private_address) return false;
+        *wants_address = value != CL_FALSE;
+        return true;
+    });
     Memory::check_flags(flags);
     memory->flags = flags;
     return memory;

@@ -1,6 +1,6 @@
 #include "opencl/api/info.hpp"
 
-#include <CL/cl_ext.h>
+#include "opencl/api/shared.hpp"
 
 using namespace ki::opencl;
 
@@ -62,9 +62,28 @@ KI_API cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, 
 }
 
 KI_API void* clGetExtensionFunctionAddress(const char* name) {
-    const std::string_view wanted = name == nullptr ? "" : name;
-    if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(clIcdGetPlatformIDsKHR);
-    return wanted == "clGetKernelSubGroupInfoKHR" ? reinterpret_cast<void*>(clGetKernelSubGroupInfo) : nullptr;
+#define KI_FUNCTION(function) {#function, reinterpret_cast<void*>(function)}
+    const std::map<std::string_view, void*> functions{
+        {"clGetKernelSubGroupInfoKHR", reinterpret_cast<void*>(clGetKernelSubGroupInfo)},
+        {"clCreateProgramWithILKHR", reinterpret_cast<void*>(clCreateProgramWithIL)},
+        KI_FUNCTION(clIcdGetPlatformIDsKHR),
+        KI_FUNCTION(clSetKernelArgDevicePointerEXT),
+        KI_FUNCTION(clHostMemAllocINTEL),
+        KI_FUNCTION(clDeviceMemAllocINTEL),
+        KI_FUNCTION(clSharedMemAllocINTEL),
+        KI_FUNCTION(clMemFreeINTEL),
+        KI_FUNCTION(clMemBlockingFreeINTEL),
+        KI_FUNCTION(clGetMemAllocInfoINTEL),
+        KI_FUNCTION(clSetKernelArgMemPointerINTEL),
+        KI_FUNCTION(clEnqueueMemFillINTEL),
+        KI_FUNCTION(clEnqueueMemsetINTEL),
+        KI_FUNCTION(clEnqueueMemcpyINTEL),
+        KI_FUNCTION(clEnqueueMigrateMemINTEL),
+        KI_FUNCTION(clEnqueueMemAdviseINTEL),
+    };
+#undef KI_FUNCTION
+    const auto found = functions.find(name == nullptr ? "" : name);
+    return found == functions.end() ? nullptr : found->second;
 }
 
 KI_API void* clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {

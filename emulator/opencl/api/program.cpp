@@ -48,7 +48,9 @@ void describe(const Program& program, cl_program_info name, const Info& info, vo
     case CL_PROGRAM_NUM_DEVICES: return info.put<cl_uint>(1);
     case CL_PROGRAM_DEVICES: return info.handle(the_device());
     case CL_PROGRAM_SOURCE: return info.text(program.source.value_or(""));
-    case CL_PROGRAM_IL: return info.list<char>({});
+    case CL_PROGRAM_IL:
+        if (!program.module) return info.list<char>({});
+        return info.list<char>({program.module->request.source.begin(), program.module->request.source.end()});
     case CL_PROGRAM_BINARY_SIZES: return info.put<size_t>(program.build()->binary.bytes().size());
     case CL_PROGRAM_BINARIES:
         if (info.reserve(sizeof(char*)) && *static_cast<char**>(value) != nullptr)
@@ -59,7 +61,7 @@ void describe(const Program& program, cl_program_info name, const Info& info, vo
         const Ref<Executable> executable = program.executable();
         std::string names;
         for (const ir::Kernel& kernel : executable->compilation.program.kernels)
-            names += (names.empty() ? "" : ";") + kernel.name;
+            names += (names.empty() ? "" : ";") + kernel.symbol;
         return info.text(names);
     }
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
@@ -97,6 +99,23 @@ KI_API cl_program clCreateProgramWithSource(cl_context context, cl_uint count, c
     });
 }
 
+KI_API cl_program clCreateProgramWithIL(cl_context context, const void* module, size_t size, cl_int* error) {
+    return create(error, [&] {
+        const Ref<Program> program = make_member<Program>(get<Context>(context));
+        require(module != nullptr && size > 0, CL_INVALID_VALUE, "there is no module");
+        program->module = read_module({static_cast<const char*>(module), size});
+        return program->publish();
+    });
+}
+
+KI_API cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size, const void* value) {
+    return guard([&] {
+        const Ref<Program> program = get<Program>(handle);
+        require(program->module.has_value(), CL_INVALID_PROGRAM, "the program does not come from SPIR-V");
+        program->specialize(id, {static_cast<const std::byte*>(value), value == nullptr ? 0 : size});
+    });
+}
+
 KI_API cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,
                                             const size_t* lengths, const unsigned char** binaries, cl_int* statuses,
                                             cl_int* error) {
@@ -122,11 +141,12 @@ KI_API cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_i
         const Ref<Program> program = get<Program>(handle);
         const Request request{count, devices, options, notify, user_data};
         request.check();
-        require(program->source || program->loaded, CL_INVALID_OPERATION, "the program comes from clLinkProgram");
+        require(program->source || program->module || program->loaded, CL_INVALID_OPERATION,
+                "the program comes from clLinkProgram");
         request.carry_out(*program, CL_BUILD_PROGRAM_FAILURE, [&] {
-            Unit unit = make_unit(program->source.value_or(""), request.options(), CL_INVALID_BUILD_OPTIONS);
-            return program->source ? compile(std::move(unit), CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
-                                   : link(program->loaded->units, CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+            Unit unit = program->unit(request.options(), CL_INVALID_BUILD_OPTIONS);
+            return program->loaded ? link(program->loaded->units, CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+                                   : compile(std::move(unit), CL_PROGRAM_BINARY_TYPE_EXECUTABLE, program->module);
         });
     });
 }
@@ -140,18 +160,18 @@ KI_API cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device
         request.check();
         require((header_count == 0) == (headers == nullptr) && (header_count == 0) == (names == nullptr),
                 CL_INVALID_VALUE, "the lists of headers do not fit their count of {}", header_count);
-        require(program->source.has_value(), CL_INVALID_OPERATION, "the program has no source");
+        require(program->source || program->module, CL_INVALID_OPERATION, "the program has no source or module");
         std::vector<ir::SourceFile> files;
-        for (cl_uint i = 0; i < header_count; ++i) {
+        for (cl_uint i = 0; i < header_count && program->source; ++i) {
             require(names[i] != nullptr, CL_INVALID_VALUE, "the name of header {} is null", i);
             files.push_back(
                 {std::filesystem::path(header_folder) / names[i], get<Program>(headers[i])->source.value_or("")});
         }
         request.carry_out(*program, CL_COMPILE_PROGRAM_FAILURE, [&] {
-            Unit unit = make_unit(*program->source, request.options(), CL_INVALID_COMPILER_OPTIONS);
+            Unit unit = program->unit(request.options(), CL_INVALID_COMPILER_OPTIONS);
             unit.request.headers = files;
             if (!files.empty()) unit.request.include_paths.emplace(unit.request.include_paths.begin(), header_folder);
-            return compile(std::move(unit), CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+            return compile(std::move(unit), CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, program->module);
         });
     });
 }

@@ -14,6 +14,14 @@ using runtime::checksum;
 using runtime::checksum_size;
 
 Unit unit_from(const Json& stored) {
+    if (stored.contains("spirv")) {
+        const Json::binary_t& module = stored.at("spirv").get_binary();
+        Unit unit{{.path = "program.spv", .source = {module.begin(), module.end()}, .language = ir::Language::Spirv},
+                  stored.at("needs_uniform_groups")};
+        for (const Json& constant : stored.at("constants"))
+            unit.request.specializations.push_back({constant.at("id"), constant.at("value")});
+        return unit;
+    }
     Unit unit{{.path = stored.at("path"),
                .source = stored.at("source"),
                .standard = stored.at("standard"),
@@ -35,8 +43,17 @@ std::string Binary::bytes() const {
     if (units.empty()) return "";
     Json stored{{"version", binary_version}, {"type", type}};
     for (const auto& [request, needs_uniform_groups] : units) {
+        if (request.language == ir::Language::Spirv) {
+            Json constants = Json::array();
+            for (const auto& [id, value] : request.specializations) constants.push_back({{"id", id}, {"value", value}});
+            stored["units"].push_back({{"spirv", Json::binary({request.source.begin(), request.source.end()})},
+                                       {"constants", constants},
+                                       {"needs_uniform_groups", needs_uniform_groups}});
+            continue;
+        }
         Json headers = Json::array();
-        for (const auto& [path, text] : request.headers) headers.push_back({{"path", path}, {"text", text}});
+        for (const ir::SourceFile& file : request.headers)
+            headers.push_back({{"path", file.path}, {"text", file.text}});
         stored["units"].push_back({{"path", request.path},
                                    {"source", request.source},
                                    {"standard", request.standard},
@@ -59,8 +76,8 @@ Binary Binary::read(std::string_view bytes) {
     try {
         const Json stored = Json::from_cbor(map);
         const unsigned version = stored.at("version");
-        require(version == binary_version, CL_INVALID_BINARY, "the binary has version {}, and this ki-emu reads {}",
-                version, binary_version);
+        require(version >= 1 && version <= binary_version, CL_INVALID_BINARY,
+                "the binary has version {}, and this ki-emu reads 1 to {}", version, binary_version);
         Binary binary{stored.at("type")};
         for (const Json& unit : stored.at("units")) binary.units.push_back(unit_from(unit));
         require(!binary.units.empty(), CL_INVALID_BINARY, "the binary is empty");

@@ -1,6 +1,6 @@
-// Program binaries. One holds sources, their options and the files that they include, and no bytecode, so that every
-// later release can load it. Its bytes are "KICL", the CRC-32 of the rest in hexadecimal, and a map in CBOR with a
-// version.
+// Program binaries. One holds sources or SPIR-V, their options and the files that they include, and no bytecode, so
+// that every later release can load it. Its bytes are "KICL", the CRC-32 of the rest in hexadecimal, and a map in CBOR
+// with a version. Version 1 has no SPIR-V.
 #pragma once
 
 #include "opencl/core/build_options.hpp"
@@ -8,7 +8,7 @@
 namespace ki::opencl {
 
 /// Raise this with any change to the format, and keep reading the earlier versions.
-inline constexpr unsigned binary_version = 1;
+inline constexpr unsigned binary_version = 2;
 
 struct Binary {
     cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;

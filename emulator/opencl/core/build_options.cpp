@@ -75,6 +75,11 @@ Unit make_unit(std::string source, std::string_view options, cl_int code) {
     return {std::move(request), needs_uniform_groups};
 }
 
+Unit make_module_unit(ir::CompileRequest module, std::string_view options, cl_int code) {
+    make_unit("", options, code);
+    return {std::move(module), is_among(words_of(options, code), "-cl-uniform-work-group-size")};
+}
+
 bool parse_link_options(std::string_view options, cl_int code) {
     const std::vector<std::string> words = words_of(options, code);
     const bool is_library = is_among(words, "-create-library");

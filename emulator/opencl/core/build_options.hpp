@@ -14,6 +14,8 @@ struct Unit {
 
 /// These throw an Error with `code`.
 Unit make_unit(std::string source, std::string_view options, cl_int code);
+/// The options that concern source are checked and dropped.
+Unit make_module_unit(ir::CompileRequest module, std::string_view options, cl_int code);
 /// Returns whether they ask for a library.
 bool parse_link_options(std::string_view options, cl_int code);
 

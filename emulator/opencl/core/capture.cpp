@@ -16,6 +16,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A module's names may hold any character.
+std::string file_name(std::string name) {
+    constexpr std::size_t max_length = 200;
+    std::ranges::replace_if(
+        name, [](char letter) { return letter >= 0 && std::isalnum(letter) == 0 && letter != '.'; }, '_');
+    return name.substr(0, max_length);
+}
+
+/// The file that holds a unit's options.
+std::string launch_file(const ir::CompileRequest& request) {
+    return ir::is_module(request.language) ? fs::path(request.path).replace_extension(".launch").string()
+                                           : request.path;
+}
+
 bool holds(const runtime::Argument& whole, const runtime::Argument& part) {
     return whole.data != nullptr && !std::less()(part.data, whole.data) &&
            !std::less()(whole.data + whole.size, part.data + part.size);
@@ -37,14 +51,21 @@ std::string value_text(const ir::Parameter& parameter, std::string_view bytes) {
 }
 
 Capture::Capture(const Launch& launch, std::span<const runtime::Argument> arguments)
-    : m_executable(launch.executable), m_kernel(launch.code.name) {
-    const auto is_shared = [](const Ref<Memory>& memory) { return memory && memory->allocation->is_shared; };
+    : m_executable(launch.executable), m_kernel(file_name(launch.code.name)) {
+    const auto is_shared = [](const Ref<Memory>& memory) {
+        return memory && memory->allocation->sharing != Sharing::None;
+    };
     const auto is_by_address = [](const ir::Access& access) { return access.object == ir::none; };
     if (std::ranges::any_of(launch.memories, is_shared) && std::ranges::any_of(launch.code.accesses, is_by_address))
         m_note = {"capture", "ki-emu cannot save a launch that follows pointers in shared memory"};
+    if (launch.context->has_host_addresses)
+        m_note = {"capture", "ki-emu cannot save a launch on the host's own memory, whose sizes it does not know"};
+    if (std::ranges::any_of(arguments, [](const runtime::Argument& any) { return any.start > any.size; }))
+        m_note = {"capture", "ki-emu cannot save a launch with a pointer outside its allocation"};
+    if (m_note) return;
     const ir::Range& range = launch.range;
     const runtime::Settings& settings = options().settings;
-    m_options.insert(m_options.begin(), {{"--kernel", launch.code.name},
+    m_options.insert(m_options.begin(), {{"--kernel", launch.code.symbol},
                                          {"--global-size", runtime::sizes_text(range, range.global_size)},
                                          {"--global-offset", runtime::sizes_text(range, range.offset)},
                                          {"--group-size", runtime::sizes_text(range, range.group_size)},
@@ -65,7 +86,7 @@ void Capture::add_argument(const Launch& launch, std::size_t index, std::span<co
         m_options.emplace_back(option, fmt::format("{}={}", index, value));
     };
     const auto file = [&](const char* suffix, std::string bytes) {
-        return "@" + add_file(fmt::format("{}-{}{}.bin", index, parameter.name, suffix), std::move(bytes));
+        return "@" + add_file(fmt::format("{}-{}{}.bin", index, file_name(parameter.name), suffix), std::move(bytes));
     };
 
     if (argument.promise != ir::Promise::None)
@@ -104,17 +125,22 @@ void Capture::add_argument(const Launch& launch, std::size_t index, std::span<co
 }
 
 void Capture::add_unit(const ir::CompileRequest& request, Options options) {
-    options.emplace_back("--std", request.standard);
+    const bool is_module = ir::is_module(request.language);
+    if (is_module) options.emplace_back("--module", add_file(request.path, request.source));
+    else options.emplace_back("--std", request.standard);
+    for (const auto& [id, value] : request.specializations)
+        options.emplace_back("--spec-const", fmt::format("{}={}", id, value));
     for (const std::string& define : request.defines) options.emplace_back("-D", define);
     for (const std::string& path : request.include_paths) options.emplace_back("-I", path);
     for (const std::string& flag : request.flags) options.emplace_back("--build-option", flag);
-    for (const auto& [path, text] : request.headers)
-        options.emplace_back("--header", add_file(fmt::format("header-{}.h", m_files.size()), text) + "=" + path);
+    for (const ir::SourceFile& file : request.headers)
+        options.emplace_back("--header",
+                             add_file(fmt::format("header-{}.h", m_files.size()), file.text) + "=" + file.path);
     for (const ir::CompileRequest& unit : request.linked) {
-        options.emplace_back("--link", unit.path);
+        options.emplace_back("--link", launch_file(unit));
         add_unit(unit, {});
     }
-    add_file(request.path, runtime::with_captured_options(request.source, options));
+    add_file(launch_file(request), runtime::with_captured_options(is_module ? "" : request.source, options));
 }
 
 /// It appears whole, under a name that no earlier capture has.
@@ -122,9 +148,9 @@ fs::path Capture::write_folder() const {
     const fs::path draft = options().capture / fmt::format(".ki-emu-{}.tmp", getpid());
     fs::create_directories(draft);
     for (const auto& [name, bytes] : m_files) runtime::write_file(draft / name, bytes);
-    constexpr std::size_t max_name = 200;
+
     for (unsigned number = 1;; ++number) {
-        fs::path folder = options().capture / fmt::format("{}-{}", m_kernel.substr(0, max_name), number);
+        fs::path folder = options().capture / fmt::format("{}-{}", m_kernel, number);
         std::error_code error;
         fs::rename(draft, folder, error);
         if (!error) return folder;
@@ -133,6 +159,7 @@ fs::path Capture::write_folder() const {
 }
 
 void Capture::print(std::size_t parameter) {
+    if (m_note) return;
     m_options.emplace_back("--print", std::to_string(m_owners.at(parameter)));
 }
 
@@ -141,7 +168,7 @@ report::Note Capture::save() {
     const ir::CompileRequest& request = m_executable->compilation.request;
     try {
         add_unit(request, m_options);
-        m_note = {"replay", "ki-emu run " + runtime::shell_word(write_folder() / request.path)};
+        m_note = {"replay", "ki-emu run " + runtime::shell_word(write_folder() / launch_file(request))};
     } catch (const std::runtime_error& error) {
         m_note = {"capture", fmt::format("failed: {}", error.what())};
     }

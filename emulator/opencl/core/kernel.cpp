@@ -1,5 +1,7 @@
 #include "opencl/core/kernel.hpp"
 
+#include "opencl/core/device.hpp"
+
 #include <cstring>
 
 namespace ki::opencl {
@@ -35,13 +37,14 @@ void check_fit(const ir::Parameter& parameter, const Memory& memory) {
 } // namespace
 
 Kernel::Kernel(Ref<Program> owner, Ref<Executable> built, const ir::Kernel& own_code)
-    : program(std::move(owner)), executable(std::move(built)), code(own_code), m_arguments(code.parameters.size()) {
+    : program(std::move(owner)), executable(std::move(built)), code(own_code),
+      m_arguments(code.declared_parameters().size()) {
     context = program->context;
     ++program->kernels;
 }
 
 const ir::Parameter& Kernel::parameter(cl_uint index) const {
-    if (index >= code.parameters.size())
+    if (index >= m_arguments.size())
         throw Error(CL_INVALID_ARG_INDEX, fmt::format("there is no argument {} in {}", index, ir::signature(code)));
     return code.parameters[index];
 }
@@ -77,12 +80,14 @@ void Kernel::set_argument(cl_uint index, Argument argument) {
     m_arguments[index] = std::move(argument);
 }
 
-void Kernel::set_indirect(std::vector<Argument> indirect) {
-    std::ranges::sort(indirect, {}, &Argument::memory_name);
-    const auto repeats = std::ranges::unique(indirect, {}, &Argument::memory_name);
+void Kernel::announce(const std::function<void(Announced&)>& change) {
     const std::scoped_lock lock(m_mutex);
-    m_arguments.resize(code.parameters.size());
-    m_arguments.insert(m_arguments.end(), indirect.begin(), repeats.begin());
+    change(m_announced);
+}
+
+Kernel::Announced Kernel::announced() const {
+    const std::scoped_lock lock(m_mutex);
+    return m_announced;
 }
 
 std::vector<Kernel::Argument> Kernel::arguments() const {
@@ -90,9 +95,14 @@ std::vector<Kernel::Argument> Kernel::arguments() const {
     return m_arguments;
 }
 
-void Kernel::set_arguments(std::vector<Argument> arguments) {
-    const std::scoped_lock lock(m_mutex);
-    m_arguments = std::move(arguments);
+void Kernel::copy_settings(const Kernel& source) {
+    const std::scoped_lock lock(m_mutex, source.m_mutex);
+    m_arguments = source.m_arguments;
+    m_announced = source.m_announced;
+}
+
+std::uint32_t Kernel::sub_group_size() const {
+    return code.required_sub_group_size != 0 ? code.required_sub_group_size : options().sub_group_size;
 }
 
 std::uint64_t Kernel::memory_in(ir::Space space) const {

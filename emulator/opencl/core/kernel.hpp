@@ -4,7 +4,13 @@
 #include "opencl/core/memory.hpp"
 #include "opencl/core/program.hpp"
 
+#include <set>
+
 namespace ki::opencl {
+
+/// Above these lie no process's addresses.
+inline constexpr std::uintptr_t end_of_host = std::uintptr_t{1} << 56U;
+constexpr bool is_host_address(std::uintptr_t address) { return address >= ir::null_page && address < end_of_host; }
 
 struct Kernel : Member<Kind::Kernel, cl_kernel> {
     struct Argument {
@@ -14,6 +20,13 @@ struct Kernel : Member<Kind::Kernel, cl_kernel> {
         std::weak_ptr<Memory> memory; ///< OpenCL forbids a kernel to keep it alive.
         std::string memory_name; ///< Empty for a null pointer.
         std::uint64_t start = 0; ///< Of a shared pointer, in its allocation.
+        std::uintptr_t host = 0; ///< An address that is in no allocation, if the context allows those.
+    };
+
+    /// What it may reach through pointers in memory and in struct arguments, besides its arguments' allocations.
+    struct Announced {
+        std::map<cl_kernel_exec_info, std::vector<std::uintptr_t>> lists;
+        std::set<Sharing> kinds; ///< All allocations of these.
     };
 
     Kernel(Ref<Program> owner, Ref<Executable> built, const ir::Kernel& own_code);
@@ -22,10 +35,12 @@ struct Kernel : Member<Kind::Kernel, cl_kernel> {
     const ir::Parameter& parameter(cl_uint index) const;
     void set_argument(cl_uint index, std::size_t size, const void* value);
     void set_argument(cl_uint index, Argument argument);
-    /// The shared allocations that it reaches through pointers in memory. They follow its own arguments.
-    void set_indirect(std::vector<Argument> indirect);
+    void announce(const std::function<void(Announced&)>& change);
+    Announced announced() const;
+    /// Those that it declares.
     std::vector<Argument> arguments() const;
-    void set_arguments(std::vector<Argument> arguments);
+    void copy_settings(const Kernel& source);
+    std::uint32_t sub_group_size() const;
     /// The bytes of local or private memory that it needs with the arguments so far.
     std::uint64_t memory_in(ir::Space space) const;
 
@@ -36,6 +51,7 @@ struct Kernel : Member<Kind::Kernel, cl_kernel> {
 private:
     mutable std::mutex m_mutex;
     std::vector<Argument> m_arguments;
+    Announced m_announced;
 };
 
 /// A kernel with the arguments that it had when it was enqueued.
@@ -46,11 +62,20 @@ struct Launch {
     /// Runs it, and reports what it finds.
     void run();
 
+    Ref<Context> context;
     Ref<Executable> executable;
     ir::Range range;
+    /// After the declared ones come the members, and then what it reaches through pointers in memory.
     std::vector<Kernel::Argument> arguments;
-    const ir::Kernel& code; ///< With a parameter for each argument.
     std::vector<Ref<Memory>> memories; ///< By argument; null where there is none.
+    const ir::Kernel& code; ///< With a parameter for each argument.
+
+private:
+    const ir::Kernel& complete_arguments(const Kernel& kernel);
+    /// Returns the allocations that it has added, which keeps them alive.
+    std::vector<Ref<Memory>> add_reached(const Kernel& kernel);
+    /// Says of each access to no object whether its allocation is freed or was not announced.
+    void explain_strays(std::span<report::Finding> findings) const;
 };
 
 } // namespace ki::opencl

@@ -34,7 +34,15 @@ public:
     explicit Bound(Launch& launch) : m_memories(launch.memories), m_undefined(m_memories.size()) {
         for (std::size_t i = 0; i < m_memories.size(); ++i) {
             const Memory* memory = m_memories[i].get();
-            if (Kernel::Argument& given = launch.arguments[i]; memory == nullptr) {
+            Kernel::Argument& given = launch.arguments[i];
+            if (given.host != 0) {
+                arguments.push_back({.data = std::bit_cast<std::byte*>(given.host),
+                                     .size = end_of_host - given.host,
+                                     .is_shared = true,
+                                     .is_boundless = true});
+                continue;
+            }
+            if (memory == nullptr) {
                 arguments.push_back(
                     given.bytes.empty()
                         ? runtime::Argument{nullptr, given.local_size}
@@ -43,10 +51,11 @@ public:
             }
             runtime::Argument& argument = arguments.emplace_back(memory->data(), memory->size);
             argument.start = launch.arguments[i].start;
-            argument.is_shared = memory->allocation->is_shared;
+            argument.is_shared = memory->allocation->sharing != Sharing::None;
             if (memory->image) argument.extents = memory->image->extents();
             if ((memory->flags & CL_MEM_READ_ONLY) != 0) argument.promise = ir::Promise::ReadOnly;
             if ((memory->flags & CL_MEM_WRITE_ONLY) != 0) argument.promise = ir::Promise::WriteOnly;
+            if (memory->allocation->is_open) continue;
             argument.undefined = &m_undefined[first_like(i)];
             if (first_like(i) == i)
                 m_undefined[i] =
@@ -58,7 +67,8 @@ public:
 
     ~Bound() {
         for (std::size_t i = 0; i < m_memories.size(); ++i)
-            if (const Memory* memory = m_memories[i].get(); memory != nullptr && first_like(i) == i)
+            if (const Memory* memory = m_memories[i].get();
+                memory != nullptr && !memory->allocation->is_open && first_like(i) == i)
                 memory->allocation->undefined.take_back(memory->offset, memory->size, std::move(m_undefined[i]),
                                                         is_only_part(*memory));
     }
@@ -120,7 +130,7 @@ runtime::Outcome run_in_time(const runtime::Kernel& kernel, const ir::Range& ran
     return outcome.get();
 }
 
-std::string describe(const Launch& launch, std::uint64_t number) {
+std::string describe(const Launch& launch, std::uint64_t number, std::string_view message) {
     std::string text = fmt::format("number {}, kernel {}, global size {}, group size {}", number, launch.code.name,
                                    runtime::sizes_text(launch.range, launch.range.global_size),
                                    runtime::sizes_text(launch.range, launch.range.group_size));
@@ -128,38 +138,57 @@ std::string describe(const Launch& launch, std::uint64_t number) {
         text += ", offset " + runtime::sizes_text(launch.range, launch.range.offset);
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
         const ir::Parameter& parameter = launch.code.parameters[i];
+        // There may be thousands of those.
+        if (parameter.declaration.empty() && message.find("'" + parameter.name + "'") == message.npos) continue;
         const Kernel::Argument& argument = launch.arguments[i];
         std::string value = argument.memory_name.empty() ? "null" : argument.memory_name;
-        if (argument.start != 0) value += fmt::format(" + {}", argument.start);
+        if (argument.start != 0) value += fmt::format(" + {}", static_cast<std::int64_t>(argument.start));
+        if (argument.host != 0) value = fmt::format("the host's memory at {:#x}", argument.host);
+        if (parameter.member && !launch.memories[i] && argument.host == 0) value = "no memory that the kernel may use";
         if (parameter.space == ir::Space::Local) value = report::counted(argument.local_size, "byte");
         if (!parameter.is_pointer()) value = value_text(parameter, argument.bytes);
-        text += fmt::format("\n{} = {}", parameter.name, value);
+        text += fmt::format("\n{}{} = {}", parameter.is_anonymous() ? "argument " : "", parameter.name, value);
     }
     return text;
 }
 
+using Completion = std::function<void(report::Diagnostic&)>;
+
+report::Subject subject_of(const Launch& launch) {
+    const ir::Compilation& compilation = launch.executable->compilation;
+    return {compilation.program, launch.code, launch.range, compilation.request.language};
+}
+
 void report_findings(const Launch& launch, std::span<const report::Finding> findings, Capture* capture,
-                     const std::function<void(report::Diagnostic&)>& complete) {
+                     const std::function<Completion(const report::Diagnostic&)>& completion) {
     const ir::Kernel& code = launch.code;
+    const auto is_open = [&](std::size_t parameter) {
+        return !launch.memories[parameter] || launch.memories[parameter]->allocation->is_open;
+    };
     const auto is_undefined = [&](ir::ObjectId buffer, std::uint64_t offset) {
         const std::size_t parameter = code.objects[buffer].parameter;
-        const Memory& memory = *launch.memories[parameter];
-        return memory.allocation->undefined.holds(memory.offset + offset) &&
+        const Memory* memory = launch.memories[parameter].get();
+        return (is_open(parameter) || memory->allocation->undefined.holds(memory->offset + offset)) &&
                ops::is_in_scalar(code.parameters[parameter].layout, offset);
     };
-    const report::Review review = report::review({launch.executable->compilation.program, code, launch.range}, findings,
-                                                 options().suppressions, is_undefined);
+    const report::Review review = report::review(subject_of(launch), findings, options().suppressions, is_undefined);
     count_suppressed(review.suppressed);
     std::vector<std::function<void()>> due;
     for (const auto& [finding, diagnostic] : review.reports) {
-        due.emplace_back([complete, name = code.name, copy = diagnostic] { report_finding(copy, name, complete); });
+        // A compiler that narrows one atomic's scope narrows them all.
+        const bool is_general =
+            diagnostic.variant == report::atomic_scope_variant && ir::is_module(subject_of(launch).language);
+        due.emplace_back([complete = completion(diagnostic), name = code.name, copy = diagnostic, is_general] {
+            report_finding(copy, name, complete, is_general);
+        });
         const auto* use = std::get_if<report::UndefinedUse>(&finding->detail);
         if (use == nullptr || use->use != report::UndefinedUse::Use::Copy) continue;
         const std::size_t parameter = code.objects[use->buffer].parameter;
+        if (capture != nullptr) capture->print(parameter);
+        if (is_open(parameter)) continue;
         const Memory& memory = *launch.memories[parameter];
         memory.allocation->suspicions[{code.name, use->site}] = {memory.offset + use->offset, std::move(due.back())};
         due.pop_back();
-        if (capture != nullptr) capture->print(parameter);
     }
     for (const auto& report : due) report();
 }
@@ -167,24 +196,29 @@ void report_findings(const Launch& launch, std::span<const report::Finding> find
 } // namespace
 
 Launch::Launch(const Kernel& kernel, const ir::Range& launched_range)
-    : executable(kernel.executable), range(launched_range), arguments(kernel.arguments()),
-      code(executable->widened(&kernel.code, arguments.size())) {
+    : context(kernel.context), executable(kernel.executable), range(launched_range), arguments(kernel.arguments()),
+      code(complete_arguments(kernel)) {}
+
+const ir::Kernel& Launch::complete_arguments(const Kernel& kernel) {
+    const std::vector<Ref<Memory>> reached = add_reached(kernel);
+    const ir::Kernel& whole = executable->widened(&kernel.code, arguments.size(), context->has_host_addresses);
     memories.reserve(arguments.size());
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const std::string& name = code.parameters[i].name;
-        require(arguments[i].is_set, CL_INVALID_KERNEL_ARGS, "argument {} of kernel {}, '{}', is not set", i, code.name,
-                name);
+        const std::string& name = whole.parameters[i].name;
+        require(arguments[i].is_set, CL_INVALID_KERNEL_ARGS, "argument {} of kernel {}, '{}', is not set", i,
+                whole.name, name);
         if (memories.emplace_back(arguments[i].memory.lock()) || arguments[i].memory_name.empty()) continue;
         const std::string message = fmt::format("kernel {} is launched with {} as '{}', which has been released",
-                                                code.name, arguments[i].memory_name, name);
+                                                whole.name, arguments[i].memory_name, name);
         report_host_fault(
             {.kind = "use-after-release",
              .message = message,
              .notes = {{"help",
                         "a kernel does not keep its arguments alive; keep this one until the launch is enqueued"}}},
-            code.name);
+            whole.name);
         throw Error(CL_INVALID_KERNEL_ARGS, message);
     }
+    return whole;
 }
 
 void Launch::run() {
@@ -204,18 +238,20 @@ void Launch::run() {
     }
     if (outcome.findings.empty() && outcome.is_complete) return;
 
-    const auto complete = [capture, text = describe(*this, number)](report::Diagnostic& diagnostic) {
-        diagnostic.notes.push_back({"launch", text});
-        if (capture) diagnostic.notes.push_back(capture->save());
+    explain_strays(outcome.findings);
+    const auto completion = [&](const report::Diagnostic& found) -> Completion {
+        return [capture, text = describe(*this, number, found.message)](report::Diagnostic& diagnostic) {
+            diagnostic.notes.push_back({"launch", text});
+            if (capture) diagnostic.notes.push_back(capture->save());
+        };
     };
-    const report::Subject subject{executable->compilation.program, code, range};
-    report_findings(*this, outcome.findings, capture.get(), complete);
+    report_findings(*this, outcome.findings, capture.get(), completion);
     if (outcome.is_complete) return;
 
     const std::string reason = fmt::format("timed out after {} s", options().timeout);
     std::optional<report::Diagnostic> where;
     if (outcome.interruption)
-        complete(where.emplace(report::describe(subject, *outcome.interruption, "timeout", reason)));
+        completion({})(where.emplace(report::describe(subject_of(*this), *outcome.interruption, "timeout", reason)));
     report_failure(fmt::format("kernel {} {}", code.name, reason), where);
     throw Error(CL_OUT_OF_RESOURCES, reason);
 }

@@ -43,11 +43,15 @@ void Memory::check_host_pointer(cl_mem_flags flags, const void* pointer) {
             "a host pointer is needed with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and is allowed only then");
 }
 
-void Memory::allocate(void* pointer) {
+void Memory::allocate(void* pointer, Sharing sharing) {
     allocation = std::make_shared<Allocation>();
-    if ((flags & CL_MEM_USE_HOST_PTR) == 0) allocation->own = memory::Bytes(size);
-    allocation->data = (flags & CL_MEM_USE_HOST_PTR) != 0 ? static_cast<std::byte*>(pointer) : allocation->own.data();
-    allocation->undefined = Undefined(size, pointer == nullptr && options().settings.checks.uninit);
+    if ((flags & CL_MEM_USE_HOST_PTR) != 0) allocation->data = static_cast<std::byte*>(pointer);
+    else if (sharing == Sharing::None) allocation->data = (allocation->own = memory::Bytes(size)).data();
+    else allocation->data = (allocation->pages = std::make_shared<Pages>(size))->data();
+    allocation->sharing = sharing;
+    allocation->is_open = is_fine_grained() || sharing == Sharing::Host || sharing == Sharing::Migrating;
+    allocation->undefined =
+        Undefined(size, pointer == nullptr && !allocation->is_open && options().settings.checks.uninit);
 }
 
 void Memory::share(Ref<Memory> whole, std::uint64_t start) {
@@ -122,7 +126,7 @@ void copy(const Window& target, const Window& source, const ir::Index& region) {
         region,
         [&](std::uint64_t to, std::uint64_t from) {
             std::memmove(base_of(target) + to, base_of(source) + from, region[0]);
-            if (target.memory && source.memory)
+            if (target.memory && source.memory && !target.memory->allocation->is_open)
                 target.memory->allocation->undefined.copy(to, region[0], source.memory->allocation->undefined, from);
         },
         target, source);

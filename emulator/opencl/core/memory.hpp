@@ -5,6 +5,7 @@
 #include "ir/program.hpp"
 #include "memory/bytes.hpp"
 #include "opencl/core/object.hpp"
+#include "opencl/core/pages.hpp"
 #include "opencl/core/undefined.hpp"
 
 #include <optional>
@@ -15,6 +16,9 @@ inline constexpr cl_mem_flags kernel_access_flags = CL_MEM_READ_WRITE | CL_MEM_R
 inline constexpr cl_mem_flags host_access_flags =
     CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
 inline constexpr cl_mem_flags host_pointer_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+/// How a kernel comes to know memory by its address. The last three are Intel's unified shared memory.
+enum class Sharing : std::uint8_t { None, BufferAddress, Virtual, Host, Device, Migrating };
 
 /// The bytes that a memory object shares with those made from it.
 struct Allocation {
@@ -34,9 +38,23 @@ struct Allocation {
         std::function<void()> report;
     };
 
+    Allocation() = default;
+    Allocation(const Allocation&) = delete;
+    Allocation& operator=(const Allocation&) = delete;
+    ~Allocation() {
+        if (pages) pages->discard();
+    }
+
     memory::Bytes own;
+    Ref<Pages> pages; ///< In place of that, if it is shared.
     std::byte* data = nullptr;
-    bool is_shared = false;
+    Sharing sharing = Sharing::None;
+    /// The host reads and writes it unseen, so between launches all of it counts as defined, and as a result.
+    bool is_open = false;
+    struct {
+        cl_device_id device = nullptr;
+        cl_bitfield flags = 0;
+    } unified;
     Undefined undefined;
     std::vector<Mapping> mappings;
     std::map<std::pair<std::string, ir::SiteId>, Suspicion> suspicions; ///< By kernel and store.
@@ -50,7 +68,7 @@ struct Memory : Member<Kind::Memory, cl_mem> {
     static void check_flags(cl_mem_flags flags);
     static void check_host_pointer(cl_mem_flags flags, const void* pointer);
     /// Copies nothing from `pointer`.
-    void allocate(void* pointer);
+    void allocate(void* pointer, Sharing sharing = Sharing::None);
     /// Makes this a part of `whole`, from which it inherits the flags that it leaves open.
     void share(Ref<Memory> whole, std::uint64_t start);
 

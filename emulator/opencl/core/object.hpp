@@ -70,8 +70,8 @@ template <class Property> using Properties = std::vector<Property>;
 
 struct Context : ObjectOf<Kind::Context, cl_context> {
     Properties<cl_context_properties> properties;
-    std::mutex mutex;
-    std::map<const void*, Ref<struct Memory>> shared; ///< For shared.hpp, under the mutex.
+    Ref<class SharedMemory> shared;
+    bool has_host_addresses = false; ///< Its kernels may use any.
 };
 
 /// An object that belongs to a context.

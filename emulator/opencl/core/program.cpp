@@ -1,9 +1,13 @@
 #include "opencl/core/program.hpp"
 
 #include "opencl/core/device.hpp"
+#include "opencl/core/reporter.hpp"
 #include "runtime/compiler.hpp"
+#include "runtime/words.hpp"
 
 #include <dlfcn.h>
+
+#include <cstring>
 
 namespace ki::opencl {
 namespace {
@@ -63,14 +67,14 @@ Build finish(ir::Compilation compilation, Binary binary) {
 Executable::Executable(ir::Compilation compiled, bool needs_uniform)
     : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform) {}
 
-const ir::Kernel& Executable::widened(const ir::Kernel* kernel, std::size_t count) {
+const ir::Kernel& Executable::widened(const ir::Kernel* kernel, std::size_t count, bool is_host) {
     if (count == kernel->parameters.size()) return *kernel;
     const std::scoped_lock lock(m_mutex);
     ir::Kernel& copy = m_widened.try_emplace({kernel, count}, *kernel).first->second;
     for (auto index = static_cast<std::uint32_t>(copy.parameters.size()); index < count; ++index) {
         const std::string name = fmt::format("indirect {}", index + 1 - kernel->parameters.size());
         copy.parameters.push_back({.name = name, .space = ir::Space::Global});
-        copy.objects.push_back({.name = name, .space = ir::Space::Global, .parameter = index});
+        copy.objects.push_back({.name = name, .space = ir::Space::Global, .parameter = index, .is_host = is_host});
     }
     return copy;
 }
@@ -81,21 +85,52 @@ const runtime::Kernel& Executable::launcher(const ir::Kernel& kernel) {
 
 ir::CompileRequest joined(std::vector<Unit> units) {
     for (std::size_t i = 0; units.size() > 1 && i < units.size(); ++i)
-        units[i].request.path = fmt::format("program-{}.cl", i + 1);
+        units[i].request.path =
+            fmt::format("program-{}{}", i + 1, fs::path(units[i].request.path).extension().string());
     ir::CompileRequest request = std::move(units.at(0).request);
     for (Unit& unit : std::span(units).subspan(1)) request.linked.push_back(std::move(unit.request));
     return request;
 }
 
-Build compile(Unit unit, cl_program_binary_type type) {
-    ir::Compilation compilation = run_compiler(unit.request);
-    embed_includes(unit.request, compilation.dependencies);
+ir::Compilation read_module(std::string bytes) {
+    ir::Compilation compilation =
+        run_compiler({.path = "program.spv", .source = std::move(bytes), .language = ir::Language::Spirv});
+    if (compilation.status == ir::Compilation::Status::Compiled) return compilation;
+    // There is no program to ask for a log.
+    say(fmt::format("{} fails: {}", current_call, runtime::trim(compilation.diagnostics)));
+    throw Error(CL_INVALID_VALUE, "the module is refused");
+}
+
+Build compile(Unit unit, cl_program_binary_type type, const std::optional<ir::Compilation>& earlier) {
+    ir::Compilation compilation = earlier && earlier->request == unit.request ? *earlier : run_compiler(unit.request);
+    if (!ir::is_module(unit.request.language)) embed_includes(unit.request, compilation.dependencies);
     return finish(std::move(compilation), {type, {std::move(unit)}});
 }
 
 Build link(std::vector<Unit> units, cl_program_binary_type type) {
     ir::Compilation compilation = run_compiler(joined(units));
     return finish(std::move(compilation), {type, std::move(units)});
+}
+
+void Program::specialize(std::uint32_t id, std::span<const std::byte> value) {
+    const auto constant = std::ranges::find(module->specializable, id, &ir::Compilation::Specializable::id);
+    require(constant != module->specializable.end(), CL_INVALID_SPEC_ID,
+            "the module has no specialisation constant with the id {}", id);
+    require(value.data() != nullptr && value.size() == constant->size, CL_INVALID_VALUE,
+            "specialisation constant {} needs a value of {} bytes", id, constant->size);
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, value.data(), value.size());
+    const std::scoped_lock lock(m_mutex);
+    m_constants[id] = bits;
+}
+
+Unit Program::unit(std::string_view options, cl_int code) const {
+    if (!module) return make_unit(source.value_or(""), options, code);
+    Unit made = make_module_unit(module->request, options, code);
+    const std::scoped_lock lock(m_mutex);
+    for (const auto& [id, bits] : m_constants)
+        made.request.specializations.push_back({id, fmt::format("{}{}", ir::Specialization::raw_mark, bits)});
+    return made;
 }
 
 Ref<Executable> Program::executable() const {

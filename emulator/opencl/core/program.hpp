@@ -13,8 +13,9 @@ class Executable {
 public:
     Executable(ir::Compilation compiled, bool needs_uniform);
 
-    /// The kernel with `count` parameters: after its own come those for indirect pointers.
-    const ir::Kernel& widened(const ir::Kernel* kernel, std::size_t count);
+    /// The kernel with `count` parameters: after its own come those for indirect pointers, or one for all of the
+    /// host's memory.
+    const ir::Kernel& widened(const ir::Kernel* kernel, std::size_t count, bool is_host);
     /// The kernel as an engine runs it. For commands alone, which hold the device's lock.
     const runtime::Kernel& launcher(const ir::Kernel& kernel);
 
@@ -37,14 +38,19 @@ struct Build {
 };
 
 /// Faults of the source are in the result. Its binary has a copy of each included file.
-Build compile(Unit unit, cl_program_binary_type type);
+/// `earlier` serves if it has the same request.
+Build compile(Unit unit, cl_program_binary_type type, const std::optional<ir::Compilation>& earlier);
 Build link(std::vector<Unit> units, cl_program_binary_type type);
+
+/// Of SPIR-V. Says why and throws if it is refused.
+ir::Compilation read_module(std::string bytes);
 
 /// Where a program finds the headers of clCompileProgram.
 inline constexpr const char* header_folder = "/<headers>";
 
 struct Program : Member<Kind::Program, cl_program> {
     std::optional<std::string> source;
+    std::optional<ir::Compilation> module; ///< With its constants at their defaults.
     std::optional<Binary> loaded;
     std::atomic<unsigned> kernels = 0;
 
@@ -56,12 +62,16 @@ struct Program : Member<Kind::Program, cl_program> {
         const std::scoped_lock lock(m_mutex);
         m_build = std::make_shared<Build>(std::move(build));
     }
+    void specialize(std::uint32_t id, std::span<const std::byte> value);
+    /// Its source or module with these options, or else an Error with `code`.
+    Unit unit(std::string_view options, cl_int code) const;
     /// Throws if there is none.
     Ref<Executable> executable() const;
 
 private:
     mutable std::mutex m_mutex;
     Ref<const Build> m_build = std::make_shared<Build>();
+    std::map<std::uint32_t, std::uint64_t> m_constants;
 };
 
 /// The request that compiles all units together.

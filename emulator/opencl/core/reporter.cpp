@@ -89,7 +89,7 @@ void say(std::string_view message) {
 }
 
 void report_finding(report::Diagnostic finding, std::string_view kernel,
-                    const std::function<void(report::Diagnostic&)>& complete) {
+                    const std::function<void(report::Diagnostic&)>& complete, bool is_general) {
     std::string cause = fmt::format("{} {} {}", kernel, finding.kind, finding.variant);
     // Hosts generate many variants of a program, so a place goes by its text. Of the labels after the first, only a
     // race's do not depend on the data.
@@ -98,6 +98,7 @@ void report_finding(report::Diagnostic finding, std::string_view kernel,
         if (places.empty() || finding.kind == "data-race")
             places.insert(fmt::format(" {}:{}:{}", label.line, label.column, label.source_line));
     for (const std::string& place : places) cause += place;
+    if (is_general) cause = finding.variant;
     add(std::move(cause), std::move(finding), complete);
 }
 

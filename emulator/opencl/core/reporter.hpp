@@ -14,8 +14,9 @@ inline thread_local const char* current_call = "";
 void say(std::string_view message);
 
 /// `complete` is called only if the finding is to be shown.
+/// One that `is_general` is shown once, whatever its kernel and place.
 void report_finding(report::Diagnostic finding, std::string_view kernel,
-                    const std::function<void(report::Diagnostic&)>& complete);
+                    const std::function<void(report::Diagnostic&)>& complete, bool is_general);
 /// For a fault of the host. `kernel` is the one that it launches, if any. Suppressions apply here.
 void report_host_fault(report::Diagnostic finding, const std::string& kernel = {});
 void report_use_after_release(const std::string& object);

@@ -1,0 +1,102 @@
+// libFuzzer's entry for each of ki-emu's readers; $KI_READER names one. Any input may be refused, and none may crash.
+#include "frontend/compile.hpp"
+#include "ir/disassemble.hpp"
+#include "ir/error.hpp"
+#include "ir/serialize.hpp"
+#include "ki-emu/arguments.hpp"
+#include "ki-emu/npy.hpp"
+#include "ki-emu/sim.hpp"
+#include "runtime/files.hpp"
+
+#include <map>
+
+namespace {
+
+using namespace ki;
+
+constexpr const char* source = R"(typedef struct { char a; float3 b; long c[2]; } Mixed;
+kernel void k(global int *a, global float3 *b, local half *c, short2 d, global Mixed *e, double f, Mixed g,
+              read_only image2d_array_t h, sampler_t i) {})";
+
+const ir::Kernel& kernel() {
+    static const ir::Compilation compiled = frontend::compile({.path = "k.cl", .source = source});
+    return compiled.program.kernels.at(0);
+}
+
+void refusing(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const BadInput&) {
+    } catch (const Unsupported&) {
+    } catch (const std::bad_alloc&) {
+    } catch (const std::filesystem::filesystem_error&) {}
+}
+
+/// A size that only takes long to fill, or a path to one of the machine's own files.
+bool is_pointless(std::string_view text) {
+    constexpr std::size_t max_digits = 6;
+    std::size_t digits = 0;
+    for (const char letter : text)
+        if ((digits =
+                 letter == 'x' ? digits : (std::isxdigit(static_cast<unsigned char>(letter)) != 0 ? digits + 1 : 0)) ==
+            max_digits)
+            return text.size() < 19 || text.find("9999999999999") == std::string_view::npos;
+    return text.find("@/") != std::string_view::npos || text.find("..") != std::string_view::npos;
+}
+
+void read_bytecode(const std::string& bytes) {
+    const ir::Compilation compilation = ir::read_compilation(bytes);
+    for (const ir::Kernel& code : compilation.program.kernels) {
+        ir::disassemble(compilation.program, code);
+        const runtime::Kernel prepared(code, {});
+    }
+}
+
+void read_npy(const std::string& bytes) {
+    runtime::write_file("input.npy", bytes);
+    for (const ir::Parameter& parameter : kernel().parameters)
+        refusing([&] { cli::read_npy("input.npy", parameter.layout); });
+}
+
+void read_sim(const std::string& text) {
+    if (is_pointless(text) || text.find('/') != std::string::npos) return;
+    runtime::write_file("k.cl", source);
+    runtime::write_file("input.sim", text);
+    const cli::Options options = cli::load_sim("input.sim");
+    for (const cli::Assignment& argument : options.arguments)
+        for (const ir::Parameter& parameter : kernel().parameters)
+            refusing([&] { cli::sim_contents(parameter, argument.value); });
+}
+
+void read_specs(const std::string& text) {
+    if (is_pointless(text)) return;
+    const std::vector<std::string> usual{
+        "iota:64", "zeros:2", "local:2", "1,2", "zeros:1", "1", "1,2,3,4,5,6", "image:r:float:2x2x2", "0"};
+    for (std::size_t changed = 0; changed < usual.size(); ++changed) {
+        std::vector<cli::Assignment> all;
+        for (const std::string& spec : usual) all.push_back({std::to_string(all.size()), spec});
+        refusing([&] { cli::Arguments(kernel(), all, 0).add_trait(kernel(), {all[changed].name, text}); });
+        refusing([&] {
+            all[changed] = cli::parse_spec(all[changed].name + "=" + text, {});
+            const cli::Arguments arguments(kernel(), all, 0);
+        });
+    }
+}
+
+void read_spirv(const std::string& bytes) {
+    frontend::compile({.path = "k.spv", .source = bytes, .language = ir::Language::Spirv});
+}
+
+} // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    static const auto reader = std::map<std::string, void (*)(const std::string&)>{
+        {"bytecode", read_bytecode},
+        {"npy", read_npy},
+        {"sim", read_sim},
+        {"specs", read_specs},
+        {"spirv", read_spirv}}.at(std::getenv("KI_READER"));
+    refusing([&] { reader({data, size}); });
+    return 0;
+}
