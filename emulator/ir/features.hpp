@@ -22,6 +22,7 @@ inline constexpr std::array features{
     Feature{"cl_intel_required_subgroup_size", 100},
     Feature{"cl_khr_3d_image_writes"},
     Feature{"cl_khr_byte_addressable_store"},
+    Feature{"cl_khr_expect_assume", 100},
     Feature{"cl_khr_fp16"},
     Feature{"cl_khr_fp64"},
     Feature{"cl_khr_global_int32_base_atomics"},

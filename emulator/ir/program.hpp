@@ -85,7 +85,9 @@ inline constexpr std::uint64_t null_page = std::uint64_t{1} << 16U;
 /// A window's number is the object, then two bits for its address space.
 constexpr std::uint64_t address_of(ObjectId object, Space space) {
     const std::uint64_t window = (std::uint64_t{object} << 2U) | static_cast<std::uint64_t>(space);
-    return first_window + (window << window_bits) + (std::uint64_t{1} << (window_bits - 1));
+    // Objects also differ in the low 32 bits, which is all that some kernels keep of a difference.
+    const std::uint64_t stagger = std::uint64_t{object % 4096} << 16U;
+    return first_window + (window << window_bits) + (std::uint64_t{1} << (window_bits - 1)) + stagger;
 }
 
 enum class AtomicOp : std::uint8_t {

@@ -9,6 +9,9 @@ namespace {
 
 using Scope = OptionRow::Scope;
 
+constexpr const char* file_help =
+    "OpenCL C; C++ if it ends in .cpp, .cc, .cxx or .hpp; SPIR-V; LLVM IR; a capture; or Oclgrind's .sim";
+
 void add_options(CLI::App& app, Scope scope, std::vector<Given>& given) {
     for (const OptionRow& row : option_table()) {
         if (row.scope > scope) continue;
@@ -83,8 +86,7 @@ Command parse_command(std::vector<std::string> words) {
     std::string file;
     CLI::App* run = add_command("run", "Run a kernel and check it; a '// run: OPTIONS' comment in FILE gives defaults",
                                 Command::Kind::Run);
-    run->add_option("FILE", file, "OpenCL C; C++ if it ends in .cpp, .cc, .cxx or .hpp; a capture; or Oclgrind's .sim")
-        ->required();
+    run->add_option("FILE", file, file_help)->required();
     add_options(*run, Scope::Run, command.given);
     add_exec_options(
         *add_command("exec", "Run an OpenCL program, unmodified, and check all that it launches", Command::Kind::Exec),
@@ -94,7 +96,7 @@ Command parse_command(std::vector<std::string> words) {
     test->add_option("PATH", command.paths, "Kernels, or folders of them")->required();
     add_options(*test, Scope::Execute, command.given);
     CLI::App* disasm = add_command("disasm", "Show a file's bytecode", Command::Kind::Disasm);
-    disasm->add_option("FILE", file, "OpenCL C source, or C++ if it ends in .cpp, .cc, .cxx or .hpp")->required();
+    disasm->add_option("FILE", file, file_help)->required();
     add_options(*disasm, Scope::Compile, command.given);
     app.add_subcommand("conform", conform_help);
     app.add_subcommand("fuzz", fuzz_help);
