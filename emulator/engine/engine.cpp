@@ -3,11 +3,6 @@
 #include "engine/residents.hpp"
 
 namespace ki::engine {
-namespace {
-
-constexpr unsigned max_turns_since_divergence = 64;
-
-} // namespace
 
 Worker::Worker(const Launch& launch, std::uint32_t capacity, memory::PrivateLayout layout, std::size_t max_keys)
     : m_launch(launch), m_memory(launch.kernel, launch.bindings, capacity, layout, m_log),

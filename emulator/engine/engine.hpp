@@ -22,6 +22,7 @@ public:
 
     /// Runs the groups from `first` up to `end` in the schedule, unless the launch is stopped. Returns how many.
     std::uint64_t run(std::uint64_t first, std::uint64_t end);
+    report::Log& log() { return m_log; }
     report::Log take_log() { return std::move(m_log); }
 
 protected:

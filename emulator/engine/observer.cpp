@@ -55,7 +55,13 @@ void Observer::begin_group(std::uint64_t position, std::uint32_t items, std::uin
 
 void Observer::end_group() {
     if (!m_races) return;
-    for (report::Race& race : m_races->end_group()) {
+    m_races->end_group();
+    flush_races();
+}
+
+void Observer::flush_races() {
+    if (!m_races) return;
+    for (report::Race& race : m_races->take_races()) {
         for (report::Race::Side& side : race.sides)
             side.group = m_launch.schedule.group_at(side.group, ir::volume(m_launch.range.groups()));
         m_log.note({race.sides[0].site, report::Cause::Kind::Race, race.sides[1].site,
@@ -230,7 +236,7 @@ void Observer::execute(const ir::Instruction& instruction, Execution& execution)
         const Column flags = execution.operand(0);
         for (const std::uint32_t item : execution.items())
             m_races->order().fence(item, flags.get<std::uint32_t>(item), ir::fence_ordering(instruction.detail));
-    } else if (m_races) {
+    } else if (m_races && instruction.op != Op::Note) {
         const auto operand = [&](std::size_t index) {
             return execution.operand(index).get<std::uint64_t>(execution.items()[0]);
         };

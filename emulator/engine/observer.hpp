@@ -32,7 +32,7 @@ protected:
 /// Whether an engine hands an instruction that is no access to Observer::execute().
 constexpr bool is_for_observer(ir::Op op) {
     return op == ir::Op::Fence || op == ir::Op::Issue || op == ir::Op::Await || op == ir::Op::Declare ||
-           op == ir::Op::Defined || ir::is_shadow_access(op);
+           op == ir::Op::Note || op == ir::Op::Defined || ir::is_shadow_access(op);
 }
 
 class Observer {
@@ -49,6 +49,8 @@ public:
 
     void begin_group(std::uint64_t position, std::uint32_t items, std::uint32_t running);
     void end_group();
+    /// Logs the races so far, which otherwise wait for the end of the group.
+    void flush_races();
     /// `item` is one of those that have met.
     void note_meeting(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item);
 

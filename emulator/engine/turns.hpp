@@ -9,6 +9,7 @@
 namespace ki::engine {
 
 inline constexpr std::int32_t turn_length = 1 << 16;
+inline constexpr unsigned max_turns_since_divergence = 64;
 
 struct BackEdge {
     std::int32_t cost = 0; ///< Zero if the block does not jump back.

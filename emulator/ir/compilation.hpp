@@ -38,6 +38,7 @@ struct CompileRequest {
     std::vector<SourceFile> headers; ///< They hide the files at their paths.
     std::vector<CompileRequest> linked; ///< Further units, of any language but C++.
     std::vector<Specialization> specializations;
+    bool is_for_debugging = false; ///< See ir/debug_info.hpp.
 
     bool operator==(const CompileRequest&) const = default;
 };

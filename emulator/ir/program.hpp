@@ -9,6 +9,7 @@
 //  3. A value defined in a loop leaves it only as the argument of an edge.
 #pragma once
 
+#include "ir/debug_info.hpp"
 #include "ir/opcode.hpp"
 #include "ir/ordering.hpp"
 #include "ir/range.hpp"
@@ -217,11 +218,12 @@ struct Print {
 /// | Issue   | an event, the copy's number from 1 (I64)   |                              |                 |
 /// | Await   | an event (I64)                             |                              |                 |
 /// | Declare |                                            |                              | objects         |
+/// | Note    | see ir/debug_info.hpp                      |                              | debug.notes     |
 ///
 /// An async copy is a Barrier, an Issue, and accesses that are `is_async`. It is over once the group has met and an
 /// item has made an Await of its event. Declare starts a new life of a private object, in which nothing is written yet.
 ///
-/// The remaining opcodes are added by check/uninit/instrument.hpp, which describes them, and are never stored.
+/// The remaining opcodes are added in check/, which describes them, and are never stored.
 struct Instruction {
     Op op = Op::Add;
     Type type = Type::I32;
@@ -297,6 +299,7 @@ struct Kernel {
     std::vector<Barrier> barriers;
     std::vector<Print> prints;
     std::vector<Site> sites;
+    DebugInfo debug;
 
     /// Those that are no members.
     std::span<const Parameter> declared_parameters() const;

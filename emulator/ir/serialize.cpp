@@ -48,17 +48,23 @@ auto fields(Is<Terminator> auto& x) {
 }
 auto fields(Is<Block> auto& x) { return std::tie(x.parameters, x.instructions, x.terminator); }
 auto fields(Is<Preset> auto& x) { return std::tie(x.kind, x.value, x.bits, x.parameter, x.offset, x.size); }
+auto fields(Is<SourceType::Member> auto& x) { return std::tie(x.name, x.type, x.bit_offset, x.bits); }
+auto fields(Is<SourceType> auto& x) { return std::tie(x.kind, x.name, x.size, x.element, x.count, x.members); }
+auto fields(Is<SourceScope> auto& x) { return std::tie(x.parent, x.caller); }
+auto fields(Is<SourceVariable> auto& x) { return std::tie(x.name, x.type, x.scope, x.is_parameter); }
+auto fields(Is<Note> auto& x) { return std::tie(x.kind, x.index, x.scalars, x.relation); }
+auto fields(Is<DebugInfo> auto& x) { return std::tie(x.types, x.scopes, x.variables, x.notes); }
 auto fields(Is<Kernel> auto& x) {
     return std::tie(x.name, x.symbol, x.parameters, x.required_group_size[0], x.required_group_size[1],
                     x.required_group_size[2], x.required_sub_group_size, x.attributes, x.refusal, x.value_types,
-                    x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers, x.prints, x.sites);
+                    x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers, x.prints, x.sites, x.debug);
 }
 auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels); }
 auto fields(Is<Specialization> auto& x) { return std::tie(x.id, x.value); }
 auto fields(Is<Compilation::Specializable> auto& x) { return std::tie(x.id, x.size); }
 auto fields(Is<CompileRequest> auto& x) {
     return std::tie(x.path, x.source, x.standard, x.defines, x.include_paths, x.language, x.kernel, x.flags, x.headers,
-                    x.linked, x.specializations);
+                    x.linked, x.specializations, x.is_for_debugging);
 }
 auto fields(Is<Dependency> auto& x) { return std::tie(x.path, x.state, x.contents); }
 auto fields(Is<Compilation> auto& x) {

@@ -38,6 +38,7 @@ public:
         for (const Variable& variable : m_kernel.variables) check_site(variable.declaration);
         for (const Access& access : m_kernel.accesses) check(access);
         for (const Preset& preset : m_kernel.presets) check(preset);
+        check(m_kernel.debug);
 
         require(!m_kernel.blocks.empty() && m_kernel.blocks[0].parameters.empty(), "no proper entry block");
         for (m_block = 0; m_block < m_kernel.blocks.size(); ++m_block) check_shape(m_kernel.blocks[m_block].terminator);
@@ -274,6 +275,8 @@ private:
         } else if (instruction.op == Op::Issue || instruction.op == Op::Await) {
             expect_counts(instruction, instruction.op == Op::Issue ? 2 : 1, 0);
             use_all(instruction.operands, Type::I64);
+        } else if (instruction.op == Op::Note) {
+            check_note(instruction);
         } else if (instruction.op == Op::Declare) {
             expect_counts(instruction, 0, 0);
             require(instruction.detail < m_kernel.objects.size() &&
@@ -285,6 +288,33 @@ private:
             expect_counts(instruction, 1, 0);
             use_all(instruction.operands, Type::I32);
         }
+    }
+
+    void check_note(const Instruction& instruction) const {
+        const DebugInfo& debug = m_kernel.debug;
+        require(instruction.detail < debug.notes.size(), "unknown note");
+        const Note& note = debug.notes[instruction.detail];
+        require(at_most(note.kind, Note::Kind::Compare), "unknown kind of note");
+        const auto kind = static_cast<std::size_t>(note.kind);
+        const std::array<std::size_t, 4> operands{0, 1, std::size_t{1} + note.scalars, note.relation.empty() ? 0U : 2U};
+        const std::array<std::size_t, 4> indices{debug.scopes.size(), debug.variables.size(), 9, debug.types.size()};
+        expect_counts(instruction, operands[kind], 0);
+        require(note.index < indices[kind] && (note.kind != Note::Kind::Line || instruction.site != none),
+                "malformed note");
+        for (const ValueId operand : instruction.operands) use(operand);
+    }
+
+    void check(const DebugInfo& debug) const {
+        for (const SourceType& type : debug.types) {
+            require(at_most(type.kind, SourceType::Kind::Struct) && type.element < debug.types.size(),
+                    "malformed type");
+            for (const SourceType::Member& member : type.members)
+                require(member.type < debug.types.size() && member.bits <= 64, "malformed member");
+        }
+        for (std::size_t id = 1; id < debug.scopes.size(); ++id)
+            require(debug.scopes[id].parent < id && debug.scopes[id].caller < id, "scope is not within earlier ones");
+        for (const SourceVariable& variable : debug.variables)
+            require(variable.type < debug.types.size() && variable.scope < debug.scopes.size(), "malformed variable");
     }
 
     void check_barrier(const Instruction& instruction) const {

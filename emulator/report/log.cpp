@@ -50,6 +50,14 @@ std::vector<Finding> Log::findings() const {
     return findings;
 }
 
+std::string Log::take_output() {
+    flush_prints();
+    std::string text = output();
+    m_output.clear();
+    m_stretches.clear();
+    return text;
+}
+
 std::string Log::output() const {
     std::vector<Stretch> stretches = m_stretches;
     std::ranges::sort(stretches, {}, &Stretch::first_group);

@@ -57,9 +57,12 @@ public:
 
     void merge(Log other);
 
+    std::size_t causes() const { return m_findings.size(); }
     std::vector<Finding> findings() const;
     const std::optional<Interruption>& interruption() const { return m_interruption; }
     std::string output() const;
+    /// All that was printed since the last call.
+    std::string take_output();
 
 private:
     /// The output of consecutive groups.

@@ -139,7 +139,8 @@ Kernel::Kernel(const ir::Kernel& code, Settings settings) : m_settings(std::move
 
 Kernel::~Kernel() = default;
 
-Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> arguments, Control& control) const {
+Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> arguments, Control& control,
+                       const Driver& driver) const {
     const ir::Kernel& code = m_prepared->code;
     check_range(range);
     check_arguments(code, range, arguments);
@@ -167,7 +168,7 @@ Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> argumen
         launch.schedule.may_groups_wait = launch.waits == nullptr || waits.can_wait_for_other_groups();
     }
 
-    Outcome outcome = run_groups(*m_engine, launch, m_settings.threads, control);
+    Outcome outcome = driver ? driver(*m_engine, launch) : run_groups(*m_engine, launch, m_settings.threads, control);
     if (races) outcome.shadow_size = races->shadow.size();
     return outcome;
 }

@@ -7,6 +7,7 @@
 #include "report/finding.hpp"
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -75,7 +76,10 @@ public:
     Kernel& operator=(const Kernel&) = delete;
     ~Kernel();
 
-    Outcome launch(const ir::Range& range, std::span<const Argument> arguments, Control& control) const;
+    /// Runs the groups in place of run_groups().
+    using Driver = std::function<Outcome(const engine::Engine&, engine::Launch&)>;
+    Outcome launch(const ir::Range& range, std::span<const Argument> arguments, Control& control,
+                   const Driver& driver = {}) const;
 
 private:
     Settings m_settings;

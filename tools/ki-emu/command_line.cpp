@@ -98,6 +98,7 @@ Command parse_command(std::vector<std::string> words) {
     CLI::App* disasm = add_command("disasm", "Show a file's bytecode", Command::Kind::Disasm);
     disasm->add_option("FILE", file, file_help)->required();
     add_options(*disasm, Scope::Compile, command.given);
+    app.add_subcommand("debug", debug_help);
     app.add_subcommand("conform", conform_help);
     app.add_subcommand("fuzz", fuzz_help);
     add_command("info", "Show the device, instruction sets and versions", Command::Kind::Info);

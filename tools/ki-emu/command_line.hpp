@@ -16,7 +16,8 @@ struct Command {
     std::string help;
 };
 
-/// The commands that ki-conform carries out.
+/// The commands that ki-debug and ki-conform carry out.
+inline constexpr const char* debug_help = "Step through the work-items of a group, and ask why they parted";
 inline constexpr const char* conform_help = "Test a back end against the rules of KernelIntrinsics";
 inline constexpr const char* fuzz_help =
     "Compare a back end with the emulator on generated kernels, and reduce what differs";

@@ -53,9 +53,8 @@ void show_info() {
     row("cache", compiler.cache_folder.empty() ? "none" : compiler.cache_folder.string());
 }
 
-[[noreturn]] void become_ki_conform(char** argv) {
-    const std::filesystem::path program =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("ki-conform");
+[[noreturn]] void become(const char* name, char** argv) {
+    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
     execv(program.c_str(), argv);
     throw Unsupported(fmt::format("cannot start '{}': {}; 'tools/dev build' builds it", program.string(),
                                   std::generic_category().message(errno)));
@@ -94,7 +93,8 @@ int main(int argc, char** argv) {
     bool is_json = cli::asks_for_json(words);
     cli::Result result;
     cli::catch_errors(result, [&] {
-        if (!words.empty() && (words[0] == "conform" || words[0] == "fuzz")) become_ki_conform(argv);
+        if (!words.empty() && (words[0] == "conform" || words[0] == "fuzz")) become("ki-conform", argv);
+        if (!words.empty() && words[0] == "debug") become("ki-debug", argv);
         result.status = execute(cli::parse_command(words), is_json);
     });
     if (!result.error.empty()) {

@@ -261,9 +261,12 @@ void RaceDetector::compact(std::uintptr_t address) {
     cursor.close(cell, records);
 }
 
-std::vector<report::Race> RaceDetector::end_group() {
+void RaceDetector::end_group() {
     for (const std::uintptr_t address : m_crowded) compact(address);
     m_crowded.clear();
+}
+
+std::vector<report::Race> RaceDetector::take_races() {
     std::vector<report::Race> races;
     for (const auto& [cause, race] : m_races) races.push_back(race);
     m_races.clear();

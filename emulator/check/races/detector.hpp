@@ -51,8 +51,9 @@ public:
     void note_atomic(const Batch& single, const ir::Access& access, Touch touch, bool has_failed, bool is_watched,
                      std::optional<Order::Atomic>& ordered);
 
-    /// Ends a group, and returns one race for each pair of sites. Their groups are places in the launch's order.
-    std::vector<report::Race> end_group();
+    void end_group();
+    /// One for each pair of sites. Their groups are places in the launch's order.
+    std::vector<report::Race> take_races();
 
 private:
     /// What stays the same through a batch.

@@ -76,12 +76,22 @@ private:
             follow_barrier(instruction);
             return;
         }
+        if (instruction.op == Op::Note) {
+            m_out.push_back(with_origins(instruction));
+            return;
+        }
         if (ir::is_access(instruction.op)) follow_access(instruction);
         else if (instruction.op == Op::Print) require(instruction.operands, Use::Print, instruction.site);
         else if (!ir::is_pure(instruction.op) && instruction.op != Op::Bound)
             require(instruction.operands, Use::Argument, instruction.site);
         m_out.push_back(instruction);
         if (ir::is_pure(instruction.op)) m_shadows.follow(instruction);
+    }
+
+    ir::Instruction with_origins(ir::Instruction note) {
+        for (std::size_t i = 1; i <= m_kernel.debug.notes[note.detail].scalars; ++i)
+            note.operands.push_back(m_shadows.origin(note.operands[i]));
+        return note;
     }
 
     void follow_access(const ir::Instruction& instruction) {
