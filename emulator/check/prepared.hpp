@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/deadlock/waits.hpp"
+#include "check/profile.hpp"
 #include "check/races/plan.hpp"
 #include "check/selection.hpp"
 #include "check/uninit/instrument.hpp"
@@ -9,9 +10,9 @@
 namespace ki::check {
 
 struct Prepared {
-    Prepared(ir::Kernel original, Selection selection)
-        : code(std::move(original)), sources(selection.uninit ? std::optional(instrument(code)) : std::nullopt),
-          waits(code) {
+    Prepared(ir::Kernel original, Selection selection, bool is_profiled)
+        : code(std::move(original)), stretches(is_profiled ? add_counts(code) : std::vector<Stretch>()),
+          sources(selection.uninit ? std::optional(instrument(code)) : std::nullopt), waits(code) {
         if (selection.races) races.emplace(code);
     }
     Prepared(const Prepared&) = delete;
@@ -20,6 +21,7 @@ struct Prepared {
 
     /// It has the sites, objects and variables of the original.
     ir::Kernel code;
+    std::vector<Stretch> stretches; ///< Empty without a profile.
     std::optional<Sources> sources;
     Waits waits;
     std::optional<RacePlan> races;

@@ -24,7 +24,7 @@ std::uint64_t Worker::run(std::uint64_t first, std::uint64_t end) {
                                m_group.items() - static_cast<std::uint32_t>(m_padding.size()));
         run_group();
         m_observer.end_group();
-        m_log.flush_prints();
+        m_log.end_group();
         for (unsigned d = 0; d < 3 && ++id[d] == groups[d]; ++d) id[d] = 0;
     }
     return m_position - first;

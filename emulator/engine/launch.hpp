@@ -9,6 +9,7 @@
 
 namespace ki::check {
 struct SharedRaces;
+struct SharedProfile;
 class BufferDefinedness;
 } // namespace ki::check
 
@@ -23,6 +24,7 @@ struct Launch {
     std::vector<memory::Binding> bindings; ///< One per object.
     const std::atomic<bool>& stop;
     Schedule schedule;
+    bool is_traced = false; ///< Whether logs keep a report::History.
 
     // Each is null if its check is not made.
     check::SharedRaces* races = nullptr;
@@ -30,6 +32,7 @@ struct Launch {
     const check::Sources* sources = nullptr;
     const check::Waits* waits = nullptr;
     Residents* residents = nullptr;
+    check::SharedProfile* profile = nullptr;
 };
 
 } // namespace ki::engine

@@ -1,8 +1,10 @@
 #include "engine/observer.hpp"
 
+#include "check/profile.hpp"
 #include "check/races/detector.hpp"
 #include "check/uninit/definedness.hpp"
 #include "ops/atomic.hpp"
+#include "report/history.hpp"
 
 namespace ki::engine {
 namespace {
@@ -30,6 +32,9 @@ Observer::Observer(const Launch& launch, std::uint32_t capacity, memory::Address
         m_definedness =
             std::make_unique<check::Definedness>(launch.kernel, memory, *launch.buffers, *launch.sources, log);
     if (launch.waits != nullptr) m_probe = std::make_unique<check::Probe>(*launch.waits, capacity);
+    if (launch.profile != nullptr)
+        m_profiler = std::make_unique<check::Profiler>(*launch.profile, launch.range.sub_group_size);
+    if (launch.is_traced) log.trace(ir::volume(launch.range.groups()));
     for (const ir::Block& block : launch.kernel.blocks) {
         for (const ir::Instruction& instruction : block.instructions) {
             if (!ir::is_access(instruction.op)) continue;
@@ -41,6 +46,7 @@ Observer::Observer(const Launch& launch, std::uint32_t capacity, memory::Address
             if (m_races &&
                 (launch.races->plan.accesses[instruction.detail] || (is_atomic && m_races->order().has_atomic_order())))
                 want = Want::Always;
+            if (m_profiler && access.object == ir::none) want = Want::Always;
         }
     }
 }
@@ -51,6 +57,7 @@ void Observer::begin_group(std::uint64_t position, std::uint32_t items, std::uin
     if (m_races) m_races->order().begin_group(position, items);
     if (m_definedness) m_definedness->begin_group(running);
     if (m_probe) m_probe->begin_group();
+    if (m_profiler) m_profiler->begin_group(items);
 }
 
 void Observer::end_group() {
@@ -72,6 +79,10 @@ void Observer::flush_races() {
 
 void Observer::note_meeting(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item) {
     if (m_races && barrier.is_fence) m_races->order().meet(barrier, flags, item);
+}
+
+void Observer::trace_meeting(const ir::Barrier& barrier) {
+    m_log.history().note_meeting(barrier, m_races ? m_races->order().time() : 0);
 }
 
 template <class Visit>
@@ -170,6 +181,7 @@ void Observer::make_atomics(const ir::Instruction& instruction, const Batch& bat
 
 bool Observer::observe(const ir::Instruction& instruction, Execution& execution) {
     for_each_batch(instruction, instruction.op, execution, [&](const Batch& batch) {
+        if (m_profiler) m_profiler->count(instruction, m_launch.kernel.accesses[instruction.detail], batch);
         if (instruction.op == Op::Load) observe_load(instruction, batch);
         else if (instruction.op == Op::Store) observe_store(instruction, batch, execution);
         else if (instruction.type == ir::Type::I64) make_atomics<std::uint64_t>(instruction, batch, execution);
@@ -228,6 +240,8 @@ void Observer::execute(const ir::Instruction& instruction, Execution& execution)
             if (const auto origin = origins.get<check::Origin>(item); origin != 0)
                 m_definedness->report(
                     item, {static_cast<report::UndefinedUse::Use>(instruction.detail), instruction.site}, origin);
+    } else if (instruction.op == Op::Count) {
+        m_profiler->count(instruction.detail, execution.items());
     } else if (instruction.op == Op::Declare) {
         if (m_definedness) m_definedness->declare(instruction.detail, execution.items());
     } else if (instruction.op == Op::Fence) {

@@ -10,6 +10,7 @@
 namespace ki::check {
 class RaceDetector;
 class Definedness;
+class Profiler;
 } // namespace ki::check
 
 namespace ki::engine {
@@ -32,7 +33,7 @@ protected:
 /// Whether an engine hands an instruction that is no access to Observer::execute().
 constexpr bool is_for_observer(ir::Op op) {
     return op == ir::Op::Fence || op == ir::Op::Issue || op == ir::Op::Await || op == ir::Op::Declare ||
-           op == ir::Op::Note || op == ir::Op::Defined || ir::is_shadow_access(op);
+           op == ir::Op::Note || op == ir::Op::Defined || op == ir::Op::Count || ir::is_shadow_access(op);
 }
 
 class Observer {
@@ -53,6 +54,11 @@ public:
     void flush_races();
     /// `item` is one of those that have met.
     void note_meeting(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item);
+    /// For when the whole group has met, after note_meeting().
+    void note_group_meeting(const ir::Barrier& barrier) {
+        m_log.flush_prints();
+        if (m_log.is_traced()) trace_meeting(barrier);
+    }
 
     /// Of an access that ir::Access::is_observed.
     bool wants(std::uint32_t access) const {
@@ -68,6 +74,7 @@ private:
     /// Leaves out the items at fault, and zeroes their results unless the engine is still to make the access.
     template <class Visit>
     void for_each_batch(const ir::Instruction& instruction, ir::Op op, Execution& execution, Visit visit);
+    void trace_meeting(const ir::Barrier& barrier);
     bool is_watched(const ir::Instruction& instruction, const check::Batch& batch) const;
     void note_poll(const ir::Instruction& instruction, const check::Batch& batch);
     void observe_load(const ir::Instruction& instruction, const check::Batch& batch);
@@ -83,6 +90,7 @@ private:
     std::unique_ptr<check::RaceDetector> m_races;
     std::unique_ptr<check::Definedness> m_definedness;
     std::unique_ptr<check::Probe> m_probe;
+    std::unique_ptr<check::Profiler> m_profiler;
 };
 
 } // namespace ki::engine

@@ -28,7 +28,7 @@ void Scheduler::run_group() {
         const sync::Rendezvous::Release release = m_rendezvous.release();
         for (const std::uint32_t id : release.items) m_items[id].is_runnable = can_run = true;
         if (release.is_whole_group) {
-            m_log.flush_prints();
+            m_observer.note_group_meeting(*release.barrier);
             on_meeting(false);
         }
         if (back != nullptr && is_deadlocked(*back)) {

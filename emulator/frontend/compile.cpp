@@ -16,7 +16,7 @@ namespace ki::frontend {
 namespace {
 
 /// A function passed as an argument is called through a pointer until that is in a register.
-void inline_passed_functions(llvm::Function& function) {
+void inline_passed_functions(llvm::Function& function, const std::function<void()>& prepare) {
     constexpr int max_depth = 64;
     const auto is_indirect = [](const llvm::Instruction& instruction) {
         const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
@@ -24,6 +24,7 @@ void inline_passed_functions(llvm::Function& function) {
     };
     for (int depth = 0; llvm::any_of(llvm::instructions(function), is_indirect); ++depth) {
         if (depth == max_depth) throw Unsupported("it is recursive through a pointer, which kernels may not be");
+        prepare();
         promote_variables(function);
         if (!inline_calls(function)) return;
     }
@@ -40,7 +41,8 @@ void add_argument_info(const llvm::Function& function, ir::Kernel& kernel) {
 }
 
 ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& source, const SourceIndex& index,
-                          ir::Language language) {
+                          const ir::CompileRequest& request) {
+    const ir::Language language = request.language;
     ir::Kernel declaration = declared.kernel;
     add_argument_info(source, declaration);
     try {
@@ -53,13 +55,17 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
                               ", and ki-emu has the powers of two up to 64");
         llvm::Function& flat = flatten(source);
         llvm::Function& function = language == ir::Language::Cpp ? bind_arguments(flat, declaration) : flat;
-        inline_passed_functions(function);
+        const auto add_notes = [&] {
+            if (request.is_for_debugging) note_variables(function, index);
+        };
+        inline_passed_functions(function, add_notes);
         expand_images(function);
         expand_async_copies(function);
         expand_compare_exchanges(function);
         mark_barriers(function, Marked::OfAllItems);
         normalize_branches(function, index);
         mark_barriers(function, Marked::OfActiveItems);
+        add_notes();
         promote_variables(function);
         ir::Kernel kernel = declaration;
         for (const unsigned number : declared.untyped)
@@ -68,7 +74,7 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         mark_declarations(whole);
         resolve_memory_builtins(whole);
         expand_block_operations(whole);
-        lower(whole, index, index.find(declared.end), kernel);
+        lower(whole, index, index.find(declared.end), request.is_for_debugging, kernel);
         ir::remove_dead_code(kernel);
         whole.eraseFromParent();
         return kernel;
@@ -98,7 +104,7 @@ ir::Compilation compile(const ir::CompileRequest& request) {
     for (const KernelDeclaration& declared : parsed.kernels)
         if (llvm::Function* function = parsed.module->getFunction(declared.symbol);
             function && !function->isDeclaration())
-            result.program.kernels.push_back(compile_kernel(declared, *function, parsed.index, request.language));
+            result.program.kernels.push_back(compile_kernel(declared, *function, parsed.index, request));
     result.program.files = parsed.index.files();
     ir::verify(result.program);
     result.status = ir::Compilation::Status::Compiled;

@@ -2,6 +2,7 @@
 
 #include "frontend/block_order.hpp"
 #include "frontend/calls.hpp"
+#include "frontend/notes.hpp"
 #include "frontend/passes/passes.hpp"
 #include "ir/error.hpp"
 
@@ -20,15 +21,19 @@ public:
           m_order(order_blocks(function)), m_builder(kernel, m_order.places), m_sites(index, kernel),
           m_objects(function, m_builder, m_sites), m_values(m_layout, m_builder, m_objects) {}
 
-    void run(const SourceIndex::Entry* end) {
+    void run(const SourceIndex::Entry* end, bool is_for_debugging) {
         m_end = end;
+        std::optional<Notes> notes;
+        if (is_for_debugging) notes.emplace(m_index, m_sites, m_builder, m_values);
         for (const llvm::Argument& argument : m_function.args()) lower(argument);
         for (ir::BlockId id = 0; id < m_order.blocks.size(); ++id) {
             m_builder.enter(id);
+            if (notes) notes->enter(*m_order.blocks[id]);
             for (const Instruction& instruction : *m_order.blocks[id]) {
                 const ir::SiteId site = m_sites.of(instruction.getDebugLoc());
                 m_builder.set_site(site);
                 try {
+                    if (notes) notes->precede(instruction);
                     if (instruction.isTerminator()) m_kernel.blocks[id].terminator = terminator(instruction, id, site);
                     else lower(instruction, id);
                 } catch (const Unsupported& lack) {
@@ -60,7 +65,7 @@ private:
     }
 
     void lower(const Instruction& instruction, ir::BlockId block) {
-        if (isa<AllocaInst>(instruction)) return;
+        if (isa<AllocaInst>(instruction) || is_note(instruction)) return;
         if (isa<PHINode>(instruction)) {
             Numbers parameters;
             for (const NumberType type : scalars_of(instruction.getType()))
@@ -195,8 +200,9 @@ private:
 
 } // namespace
 
-void lower(Function& function, const SourceIndex& index, const SourceIndex::Entry* end, ir::Kernel& kernel) {
-    Lowering(function, index, kernel).run(end);
+void lower(Function& function, const SourceIndex& index, const SourceIndex::Entry* end, bool is_for_debugging,
+           ir::Kernel& kernel) {
+    Lowering(function, index, kernel).run(end, is_for_debugging);
 }
 
 } // namespace ki::frontend

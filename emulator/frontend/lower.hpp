@@ -9,6 +9,7 @@ namespace ki::frontend {
 
 /// Adds the code of `function`, which has been through frontend/passes, to a kernel that has only its signature.
 /// `end` is the kernel's closing brace.
-void lower(llvm::Function& function, const SourceIndex& index, const SourceIndex::Entry* end, ir::Kernel& kernel);
+void lower(llvm::Function& function, const SourceIndex& index, const SourceIndex::Entry* end, bool is_for_debugging,
+           ir::Kernel& kernel);
 
 } // namespace ki::frontend

@@ -224,6 +224,11 @@ const SourceIndex::Entry* SourceIndex::find(const Point& point) const {
                                                                                                    : &found->second;
 }
 
+bool SourceIndex::covers(llvm::StringRef file) const {
+    const auto found = m_points.lower_bound({normalized(file), 0, 0});
+    return found != m_points.end() && get<0>(found->first) == normalized(file);
+}
+
 const SourceIndex::Entry* SourceIndex::find_variable(llvm::StringRef file, unsigned line, llvm::StringRef name) const {
     const auto found = m_variables.find({normalized(file), line, name.str()});
     return found == m_variables.end() ? nullptr : &found->second;

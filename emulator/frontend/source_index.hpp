@@ -45,6 +45,8 @@ public:
     const Entry* find(const Point& point) const;
     const Entry* find_variable(llvm::StringRef file, unsigned line, llvm::StringRef name) const;
 
+    /// Whether a file has code that is indexed.
+    bool covers(llvm::StringRef file) const;
     bool is_listed(const llvm::DILocation* location) const;
 
     /// The main file is first.

@@ -56,6 +56,7 @@ struct Diagnostic {
     std::vector<Note> notes;
     std::string variant; ///< A sub-kind, if it has one.
     std::string object; ///< The buffer or array that it is about, if there is one.
+    std::string picture; ///< For the page only: JSON from report/picture.hpp.
 };
 
 } // namespace ki::report

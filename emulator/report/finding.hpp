@@ -4,6 +4,8 @@
 #include "ir/program.hpp"
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <variant>
@@ -91,6 +93,7 @@ struct Race {
         bool is_write = false;
         std::uint64_t group = 0;
         std::uint32_t item = 0;
+        std::uint32_t time = 0; ///< On its group's clock in the race checker.
     };
 
     std::array<Side, 2> sides; ///< The first is a write.
@@ -147,18 +150,30 @@ struct Deadlock {
     std::uint64_t unstarted_groups = 0; ///< For want of room, as all that run are stuck.
 };
 
+struct Spread;
+
 /// One cause, shown by its occurrence in the lowest group and item.
 struct Finding {
-    std::variant<BadAccess, BadIndex, Divergence, Unreachable, Race, UndefinedUse, Deadlock> detail;
+    using Detail = std::variant<BadAccess, BadIndex, Divergence, Unreachable, Race, UndefinedUse, Deadlock>;
+
+    Detail detail;
     std::uint64_t group = 0;
     std::uint32_t item = 0;
     std::uint64_t count = 0;
+    std::shared_ptr<const Spread> spread; ///< Only in a traced launch; see report/history.hpp.
+};
+
+/// The barriers and collectives that a whole group has passed.
+struct Meetings {
+    std::uint64_t count = 0;
+    std::map<std::uint64_t, const ir::Barrier*> shown; ///< Those worth showing, by their number from 0.
 };
 
 /// Where the items of a group were when the launch was stopped.
 struct Interruption {
     std::uint64_t group = 0;
     std::vector<Party> parties;
+    Meetings meetings; ///< Only in a traced launch.
 };
 
 } // namespace ki::report

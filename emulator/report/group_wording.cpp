@@ -189,6 +189,10 @@ constexpr std::array explanations{
 
 } // namespace
 
+std::string activity_among(const Draft& draft, const std::vector<Party>& parties, const Party& party) {
+    return activity(draft, party, shows_flags(parties));
+}
+
 Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t count) {
     const Party& first = divergence.parties[0];
     label_parties(draft, divergence.parties);

@@ -1,5 +1,7 @@
 #include "report/json.hpp"
 
+#include "report/text.hpp"
+
 #include <nlohmann/json.hpp>
 
 namespace ki::report {
@@ -23,14 +25,54 @@ Json render_json(const Diagnostic& diagnostic) {
     return object;
 }
 
-Json render_verdict(Json findings, const std::string& error, std::uint64_t suppressed, std::uint64_t omitted) {
-    const char* verdict = findings.empty() ? "clean" : "findings";
-    Json object{{"version", 1}, {"status", error.empty() ? verdict : "error"}};
-    if (!error.empty()) object["error"] = error;
-    object["findings"] = std::move(findings);
-    object["suppressed"] = suppressed;
-    object["omitted"] = omitted;
+Json render_json(const Profile& profile) {
+    const auto by_space = [](const Work::Bytes& bytes) {
+        Json object;
+        for (std::size_t space = 0; space < bytes.size(); ++space)
+            object[std::string(name(static_cast<ir::Space>(space)))] = bytes[space];
+        return object;
+    };
+    const auto with_counts = [&](Json object, const Work& work) {
+        object["instructions"] = work.instructions;
+        if (profile.has_lanes && work.lanes != 0) object["active_lanes"] = work.active_share();
+        object["barriers"] = work.barriers;
+        object["read"] = by_space(work.read);
+        object["written"] = by_space(work.written);
+        return object;
+    };
+    Json lines = Json::array();
+    for (const Profile::File& file : profile.files)
+        for (const auto& [line, work] : file.lines)
+            lines.push_back(with_counts({{"file", file.source.path}, {"line", line}}, work));
+    return {{"kernel", profile.kernel},
+            {"launches", profile.launches},
+            {"total", with_counts(Json::object(), profile.total())},
+            {"lines", std::move(lines)}};
+}
+
+Json render_verdict(const Summary& summary) {
+    const char* verdict = summary.findings.empty() ? "clean" : "findings";
+    Json object{{"version", 1}, {"status", summary.error.empty() ? verdict : "error"}};
+    if (!summary.error.empty()) object["error"] = summary.error;
+    object["findings"] = Json::array();
+    for (const Diagnostic& finding : summary.findings) object["findings"].push_back(render_json(finding));
+    object["suppressed"] = summary.suppressed;
+    object["omitted"] = summary.omitted;
+    for (const Profile& profile : summary.profiles) object["profile"].push_back(render_json(profile));
     return object;
+}
+
+Utf16Span utf16_span(const Label& label) {
+    const auto units_in = [&](std::size_t bytes) {
+        // The way through JSON replaces what is not UTF-8 just as in the text that the reader gets.
+        const std::string valid = Json::parse(json_text(label.source_line.substr(0, bytes))).get<std::string>();
+        std::size_t units = bytes - std::min(bytes, label.source_line.size());
+        for (const char byte : valid)
+            if (!continues_character(byte)) units += static_cast<unsigned char>(byte) >= 0xf0U ? 2 : 1;
+        return units;
+    };
+    const std::size_t start = std::max(label.column, 1U) - 1;
+    return {units_in(start), units_in(start + label.length)};
 }
 
 std::string json_text(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }

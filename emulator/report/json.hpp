@@ -1,7 +1,7 @@
 // Renders results as JSON.
 #pragma once
 
-#include "report/diagnostic.hpp"
+#include "report/summary.hpp"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -10,9 +10,18 @@ namespace ki::report {
 /// An element of "findings".
 nlohmann::ordered_json render_json(const Diagnostic& diagnostic);
 
-/// The fields that start every result. `error` is empty if there was none.
-nlohmann::ordered_json render_verdict(nlohmann::ordered_json findings, const std::string& error,
-                                      std::uint64_t suppressed, std::uint64_t omitted);
+/// An element of "profile".
+nlohmann::ordered_json render_json(const Profile& profile);
+
+/// The fields that start every result.
+nlohmann::ordered_json render_verdict(const Summary& summary);
+
+/// A label's stretch of its line in UTF-16 code units from 0, as JavaScript and SARIF count.
+struct Utf16Span {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+Utf16Span utf16_span(const Label& label);
 
 /// On one line. Bytes that are not UTF-8 are replaced.
 std::string json_text(const nlohmann::ordered_json& value);

@@ -1,8 +1,22 @@
 #include "report/log.hpp"
 
+#include "report/history.hpp"
+
 #include <algorithm>
 
 namespace ki::report {
+
+void Log::trace(std::uint64_t groups) { m_history = std::make_shared<History>(groups); }
+
+void Log::note_traced(Cause cause, std::uint32_t item, const std::function<Finding::Detail()>& describe) {
+    m_history->note(cause, m_group, item, describe);
+}
+
+void Log::end_traced_group() { m_history->end_group(); }
+
+void Log::note_interruption(std::vector<Party> parties) {
+    m_interruption = {m_group, std::move(parties), is_traced() ? m_history->meetings_around({}) : Meetings{}};
+}
 
 void Log::print(std::uint32_t item, std::string text) {
     if (text.empty()) return;
@@ -41,12 +55,17 @@ void Log::merge(Log other) {
     for (const Stretch& stretch : other.m_stretches)
         m_stretches.push_back({stretch.first_group, m_output.size() + stretch.begin, stretch.size});
     m_output += other.m_output;
+    if (!is_traced()) m_history = std::move(other.m_history);
+    else if (other.is_traced()) m_history->merge(std::move(*other.m_history));
 }
 
 std::vector<Finding> Log::findings() const {
     std::vector<Finding> findings;
     findings.reserve(m_findings.size());
-    for (const auto& [cause, finding] : m_findings) findings.push_back(finding);
+    for (const auto& [cause, finding] : m_findings) {
+        findings.push_back(finding);
+        if (is_traced()) findings.back().spread = m_history->spread_of(cause);
+    }
     return findings;
 }
 

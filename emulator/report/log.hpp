@@ -4,6 +4,7 @@
 #include "report/finding.hpp"
 
 #include <compare>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -33,18 +34,30 @@ struct Cause {
 /// Printing beyond this is dropped, and the output ends with a line that says so.
 inline constexpr std::size_t max_output_size = std::size_t{16} << 20U;
 
+class History;
+
 class Log {
 public:
-    void begin_group(std::uint64_t group) { m_group = group; }
+    /// Keeps a History too, for a launch of so many groups.
+    void trace(std::uint64_t groups);
+    bool is_traced() const { return m_history != nullptr; }
+    History& history() { return *m_history; }
 
-    /// `describe` is called only if this occurrence is the one to show.
+    void begin_group(std::uint64_t group) { m_group = group; }
+    void end_group() {
+        flush_prints();
+        if (is_traced()) end_traced_group();
+    }
+
+    /// `describe` is called only if this occurrence is one to show.
     template <class Describe> void note(Cause cause, std::uint32_t item, const Describe& describe) {
         Finding& finding = m_findings[cause];
         if (finding.count++ == 0 || std::pair(m_group, item) < std::pair(finding.group, finding.item))
             finding = {describe(), m_group, item, finding.count};
+        if (is_traced()) note_traced(cause, item, describe);
     }
 
-    void note_interruption(std::vector<Party> parties) { m_interruption = {m_group, std::move(parties)}; }
+    void note_interruption(std::vector<Party> parties);
 
     bool is_output_full() const { return m_output.size() + m_pending_size > max_output_size; }
     void print(std::uint32_t item, std::string text);
@@ -73,6 +86,8 @@ private:
     };
 
     void append_pending();
+    void note_traced(Cause cause, std::uint32_t item, const std::function<Finding::Detail()>& describe);
+    void end_traced_group();
 
     std::uint64_t m_group = 0;
     std::map<Cause, Finding> m_findings;
@@ -82,6 +97,7 @@ private:
     std::string m_output;
     std::vector<Stretch> m_stretches;
     std::uint64_t m_last_printing_group = 0;
+    std::shared_ptr<History> m_history;
 };
 
 } // namespace ki::report

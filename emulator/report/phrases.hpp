@@ -53,6 +53,11 @@ private:
     ir::SiteId m_first_site = ir::none;
 };
 
+/// "items 0-4 wait here in iteration 2", of one of the parties.
+std::string activity_among(const Draft& draft, const std::vector<Party>& parties, const Party& party);
+/// "item 3 of group (1,0,0) writes"
+std::string activity(const Draft& draft, const Race::Side& side, bool with_group);
+
 Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t count);
 Diagnostic describe(Draft draft, const Deadlock& deadlock, std::uint64_t count);
 Diagnostic describe(Draft draft, const Race& race, std::uint64_t count);

@@ -92,6 +92,10 @@ std::string help(const Draft& draft, const Race& race) {
 
 } // namespace
 
+std::string activity(const Draft& draft, const Side& side, bool with_group) {
+    return who(draft, side, with_group) + " " + verb(side);
+}
+
 Diagnostic describe(Draft draft, const Race& race, std::uint64_t count) {
     const auto& [first, second] = race.sides;
     const bool spans_groups = first.group != second.group;
@@ -101,7 +105,7 @@ Diagnostic describe(Draft draft, const Race& race, std::uint64_t count) {
     std::vector<std::string> items;
     for (const Side& side : race.sides) {
 
-        draft.label(side.site, fmt::format("{} {} here{}", who(draft, side, spans_groups), verb(side),
+        draft.label(side.site, fmt::format("{} here{}", activity(draft, side, spans_groups),
                                            race.is_about_scope() ? fmt::format(" with {} scope", scope_of(side)) : ""));
         if (side.agent != Agent::Copy) items.push_back(draft.about(side.group).full_name(side.item));
     }

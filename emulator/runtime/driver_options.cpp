@@ -1,5 +1,6 @@
 #include "runtime/driver_options.hpp"
 
+#include "ir/error.hpp"
 #include "runtime/device.hpp"
 #include "runtime/files.hpp"
 #include "runtime/suppressions.hpp"
@@ -52,6 +53,14 @@ constexpr std::array table{
         [](Options& o, Text v) { o.log = output_path(v); }, Row::Path},
     Row{"--json", "FILE", "Also write the findings as JSON", [](Options& o, Text v) { o.json = output_path(v); },
         Row::Path},
+    Row{"--report", "FILE.html", "Also write a page that shows the findings and the profile",
+        [](Options& o, Text v) {
+            o.report = page_path(v);
+            o.settings.is_traced = true;
+        },
+        Row::Path},
+    Row{"--profile", nullptr, "Count instructions, active lanes, barriers and bytes for each source line",
+        [](Options& o, Text v) { o.settings.is_profiled = is_on(v); }},
     Row{"--capture", "FOLDER", "Save each launch that has a new finding, for 'ki-emu run'",
         [](Options& o, Text v) { o.capture = std::filesystem::absolute(v); }, Row::Path},
 
@@ -78,6 +87,12 @@ std::string DriverOptionRow::variable() const {
     std::string text = "KI_EMU";
     for (const char letter : Text(name).substr(1)) text += letter == '-' ? '_' : static_cast<char>(letter - 'a' + 'A');
     return text;
+}
+
+/// A kernel or a program that is named here by mistake is not overwritten.
+std::filesystem::path page_path(const std::filesystem::path& path) {
+    if (extension_of(path) != ".html" && extension_of(path) != ".htm") throw BadInput("the name must end in .html");
+    return output_path(path.native());
 }
 
 std::span<const DriverOptionRow> driver_option_table() { return table; }

@@ -27,12 +27,14 @@ struct DriverOptions {
     bool explains_errors = false;
     std::filesystem::path log;
     std::filesystem::path json;
+    std::filesystem::path report;
     std::filesystem::path capture;
-    /// Set by `ki-emu exec`: each process leaves its JSON in this folder.
+    /// Set by `ki-emu exec`: each process leaves its report::Summary in this folder.
     std::filesystem::path results;
 };
 
 inline constexpr const char* results_variable = "KI_EMU_RESULTS";
+inline constexpr const char* summary_extension = ".summary";
 
 struct DriverOptionRow {
     /// A list has a value per line of its variable.
@@ -49,6 +51,9 @@ struct DriverOptionRow {
     bool is_list() const { return form == List || form == PathList; }
     bool is_path() const { return form == Path || form == PathList; }
 };
+
+/// Checks the value of --report, and makes it absolute.
+std::filesystem::path page_path(const std::filesystem::path& path);
 
 std::span<const DriverOptionRow> driver_option_table();
 

@@ -132,7 +132,7 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
 Kernel::Kernel(const ir::Kernel& code, Settings settings) : m_settings(std::move(settings)) {
     if (!code.refusal.empty()) throw Unsupported("cannot run kernel " + code.name + ": " + code.refusal);
     const simd::Isa& isa = simd::choose_isa(m_settings.isa);
-    m_prepared = std::make_unique<check::Prepared>(code, m_settings.checks);
+    m_prepared = std::make_unique<check::Prepared>(code, m_settings.checks, m_settings.is_profiled);
     m_engine = m_settings.engine == EngineKind::Fiber ? fiber::make_engine(m_prepared->code)
                                                       : simd::make_engine(m_prepared->code, isa, m_settings.seed != 0);
 }
@@ -144,7 +144,11 @@ Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> argumen
     const ir::Kernel& code = m_prepared->code;
     check_range(range);
     check_arguments(code, range, arguments);
-    engine::Launch launch{.kernel = code, .range = range, .stop = control.stop, .schedule = {m_settings.seed}};
+    engine::Launch launch{.kernel = code,
+                          .range = range,
+                          .stop = control.stop,
+                          .schedule = {m_settings.seed},
+                          .is_traced = m_settings.is_traced};
     std::vector<memory::Bytes> constants;
     bind(launch, arguments, constants);
     check_size(launch, ir::Space::Local, max_local_size, "group");
@@ -167,9 +171,12 @@ Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> argumen
         if (waits.holds_for(launch.bindings)) launch.waits = &waits;
         launch.schedule.may_groups_wait = launch.waits == nullptr || waits.can_wait_for_other_groups();
     }
+    std::optional<check::SharedProfile> profile;
+    if (m_settings.is_profiled) launch.profile = &profile.emplace(m_prepared->stretches, code.sites.size());
 
     Outcome outcome = driver ? driver(*m_engine, launch) : run_groups(*m_engine, launch, m_settings.threads, control);
     if (races) outcome.shadow_size = races->shadow.size();
+    if (profile) outcome.work = std::move(profile->by_site);
     return outcome;
 }
 

@@ -5,6 +5,7 @@
 #include "ir/program.hpp"
 #include "ir/range.hpp"
 #include "report/finding.hpp"
+#include "report/work.hpp"
 
 #include <atomic>
 #include <functional>
@@ -34,6 +35,11 @@ struct Settings {
     unsigned threads = 0; ///< Zero for all.
     check::Selection checks;
     std::uint64_t seed = 0; ///< Of the order of groups and items.
+    bool is_traced = false; ///< Findings get their report::Spread.
+    bool is_profiled = false;
+
+    /// Whether the items of a group run together wherever they can, so that a profile can tell the idle ones.
+    bool is_lock_step() const { return engine == EngineKind::Simd && seed == 0; }
 };
 
 /// A value's bytes, a buffer, or the size of a local buffer. A buffer with null data is a null pointer; any other is
@@ -63,6 +69,7 @@ struct Outcome {
     bool is_complete = true;
     std::optional<report::Interruption> interruption; ///< Only if items were stopped in a loop.
     std::size_t shadow_size = 0; ///< The bytes that the race checker took for the buffers.
+    std::vector<report::Work> work; ///< If profiled: by site, and last that of no site.
 };
 
 /// Spreads the groups of a launch over threads. The first exception stops the launch, and is thrown from here.

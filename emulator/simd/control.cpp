@@ -50,7 +50,7 @@ void Machine::run_group() {
     }
     m_waiting.clear();
     m_turn = engine::turn_length;
-    m_turns_since_divergence = 0;
+    m_turns_since_divergence = m_turns_kept = 0;
     m_exits.clear();
     m_splits.clear();
     const Step* step = m_plan.steps.data();

@@ -93,13 +93,14 @@ private:
     void note_fence(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void offer(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void take_results(void* lanes, bool is_wide, const Mask& mask);
-    void on_meeting() {
+    void on_meeting(const ir::Barrier& barrier) {
         m_splits.clear();
-        m_log.flush_prints();
+        m_observer.note_group_meeting(barrier);
     }
     void release();
     const Step* wait(const Step* step);
     const Step* end_turn(const ControlPlan& control);
+    bool keeps_lock_step();
     void shelve();
     void deal(const Step* step, const Mask& lanes);
     void restore(const Mask& lanes);
@@ -117,6 +118,7 @@ private:
     Extent m_extent;
     std::int32_t m_turn = 0;
     unsigned m_turns_since_divergence = 0;
+    unsigned m_turns_kept = 0; ///< By keeps_lock_step(), in this group.
 
     std::vector<Strand> m_parked; ///< The earliest is last.
     std::vector<Exit> m_exits; ///< Not yet told to the rendezvous, which mostly never needs to know.

@@ -84,7 +84,7 @@ const Step* Machine::barrier(const Step* step) {
     const ir::Barrier& barrier = m_launch.kernel.barriers[instruction.detail];
     if (m_is_shuffled || !can_meet_at_once(instruction, barrier)) return wait(step);
     if (m_launch.races != nullptr && barrier.is_fence) note_fence(instruction, barrier);
-    if (barrier.scope == ir::Scope::Group) on_meeting();
+    if (barrier.scope == ir::Scope::Group) on_meeting(barrier);
     if (barrier.collective == ir::Collective::None) return step + 1;
 
     offer(instruction, barrier);

@@ -55,7 +55,7 @@ const Step* Machine::wait(const Step* step) {
 void Machine::release() {
     report_exits();
     const sync::Rendezvous::Release release = m_rendezvous.release();
-    if (release.is_whole_group) on_meeting();
+    if (release.is_whole_group) on_meeting(*release.barrier);
     for (Strand& waiting : m_waiting) {
         Mask lanes{};
         for (const std::uint32_t lane : release.items) {
@@ -79,6 +79,16 @@ void Machine::release() {
     std::erase_if(m_waiting, [](const Strand& strand) { return strand.lanes == Mask{}; });
 }
 
+/// Lanes that go on ahead of a loop would count as divergent in a profile. So where no loop can be waiting for them,
+/// they are held back for much longer.
+bool Machine::keeps_lock_step() {
+    constexpr unsigned max_turns_kept = 1024;
+    if (m_launch.profile == nullptr || m_launch.waits != nullptr || m_launch.schedule.may_groups_wait ||
+        m_is_shuffled || !m_yielded.empty() || m_rendezvous.is_anyone_waiting())
+        return false;
+    return ++m_turns_kept < max_turns_kept;
+}
+
 const Step* Machine::end_turn(const ControlPlan& control) {
     if (m_observer.is_probing())
         m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
@@ -96,7 +106,7 @@ const Step* Machine::end_turn(const ControlPlan& control) {
         m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { m_rendezvous.abandon(lane, control.back.loop); });
         return next_strand();
     }
-    if (m_parked.empty() && m_yielded.empty()) return control.edges[0].target;
+    if ((m_parked.empty() && m_yielded.empty()) || keeps_lock_step()) return control.edges[0].target;
     shelve();
     m_yielded.push_back({control.edges[0].target, m_active});
     return next_strand();

@@ -111,8 +111,9 @@ void Rendezvous::release_sub_group(std::uint32_t first, std::uint32_t end) {
 Rendezvous::Release Rendezvous::release() {
     m_released.clear();
     if (m_group_waiters == m_expected && !m_disagrees) {
+        const ir::Barrier* const barrier = m_places[m_first_waiter].barrier;
         release_with(m_first_waiter, 0, m_items);
-        return {m_released, true};
+        return {m_released, true, barrier};
     }
     const std::uint32_t size = m_range.sub_group_size;
     for (std::uint32_t first = 0; m_sub_group_waiters > 0 && first < m_items; first += size)

@@ -61,6 +61,7 @@ public:
     struct Release {
         std::span<const std::uint32_t> items; ///< They are running again, and have their results in exchange().
         bool is_whole_group = false;
+        const ir::Barrier* barrier = nullptr; ///< Where the whole group has met.
     };
     /// Lets those go on that have met.
     Release release();

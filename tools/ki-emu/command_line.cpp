@@ -34,8 +34,8 @@ void add_exec_options(CLI::App& app, Execution& execution) {
            [&execution](const std::string& value) {
                execution.format = with_context("--format " + value + ": ", [&] { return parse_format(value); });
            },
-           "With json, standard output is one object, which holds the program's own")
-        ->type_name("text|json");
+           "With json or sarif, standard output is one object, which holds the program's own")
+        ->type_name("text|json|sarif");
     app.add_option("PROGRAM", execution.command, "The program and its arguments, after --");
     app.footer("The driver reads these options from the environment too, as in KI_EMU_MAX_FINDINGS=5.");
 }
@@ -122,10 +122,13 @@ Command parse_command(std::vector<std::string> words) {
     return command;
 }
 
-bool asks_for_json(const std::vector<std::string>& words) {
-    for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i)
-        if (words[i] == "--format=json" || (i > 0 && words[i - 1] == "--format" && words[i] == "json")) return true;
-    return false;
+Format asked_format(const std::vector<std::string>& words) {
+    for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+        const std::string option = i > 0 && words[i - 1] == "--format" ? "--format=" + words[i] : words[i];
+        if (option == "--format=json") return Format::Json;
+        if (option == "--format=sarif") return Format::Sarif;
+    }
+    return Format::Text;
 }
 
 } // namespace ki::cli

@@ -26,6 +26,7 @@ inline constexpr const char* fuzz_help =
 Command parse_command(std::vector<std::string> words);
 
 /// Whether the words ask for JSON, even if they are otherwise wrong.
-bool asks_for_json(const std::vector<std::string>& words);
+Format asked_format(const std::vector<std::string>& words);
+inline bool asks_for_json(const std::vector<std::string>& words) { return asked_format(words) == Format::Json; }
 
 } // namespace ki::cli

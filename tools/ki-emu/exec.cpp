@@ -2,7 +2,8 @@
 
 #include "ir/error.hpp"
 #include "ki-emu/output.hpp"
-#include "report/json.hpp"
+#include "report/page.hpp"
+#include "report/sarif.hpp"
 #include "runtime/process.hpp"
 
 #include <fmt/format.h>
@@ -76,26 +77,17 @@ int run_program(const runtime::Process& process, int output) {
 }
 
 /// The results of all the program's processes, as one.
-Json merged_results(const fs::path& folder) {
-    Json findings = Json::array();
-    std::string error;
-    std::map<std::string, std::uint64_t> counts{{"suppressed", 0}, {"omitted", 0}, {"launches", 0}};
-    for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {})) {
-        if (path.extension() != ".json") continue;
-        const Json result = Json::parse(runtime::read_file(path, std::string::npos));
-        for (auto& [name, count] : counts) count += result.at(name).get<std::uint64_t>();
-        error = result.value("error", error);
-        const auto earlier = static_cast<std::ptrdiff_t>(findings.size());
-        for (const Json& finding : result.at("findings")) {
-            const auto same = std::find_if(findings.begin(), findings.begin() + earlier, [&](const Json& other) {
-                return other["message"] == finding["message"] && other["locations"] == finding["locations"];
-            });
-            if (same == findings.begin() + earlier) findings.push_back(finding);
-            else (*same)["count"] = (*same)["count"].get<std::uint64_t>() + finding["count"].get<std::uint64_t>();
-        }
-    }
-    Json result = report::render_verdict(std::move(findings), error, counts["suppressed"], counts["omitted"]);
-    result["launches"] = counts["launches"];
+report::Summary merged_results(const fs::path& folder) {
+    report::Summary summary;
+    for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {}))
+        if (path.extension() == runtime::summary_extension)
+            summary.merge(report::deserialize_summary(runtime::read_file(path, std::string::npos)));
+    return summary;
+}
+
+Json with_verdict(const report::Summary& summary, const Json& facts) {
+    Json result = report::render_verdict(summary);
+    result.update(facts);
     return result;
 }
 
@@ -120,29 +112,37 @@ int execute_program(const Execution& execution) {
     const TemporaryFolder folder;
     runtime::write_file(folder.path / "ki-emu.icd", driver_path().string() + "\n");
     unsetenv("OCL_ICD_FILENAMES");
-    const runtime::File output = execution.format == Format::Json ? runtime::memory_file() : nullptr;
+    const runtime::File output = execution.format != Format::Text ? runtime::memory_file() : nullptr;
     const int status =
         run_program({.command = execution.command,
                      .environment = {"OCL_ICD_VENDORS=" + folder.path.string(),
                                      fmt::format("{}={}", runtime::results_variable, folder.path.string())}},
                     output ? fileno(output.get()) : STDOUT_FILENO);
 
-    Json result = merged_results(folder.path);
-    result["exit_status"] = status;
-    if (!options.json.empty()) runtime::write_file(options.json, report::json_text(result) + "\n");
-    const Tally tally{result["findings"].size(), result["omitted"], result["suppressed"]};
+    const report::Summary summary = merged_results(folder.path);
+    const Json facts{{"launches", summary.launches}, {"exit_status", status}};
+    Json result = execution.format == Format::Sarif ? facts : with_verdict(summary, facts);
+    if (!options.json.empty())
+        runtime::write_file(options.json, report::json_text(with_verdict(summary, facts)) + "\n");
+    if (!options.report.empty())
+        runtime::write_file(options.report,
+                            report::render_page(summary, fmt::format("{}, {}, exit status {}; {}", execution.command[0],
+                                                                     summary.launches_text(), status,
+                                                                     checks_text(options.settings.checks))));
     if (output) {
         result["output"] = runtime::contents_of(output);
-        fmt::print("{}\n", report::json_text(result));
+        fmt::print("{}\n", execution.format == Format::Sarif ? report::render_sarif(summary, KI_EMU_VERSION, result)
+                                                             : report::json_text(result));
     } else {
         std::FILE* const stream = log ? log.get() : stderr;
-        const std::uint64_t launches = result["launches"];
+        for (const report::Profile& profile : summary.profiles)
+            fmt::print(stream, "{}\n", report::render_text(profile, wants_colour(stream)));
         fmt::print(stream, "ki-emu: {}\n",
-                   summary_line(stream, tally, result.contains("error") ? "incomplete" : "clean",
-                                fmt::format("{} launch{}", launches, launches == 1 ? "" : "es"),
+                   summary_line(stream, {summary.findings.size(), summary.omitted, summary.suppressed},
+                                summary.error.empty() ? "clean" : "incomplete", summary.launches_text(),
                                 options.settings.checks));
     }
-    return tally.shown > 0 ? findings : status;
+    return summary.findings.empty() ? status : findings;
 }
 
 } // namespace ki::cli

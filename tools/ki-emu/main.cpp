@@ -60,8 +60,14 @@ void show_info() {
                                   std::generic_category().message(errno)));
 }
 
-/// `is_json` follows the options as far as they are understood.
-cli::ExitStatus execute(const cli::Command& command, bool& is_json) {
+void write(const cli::Result& result, cli::Format format, std::uint64_t launches) {
+    if (format == cli::Format::Json) cli::write_json(result);
+    else if (format == cli::Format::Sarif) cli::write_sarif(result);
+    else cli::write_text(result, launches);
+}
+
+/// `format` follows the options as far as they are understood.
+cli::ExitStatus execute(const cli::Command& command, cli::Format& format) {
     using Kind = cli::Command::Kind;
     spdlog::set_default_logger(spdlog::stderr_logger_mt("ki-emu"));
     spdlog::set_level(command.is_verbose ? spdlog::level::debug : spdlog::level::warn);
@@ -70,16 +76,16 @@ cli::ExitStatus execute(const cli::Command& command, bool& is_json) {
     case Kind::Info: show_info(); break;
     case Kind::Disasm: show_bytecode(cli::load_options(command.paths[0], command.given)); break;
     case Kind::Exec:
-        is_json = command.execution.format == cli::Format::Json;
+        format = command.execution.format;
         return static_cast<cli::ExitStatus>(cli::execute_program(command.execution));
     case Kind::Test: cli::catch_interrupts(); return cli::run_suite(command.paths, command.given);
     case Kind::Run: {
         const cli::Options options = cli::load_options(command.paths[0], command.given);
-        is_json = options.format == cli::Format::Json;
+        format = options.format;
         cli::catch_interrupts();
-        const cli::Result result = cli::run(options);
-        if (is_json) cli::write_json(result);
-        else cli::write_text(result, options.repeat);
+        cli::Result result = cli::run(options);
+        if (!options.report.empty()) cli::catch_errors(result, [&] { cli::write_page(result, options.report); });
+        write(result, format, options.repeat);
         return result.status;
     }
     }
@@ -90,16 +96,13 @@ cli::ExitStatus execute(const cli::Command& command, bool& is_json) {
 
 int main(int argc, char** argv) {
     const std::vector<std::string> words(argv + 1, argv + argc);
-    bool is_json = cli::asks_for_json(words);
+    cli::Format format = cli::asked_format(words);
     cli::Result result;
     cli::catch_errors(result, [&] {
         if (!words.empty() && (words[0] == "conform" || words[0] == "fuzz")) become("ki-conform", argv);
         if (!words.empty() && words[0] == "debug") become("ki-debug", argv);
-        result.status = execute(cli::parse_command(words), is_json);
+        result.status = execute(cli::parse_command(words), format);
     });
-    if (!result.error.empty()) {
-        if (is_json) cli::write_json(result);
-        else cli::write_text(result, 0);
-    }
+    if (!result.error.empty()) write(result, format, 0);
     return cli::flush_output(result.status);
 }

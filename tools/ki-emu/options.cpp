@@ -5,6 +5,7 @@
 #include "ki-emu/sim.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
+#include "runtime/driver_options.hpp"
 #include "runtime/files.hpp"
 #include "runtime/launch_file.hpp"
 #include "runtime/suppressions.hpp"
@@ -109,6 +110,11 @@ void add_suppressions(Options& options, Text value, Folder folder) {
         options.suppressions.push_back(std::move(rule));
 }
 
+void set_report(Options& options, Text value, Folder folder) {
+    options.report = runtime::page_path(folder / value);
+    options.settings.is_traced = true;
+}
+
 constexpr std::array table{
     OptionRow{"--kernel", "NAME", Scope::Compile,
               "The kernel, if FILE has several; in C++ also an instance such as scale<float>",
@@ -198,16 +204,18 @@ constexpr std::array table{
               [](Options& o, Text v, Folder) { o.timeout = parse_amount(v); }},
     OptionRow{"--repeat", "N", Scope::Run, "Launch N times from the same inputs, and report the median time",
               [](Options& o, Text v, Folder) { o.repeat = parse_between(v, 1, max_repeat); }},
-    OptionRow{"--format", "text|json", Scope::Run, "The form of standard output",
+    OptionRow{"--format", "text|json|sarif", Scope::Run, "The form of standard output",
               [](Options& o, Text v, Folder) { o.format = parse_format(v); }},
+    OptionRow{"--report", "FILE.html", Scope::Run, "Also write a page that shows the findings and the profile",
+              set_report},
+    OptionRow{"--profile", nullptr, Scope::Run,
+              "Count instructions, active lanes, barriers and bytes for each source line",
+              [](Options& o, Text, Folder) { o.settings.is_profiled = true; }},
 };
 
 } // namespace
 
-Format parse_format(std::string_view text) {
-    if (text == "sarif") throw Unsupported("ki-emu does not write SARIF");
-    return parse_choice<Format>(text, std::array<std::string_view, 2>{"text", "json"});
-}
+Format parse_format(std::string_view text) { return parse_choice<Format>(text, format_names); }
 
 Assignment parse_spec(std::string_view text, Folder folder) {
     Assignment assignment = parse_assignment(text);

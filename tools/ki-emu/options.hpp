@@ -23,7 +23,8 @@ Assignment parse_spec(std::string_view text, const std::filesystem::path& folder
 
 inline constexpr std::array<std::string_view, 3> padding_names{"masked", "exit", "run"};
 
-enum class Format : std::uint8_t { Text, Json };
+enum class Format : std::uint8_t { Text, Json, Sarif };
+inline constexpr std::array<std::string_view, 3> format_names{"text", "json", "sarif"};
 Format parse_format(std::string_view text);
 
 struct Options {
@@ -53,6 +54,7 @@ struct Options {
     double timeout = 0; ///< Zero for none.
     std::uint64_t repeat = 1;
     Format format = Format::Text;
+    std::filesystem::path report; ///< The page to write, if any.
 
     std::vector<std::string> linked;
     std::vector<Assignment> headers; ///< A file, and the path that it stands for.

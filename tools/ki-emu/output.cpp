@@ -2,8 +2,10 @@
 
 #include "ki-emu/scalars.hpp"
 #include "report/json.hpp"
+#include "report/page.hpp"
+#include "report/sarif.hpp"
 #include "report/text.hpp"
-#include "report/wording.hpp"
+#include "runtime/files.hpp"
 
 #include <fmt/color.h>
 #include <nlohmann/json.hpp>
@@ -35,13 +37,21 @@ void write_values(const Buffer& buffer, Format format) {
     write(stdout, "]");
 }
 
+report::Summary summary_of(const Result& result) {
+    report::Summary summary{
+        .findings = result.findings, .error = result.error, .suppressed = result.suppressed, .omitted = result.omitted};
+    if (result.stopped_at) summary.stops = {*result.stopped_at};
+    if (result.profile) summary.profiles = {*result.profile};
+    return summary;
+}
+
+} // namespace
+
 std::string checks_text(check::Selection checks) {
     if (checks.races && checks.uninit) return "all checks";
     if (checks.races == checks.uninit) return "not checked for races or uninitialised values";
     return checks.races ? "not checked for uninitialised values" : "not checked for races";
 }
-
-} // namespace
 
 std::string reports_text(const Result& result, bool colour) {
     std::string text;
@@ -71,6 +81,7 @@ void write_text(const Result& result, std::uint64_t launches) {
         write_values(*buffer, Format::Text);
         write(stdout, "\n");
     }
+    if (result.profile) write(stdout, report::render_text(*result.profile, wants_colour(stdout)) + "\n");
     write(stdout, reports_text(result, wants_colour(stdout)));
     if (!result.error.empty()) {
         std::fflush(stdout);
@@ -86,9 +97,7 @@ void write_text(const Result& result, std::uint64_t launches) {
 
 void write_json(const Result& result) {
     write(stderr, result.warnings);
-    Json findings = Json::array();
-    for (const report::Diagnostic& finding : result.findings) findings.push_back(report::render_json(finding));
-    Json object = report::render_verdict(std::move(findings), result.error, result.suppressed, result.omitted);
+    Json object = report::render_verdict(summary_of(result));
     if (result.stopped_at) object["stopped"] = report::render_json(*result.stopped_at);
     object["output"] = result.output;
     object["seconds"] = {{"compile", result.compile_seconds}, {"run", result.run_seconds}};
@@ -101,6 +110,16 @@ void write_json(const Result& result) {
         write_values(*entry.second, Format::Json);
     }
     write(stdout, "}}\n");
+}
+
+void write_sarif(const Result& result) {
+    write(stderr, result.warnings);
+    write(stdout, report::render_sarif(summary_of(result), KI_EMU_VERSION, {{"output", result.output}}) + "\n");
+}
+
+void write_page(const Result& result, const std::filesystem::path& path) {
+    const std::string work = result.launch.empty() ? "" : result.launch + "; " + checks_text(result.checks);
+    runtime::write_file(path, report::render_page(summary_of(result), work));
 }
 
 } // namespace ki::cli

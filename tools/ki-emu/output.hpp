@@ -19,6 +19,9 @@ struct Tally {
     std::uint64_t suppressed = 0;
 };
 
+/// "all checks"
+std::string checks_text(check::Selection checks);
+
 /// "2 findings (1 suppressed): WORK; all checks", in colour if `stream` wants that.
 std::string summary_line(std::FILE* stream, const Tally& tally, const std::string& if_none, const std::string& work,
                          check::Selection checks);
@@ -26,5 +29,7 @@ std::string summary_line(std::FILE* stream, const Tally& tally, const std::strin
 /// Reports, buffers and the kernel's printing go to standard output; errors and warnings to standard error.
 void write_text(const Result& result, std::uint64_t launches);
 void write_json(const Result& result);
+void write_sarif(const Result& result);
+void write_page(const Result& result, const std::filesystem::path& path);
 
 } // namespace ki::cli

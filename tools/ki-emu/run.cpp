@@ -4,6 +4,7 @@
 #include "ki-emu/arguments.hpp"
 #include "ki-emu/npy.hpp"
 #include "ki-emu/variations.hpp"
+#include "report/picture.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
 #include "runtime/files.hpp"
@@ -34,6 +35,9 @@ public:
         m_result.launch = summary(*first);
         m_result.checks = options.settings.checks;
         m_result.output = first->outcome().output;
+        if (options.settings.is_profiled)
+            m_result.profile =
+                report::make_profile(first->subject(), first->outcome().work, options.settings.is_lock_step());
         Trial::Verdict verdict = first->judge();
         m_result.findings = std::move(verdict.findings);
         m_result.suppressed = verdict.suppressed;
@@ -107,6 +111,9 @@ private:
         if (!outcome.interruption) return false;
         m_result.stopped_at = report::describe(trial.subject(), *outcome.interruption,
                                                was_interrupted() ? "interrupted" : "timeout", m_watch.reason());
+        if (trial.options().settings.is_traced)
+            m_result.stopped_at->picture =
+                report::picture_of(trial.subject(), *m_result.stopped_at, *outcome.interruption);
         m_result.error = m_result.stopped_at->message;
         return false;
     }

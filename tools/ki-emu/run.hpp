@@ -4,7 +4,7 @@
 #include "ir/range.hpp"
 #include "ki-emu/buffer.hpp"
 #include "ki-emu/options.hpp"
-#include "report/diagnostic.hpp"
+#include "report/profile.hpp"
 
 #include <functional>
 
@@ -24,6 +24,7 @@ struct Result {
     std::string output;
     std::string launch; ///< "kernel sum, 2 groups of 8"
     check::Selection checks;
+    std::optional<report::Profile> profile;
     double compile_seconds = 0;
     double run_seconds = 0;
 };

@@ -4,6 +4,7 @@
 #include "ki-emu/compare.hpp"
 #include "ki-emu/replay.hpp"
 #include "ops/scalars.hpp"
+#include "report/picture.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/files.hpp"
 
@@ -84,8 +85,13 @@ Trial::Verdict Trial::judge(std::optional<report::Diagnostic> more) const {
     report::Review review = report::review(m_subject, m_outcome.findings, m_options.suppressions,
                                            std::bind_front(&Trial::is_undefined_result, this));
     Verdict verdict{.suppressed = review.suppressed};
-    for (auto& [finding, diagnostic] : review.reports) verdict.findings.push_back(std::move(diagnostic));
+    for (auto& [finding, diagnostic] : review.reports) {
+        diagnostic.picture = report::picture_of(m_subject, *finding);
+        verdict.findings.push_back(std::move(diagnostic));
+    }
     const auto add = [&](std::optional<report::Diagnostic> diagnostic) {
+        if (diagnostic && m_options.settings.is_traced)
+            diagnostic->picture = report::picture_of(m_subject, *diagnostic);
         if (diagnostic && report::is_suppressed(*diagnostic, m_subject, m_options.suppressions)) ++verdict.suppressed;
         else if (diagnostic) verdict.findings.push_back(std::move(*diagnostic));
     };

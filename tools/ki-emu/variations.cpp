@@ -10,6 +10,7 @@ std::vector<Options> variations_of(const Options& options) {
     Options base = options;
     base.data_seed = options.seed_of_data();
     base.repeat = 1;
+    base.settings.is_profiled = false;
     std::vector<Options> variations;
     for (const std::uint32_t size : options.more_sub_group_sizes)
         variations.emplace_back(base).shape.sub_group_size = size;

@@ -214,8 +214,8 @@ void RaceDetector::thin_out(Crowd& records) const {
 
 void RaceDetector::report(const Visit& visit, std::uintptr_t address, Record earlier, Record later, bool keeps_value) {
     const auto side = [&](Record record) {
-        return report::Race::Side{m_layout.site(record), agent_of(record), is_write(record), m_layout.group(record),
-                                  m_layout.item(record)};
+        return report::Race::Side{m_layout.site(record),  agent_of(record),      is_write(record),
+                                  m_layout.group(record), m_layout.item(record), m_layout.time(record)};
     };
     const auto rank = [](const report::Race::Side& any) { return std::tuple(!any.is_write, any.group, any.item); };
     const memory::Region& region = *visit.batch.region;

@@ -99,6 +99,7 @@ public:
         std::uint32_t time = 0;
     };
     Passed last_barrier(ir::Scope scope) const { return m_last_barrier[scope == ir::Scope::Group ? 0 : 1]; }
+    std::uint32_t time() const { return m_time; }
     std::uint32_t barrier_time(Relation relation) const { return m_barrier_time[relation]; }
 
 private:

@@ -12,15 +12,18 @@ using namespace llvm;
 
 /// A parameter is declared after it has been set, and a part of a variable says nothing about the rest.
 DbgVariableRecord* declaration_of(AllocaInst& variable) {
-    for (DbgVariableRecord* record : findDVRDeclares(&variable)) {
-        unsigned space = 0;
-        const DIExpression* rest = DIExpression::extractAddressClass(record->getExpression(), space);
-        if (!record->getVariable()->isParameter() && (!rest || rest->getNumElements() == 0)) return record;
-    }
+    for (DbgVariableRecord* record : findDVRDeclares(&variable))
+        if (!record->getVariable()->isParameter() && is_whole(*record)) return record;
     return nullptr;
 }
 
 } // namespace
+
+bool is_whole(const DbgVariableRecord& record) {
+    unsigned space = 0;
+    const DIExpression* rest = DIExpression::extractAddressClass(record.getExpression(), space);
+    return !rest || rest->getNumElements() == 0;
+}
 
 Birth birth_of(AllocaInst& variable) {
     Module& module = *variable.getModule();

@@ -96,6 +96,18 @@ inline constexpr const char* unwritten_marker = "ki.unwritten";
 /// For the variables that stay in memory: puts a built-in call at each such declaration.
 void mark_declarations(llvm::Function& function);
 
+/// Whether a record is about all of its variable, and the variable lies at the record's address.
+bool is_whole(const llvm::DbgVariableRecord& record);
+
+/// For a debugger: puts a call of `note_marker` with its address at each declaration in the user's code. Metadata of
+/// that name leads to the variable.
+void note_variables(llvm::Function& function, const SourceIndex& index);
+/// For a variable that is about to be promoted. If notes have its address, gives them that of a mirror instead, and
+/// follows each write by a note with an address there and a value.
+void mirror_writes(llvm::AllocaInst& variable);
+bool is_note(const llvm::Value& value);
+inline constexpr const char* note_marker = "ki.note";
+
 /// Gives the function and the kernel a further parameter for each pointer in a struct that is passed by value.
 llvm::Function& add_members(llvm::Function& function, ir::Kernel& kernel);
 

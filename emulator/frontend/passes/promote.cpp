@@ -41,6 +41,7 @@ private:
 
     bool holds_for(const Use& use, std::uint64_t offset) const {
         const User* user = use.getUser();
+        if (is_note(*user)) return true;
         if (const auto* load = dyn_cast<LoadInst>(user))
             return load->isSimple() && fits(offset, m_layout.getTypeStoreSize(load->getType()), load->getAlign());
         if (const auto* store = dyn_cast<StoreInst>(user))
@@ -85,9 +86,10 @@ bool promote_safe_variables(Function& function) {
 
     std::vector<Instruction*> hidden;
     bool found = false;
-    for (Instruction& instruction : make_early_inc_range(function.getEntryBlock())) {
-        auto* variable = dyn_cast<AllocaInst>(&instruction);
-        if (!variable) continue;
+    std::vector<AllocaInst*> variables;
+    for (Instruction& instruction : function.getEntryBlock())
+        if (auto* variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
+    for (AllocaInst* variable : variables) {
         const std::uint64_t size = variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getFixed(0));
         builder.SetInsertPoint(variable->getParent(), std::next(variable->getIterator()));
         if (size == 0 || size > max_promoted_size || variable->hasMetadata(tried_marker) ||
@@ -96,6 +98,7 @@ bool promote_safe_variables(Function& function) {
             continue;
         }
         found = true;
+        mirror_writes(*variable);
         const Birth birth = birth_of(*variable);
         const auto forget = [&] {
             if (Type* type = variable->getAllocatedType(); type->isSingleValueType())

@@ -2,6 +2,7 @@
 #include "opencl/core/device.hpp"
 #include "opencl/core/reporter.hpp"
 #include "ops/scalars.hpp"
+#include "report/picture.hpp"
 #include "report/review.hpp"
 #include "runtime/sizes.hpp"
 
@@ -171,10 +172,11 @@ void report_findings(const Launch& launch, std::span<const report::Finding> find
         return (is_open(parameter) || memory->allocation->undefined.holds(memory->offset + offset)) &&
                ops::is_in_scalar(code.parameters[parameter].layout, offset);
     };
-    const report::Review review = report::review(subject_of(launch), findings, options().suppressions, is_undefined);
+    report::Review review = report::review(subject_of(launch), findings, options().suppressions, is_undefined);
     count_suppressed(review.suppressed);
     std::vector<std::function<void()>> due;
-    for (const auto& [finding, diagnostic] : review.reports) {
+    for (auto& [finding, diagnostic] : review.reports) {
+        diagnostic.picture = report::picture_of(subject_of(launch), *finding);
         // A compiler that narrows one atomic's scope narrows them all.
         const bool is_general =
             diagnostic.variant == report::atomic_scope_variant && ir::is_module(subject_of(launch).language);
@@ -236,6 +238,8 @@ void Launch::run() {
         std::fwrite(outcome.output.data(), 1, outcome.output.size(), stdout);
         std::fflush(stdout);
     }
+    if (!outcome.work.empty())
+        count_work(report::make_profile(subject_of(*this), outcome.work, options().settings.is_lock_step()));
     if (outcome.findings.empty() && outcome.is_complete) return;
 
     explain_strays(outcome.findings);
@@ -252,6 +256,8 @@ void Launch::run() {
     std::optional<report::Diagnostic> where;
     if (outcome.interruption)
         completion({})(where.emplace(report::describe(subject_of(*this), *outcome.interruption, "timeout", reason)));
+    if (where && options().settings.is_traced)
+        where->picture = report::picture_of(subject_of(*this), *where, *outcome.interruption);
     report_failure(fmt::format("kernel {} {}", code.name, reason), where);
     throw Error(CL_OUT_OF_RESOURCES, reason);
 }

@@ -3,6 +3,7 @@
 #include "ir/error.hpp"
 #include "opencl/core/device.hpp"
 #include "report/json.hpp"
+#include "report/page.hpp"
 #include "report/text.hpp"
 #include "runtime/files.hpp"
 
@@ -30,7 +31,7 @@ public:
     /// Never destroyed, as other threads may run on during exit.
     static Record& instance() {
         static auto* const record = [] {
-            std::atexit([] { instance().update([](Record&) { return true; }); });
+            std::atexit([] { instance().update([](Record& last) { return last.show_profiles(); }); });
             return new Record;
         }();
         return *record;
@@ -43,22 +44,32 @@ public:
     }
 
     std::map<std::string, std::size_t> positions; ///< By cause. One past the shown findings is omitted.
-    std::vector<report::Diagnostic> shown;
-    std::uint64_t launches = 0;
-    std::uint64_t suppressed = 0;
-    std::string error;
+    report::Summary summary;
 
 private:
-    void save() const {
-        const std::filesystem::path path =
-            options().results.empty() ? options().json : options().results / fmt::format("{}.json", getpid());
-        if (path.empty()) return;
-        Json findings = Json::array();
-        for (const report::Diagnostic& finding : shown) findings.push_back(report::render_json(finding));
-        Json object = report::render_verdict(std::move(findings), error, suppressed, positions.size() - shown.size());
-        object["launches"] = launches;
+    /// Under `ki-emu exec`, which speaks for all processes, only the summary is left.
+    static bool is_alone() { return options().results.empty(); }
+
+    bool show_profiles() const {
+        if (is_alone())
+            for (const report::Profile& profile : summary.profiles)
+                write_log([&](bool colour) { return report::render_text(profile, colour) + "\n"; });
+        return true;
+    }
+
+    void save() {
+        summary.omitted = positions.size() - summary.findings.size();
         try {
-            runtime::write_file(path, report::json_text(object) + "\n");
+            if (!is_alone())
+                runtime::write_file(options().results / fmt::format("{}{}", getpid(), runtime::summary_extension),
+                                    report::serialize(summary));
+            if (is_alone() && !options().json.empty()) {
+                Json object = report::render_verdict(summary);
+                object["launches"] = summary.launches;
+                runtime::write_file(options().json, report::json_text(object) + "\n");
+            }
+            if (is_alone() && !options().report.empty())
+                runtime::write_file(options().report, report::render_page(summary, summary.launches_text()));
         } catch (const std::runtime_error& failure) {
             say(failure.what());
         }
@@ -71,13 +82,14 @@ void add(std::string cause, report::Diagnostic finding, const std::function<void
     Record::instance().update([&](Record& record) {
         const auto [entry, is_new] = record.positions.try_emplace(std::move(cause), record.positions.size());
         if (!is_new) {
-            if (entry->second < record.shown.size()) record.shown[entry->second].count += finding.count;
+            if (entry->second < record.summary.findings.size())
+                record.summary.findings[entry->second].count += finding.count;
             return false;
         }
         if (entry->second >= options().max_findings) return false;
         if (complete) complete(finding);
         write_log([&](bool colour) { return report::render_text(finding, colour) + "\n"; });
-        record.shown.push_back(std::move(finding));
+        record.summary.findings.push_back(std::move(finding));
         return true;
     });
 }
@@ -123,8 +135,9 @@ void report_use_after_release(const std::string& object) {
 
 void report_failure(const std::string& message, const std::optional<report::Diagnostic>& where) {
     Record::instance().update([&](Record& record) {
-        if (std::exchange(record.error, message) == message) return false;
+        if (std::exchange(record.summary.error, message) == message) return false;
         if (where) write_log([&](bool colour) { return report::render_text(*where, colour) + "\n"; });
+        if (where) record.summary.stops.push_back(*where);
         say(message);
         return true;
     });
@@ -132,13 +145,20 @@ void report_failure(const std::string& message, const std::optional<report::Diag
 
 std::uint64_t count_launch() {
     std::uint64_t number = 0;
-    Record::instance().update([&](Record& record) { return (number = ++record.launches) == 1; });
+    Record::instance().update([&](Record& record) { return (number = ++record.summary.launches) == 1; });
     return number;
 }
 
 void count_suppressed(std::uint64_t count) {
     Record::instance().update([&](Record& record) {
-        record.suppressed += count;
+        record.summary.suppressed += count;
+        return false;
+    });
+}
+
+void count_work(report::Profile profile) {
+    Record::instance().update([&](Record& record) {
+        report::add_profile(record.summary.profiles, std::move(profile));
         return false;
     });
 }

@@ -1,7 +1,7 @@
 // Where the driver's findings and messages go. A cause is shown once per process, and then only counted.
 #pragma once
 
-#include "report/wording.hpp"
+#include "report/profile.hpp"
 
 #include <functional>
 
@@ -26,5 +26,6 @@ void report_failure(const std::string& message, const std::optional<report::Diag
 /// Returns its number, from 1.
 std::uint64_t count_launch();
 void count_suppressed(std::uint64_t count);
+void count_work(report::Profile profile);
 
 } // namespace ki::opencl

@@ -1,0 +1,18 @@
+// What the page draws of a finding: its sources, a map of the affected groups, and timelines of some of them.
+// Each function returns a Diagnostic::picture, which report/page/page.js reads.
+#pragma once
+
+#include "report/json.hpp"
+
+namespace ki::report {
+
+/// Only the sources, for a diagnostic that is about no group.
+std::string picture_of(const Subject& subject, const Diagnostic& diagnostic);
+/// Empty unless the launch was traced.
+std::string picture_of(const Subject& subject, const Finding& finding);
+std::string picture_of(const Subject& subject, const Diagnostic& diagnostic, const Interruption& interruption);
+
+/// As the page wants them.
+nlohmann::ordered_json render_labels(const Diagnostic& diagnostic);
+
+} // namespace ki::report
