@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ki-emu)
-install(TARGETS ki-emu ki-compile ki-opencl ki-pocl)
+install(TARGETS ki-emu ki-compile ki-debug ki-opencl ki-pocl)
 if(KI_BUILD_CONFORMANCE)
     install(TARGETS ki-conform)
     install(DIRECTORY conformance/preludes conformance/expected DESTINATION share/doc/ki-emu/conformance)

@@ -51,6 +51,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 ki_folder(runtime PUBLIC ki_fiber ki_simd spdlog::spdlog PRIVATE TBB::tbb Threads::Threads)
+ki_folder(debug PUBLIC ki_runtime)
+# All but the machine waits for a person.
+target_compile_options(ki_debug PRIVATE -Og)
+set_source_files_properties(debug/machine.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 # The library behind the public headers. It exports only what they declare.
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp)

@@ -17,6 +17,11 @@ add_dependencies(ki-emu ki-compile)
 add_dependencies(ki_emu ki-compile)
 add_dependencies(ki-opencl ki-compile)
 
+add_executable(ki-debug ki-debug/main.cpp ki-debug/terminal.cpp)
+target_compile_options(ki-debug PRIVATE -O0)
+target_link_libraries(ki-debug PRIVATE ki_debug ki_cli PkgConfig::EDIT)
+add_dependencies(ki-debug ki-compile)
+
 set_target_properties(ki-compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 if(KI_BUILD_CONFORMANCE)

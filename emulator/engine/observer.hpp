@@ -45,6 +45,7 @@ public:
 
     /// Each is null if its check is not made.
     check::RaceDetector* races() const { return m_races.get(); }
+    const check::Definedness* definedness() const { return m_definedness.get(); }
     check::Probe* probe() const { return m_probe.get(); }
     bool is_probing() const { return m_probe && m_probe->is_on(); }
 

@@ -14,6 +14,10 @@ struct Step {
     std::array<ir::SlotId, ir::max_arity> operands{};
     /// Null for the block's terminator.
     const ir::Instruction* instruction = nullptr;
+
+    void compute(std::uint64_t* frame) const {
+        frame[result] = function(frame[operands[0]], frame[operands[1]], frame[operands[2]]);
+    }
 };
 
 struct Code {

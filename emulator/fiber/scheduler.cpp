@@ -41,7 +41,7 @@ void Scheduler::run_group() {
 }
 
 void Scheduler::run_turn() {
-    Item& item = m_items[m_order[m_turn]];
+    Seat& item = m_items[m_order[m_turn]];
     item.is_runnable = false;
     if (item.fiber) {
         item.fiber->resume();
@@ -66,7 +66,7 @@ bool Scheduler::end_turn(std::uint32_t item, const engine::BackEdge& back) {
 void Scheduler::dismiss() {
     m_is_dismissed = true;
     for (m_turn = 0; m_turn < m_order.size(); ++m_turn)
-        if (const Item& item = m_items[m_order[m_turn]]; item.fiber && !item.fiber->is_idle()) run_turn();
+        if (const Seat& item = m_items[m_order[m_turn]]; item.fiber && !item.fiber->is_idle()) run_turn();
     m_is_dismissed = false;
 }
 

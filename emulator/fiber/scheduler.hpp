@@ -35,7 +35,7 @@ protected:
     std::uint32_t capacity() const { return static_cast<std::uint32_t>(m_items.size()); }
 
 private:
-    struct Item {
+    struct Seat {
         /// Only between the item's start and its end, so items that never wait share one.
         std::unique_ptr<Fiber> fiber;
         bool is_runnable = false;
@@ -46,7 +46,7 @@ private:
     void run_turn();
     bool suspend(std::uint32_t item) {
         Fiber& own = *m_items[item].fiber;
-        Item* const next = m_turn + 1 < m_order.size() ? &m_items[m_order[m_turn + 1]] : nullptr;
+        Seat* const next = m_turn + 1 < m_order.size() ? &m_items[m_order[m_turn + 1]] : nullptr;
         if (next != nullptr && next->is_runnable && next->fiber && !m_is_dismissed) {
             ++m_turn;
             next->is_runnable = false;
@@ -58,7 +58,7 @@ private:
     }
 
     FiberPool m_fibers;
-    std::vector<Item> m_items;
+    std::vector<Seat> m_items;
     std::vector<std::uint32_t> m_order; ///< Of the items' turns.
     std::uint32_t m_turn = 0; ///< An index into that.
     const engine::BackEdge* m_yielded_at = nullptr; ///< In this round.

@@ -2,6 +2,7 @@
 
 #include "frontend/passes/passes.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/CFG.h>
 
 namespace ki::frontend {

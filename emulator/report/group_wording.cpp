@@ -108,15 +108,6 @@ bool shows_flags(const std::vector<Party>& parties) {
     });
 }
 
-/// " on line 7 via line 14 in iteration 2"
-std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_flags) {
-    std::string text;
-    for (ir::SiteId site = party.site; site != ir::none; site = kernel.sites[site].caller)
-        text += fmt::format(" {} line {}", text.empty() ? "on" : "via", kernel.sites[site].line);
-    return text + iteration_text(party) +
-           (with_flags && party.barrier->name.empty() ? fmt::format(" with flags {}", party.arguments[0]) : "");
-}
-
 void label_parties(Draft& draft, const std::vector<Party>& parties) {
     const std::size_t shown = std::min(parties.size(), max_parties);
     for (std::size_t i = 0; i < shown; ++i) {
@@ -188,6 +179,14 @@ constexpr std::array explanations{
 };
 
 } // namespace
+
+std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_flags) {
+    std::string text;
+    for (ir::SiteId site = party.site; site != ir::none; site = kernel.sites[site].caller)
+        text += fmt::format(" {} line {}", text.empty() ? "on" : "via", kernel.sites[site].line);
+    return text + iteration_text(party) +
+           (with_flags && party.barrier->name.empty() ? fmt::format(" with flags {}", party.arguments[0]) : "");
+}
 
 std::string activity_among(const Draft& draft, const std::vector<Party>& parties, const Party& party) {
     return activity(draft, party, shows_flags(parties));

@@ -55,6 +55,8 @@ private:
 
 /// "items 0-4 wait here in iteration 2", of one of the parties.
 std::string activity_among(const Draft& draft, const std::vector<Party>& parties, const Party& party);
+/// " on line 7 via line 14 in iteration 2"
+std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_flags);
 /// "item 3 of group (1,0,0) writes"
 std::string activity(const Draft& draft, const Race::Side& side, bool with_group);
 

@@ -98,7 +98,13 @@ Command parse_command(std::vector<std::string> words) {
     CLI::App* disasm = add_command("disasm", "Show a file's bytecode", Command::Kind::Disasm);
     disasm->add_option("FILE", file, file_help)->required();
     add_options(*disasm, Scope::Compile, command.given);
-    app.add_subcommand("debug", debug_help);
+    CLI::App* debug =
+        add_command("debug", "Step through the work-items of a group, and ask why they parted", Command::Kind::Debug);
+    debug->add_option("FILE", file, file_help);
+    debug->add_flag("--dap", command.is_for_editor,
+                    "Speak the Debug Adapter Protocol, whose launch request may give FILE and more options");
+    add_options(*debug, Scope::Run, command.given);
+    debug->footer("Commands come from the terminal or from standard input; 'help' lists them.");
     app.add_subcommand("conform", conform_help);
     app.add_subcommand("fuzz", fuzz_help);
     add_command("info", "Show the device, instruction sets and versions", Command::Kind::Info);

@@ -7,17 +7,17 @@ namespace ki::cli {
 
 struct Command {
     /// Help stands for --help and --version.
-    enum class Kind : std::uint8_t { Run, Exec, Test, Disasm, Info, Help };
+    enum class Kind : std::uint8_t { Run, Exec, Test, Debug, Disasm, Info, Help };
     Kind kind = Kind::Help;
     std::vector<std::string> paths;
     std::vector<Given> given;
     Execution execution;
     bool is_verbose = false;
+    bool is_for_editor = false; ///< Of Debug.
     std::string help;
 };
 
-/// The commands that ki-debug and ki-conform carry out.
-inline constexpr const char* debug_help = "Step through the work-items of a group, and ask why they parted";
+/// The commands that ki-conform carries out.
 inline constexpr const char* conform_help = "Test a back end against the rules of KernelIntrinsics";
 inline constexpr const char* fuzz_help =
     "Compare a back end with the emulator on generated kernels, and reduce what differs";

@@ -67,7 +67,7 @@ void write(const cli::Result& result, cli::Format format, std::uint64_t launches
 }
 
 /// `format` follows the options as far as they are understood.
-cli::ExitStatus execute(const cli::Command& command, cli::Format& format) {
+cli::ExitStatus execute(const cli::Command& command, cli::Format& format, char** argv) {
     using Kind = cli::Command::Kind;
     spdlog::set_default_logger(spdlog::stderr_logger_mt("ki-emu"));
     spdlog::set_level(command.is_verbose ? spdlog::level::debug : spdlog::level::warn);
@@ -75,6 +75,7 @@ cli::ExitStatus execute(const cli::Command& command, cli::Format& format) {
     case Kind::Help: fmt::print("{}", command.help); break;
     case Kind::Info: show_info(); break;
     case Kind::Disasm: show_bytecode(cli::load_options(command.paths[0], command.given)); break;
+    case Kind::Debug: become("ki-debug", argv);
     case Kind::Exec:
         format = command.execution.format;
         return static_cast<cli::ExitStatus>(cli::execute_program(command.execution));
@@ -100,8 +101,7 @@ int main(int argc, char** argv) {
     cli::Result result;
     cli::catch_errors(result, [&] {
         if (!words.empty() && (words[0] == "conform" || words[0] == "fuzz")) become("ki-conform", argv);
-        if (!words.empty() && words[0] == "debug") become("ki-debug", argv);
-        result.status = execute(cli::parse_command(words), format);
+        result.status = execute(cli::parse_command(words), format, argv);
     });
     if (!result.error.empty()) write(result, format, 0);
     return cli::flush_output(result.status);

@@ -1,0 +1,115 @@
+// Plays a launch group by group, pauses it at any event, and goes back by playing it again.
+//
+// Groups that nobody looks at run on the SIMD engine. If one of those has a finding, or hangs, the launch is played
+// again up to that group, which then runs on the Machine.
+#pragma once
+
+#include "debug/machine.hpp"
+#include "fiber/fiber.hpp"
+#include "report/review.hpp"
+#include "runtime/kernel.hpp"
+
+#include <set>
+
+namespace ki::debug {
+
+/// A launch that can be made any number of times.
+struct Target {
+    report::Subject subject;
+    runtime::Settings settings;
+    std::vector<report::Suppression> suppressions;
+    /// With the same contents each time. The earlier ones are no longer used.
+    std::function<std::span<const runtime::Argument>()> fresh_arguments;
+    double timeout = 0; ///< For each command, in seconds; zero for none.
+};
+
+struct Moment {
+    std::uint64_t position = 0; ///< Of a group in the schedule.
+    std::uint64_t tick = 0; ///< Zero is before its first event.
+
+    auto operator<=>(const Moment&) const = default;
+};
+
+class Playback {
+public:
+    struct Plan {
+        /// Whether it wants the events of the group at a position.
+        std::function<bool(std::uint64_t)> follows;
+        std::function<bool(const Event&)> stops_at;
+        std::function<void(std::uint32_t item)> on_write;
+    };
+
+    struct Pause {
+        enum class Reason : std::uint8_t { Plan, Finding, Interrupt, End };
+        Reason reason = Reason::Plan;
+        std::vector<report::Diagnostic> findings;
+        std::uint32_t item = ir::none; ///< The one at fault in the first.
+        /// Those of groups that were skipped, and those that only the SIMD engine's order of items shows.
+        std::vector<report::Diagnostic> passed;
+    };
+
+    /// `print` receives what the kernel prints.
+    Playback(Target target, std::function<void(const std::string&)> print);
+    Playback(const Playback&) = delete;
+    Playback& operator=(const Playback&) = delete;
+    ~Playback();
+
+    Pause start(Plan plan);
+    /// Goes on from where it paused, or from the start.
+    Pause advance(Plan plan);
+    /// Goes to a moment in silence. If its tick is zero, follows the plan from there.
+    Pause jump(Moment moment, Plan plan = {});
+    /// Any thread and any signal handler may call it.
+    void interrupt() { m_control.stop = true; }
+    /// Lets findings that were stopped at be stopped at again.
+    void forget_findings() { m_seen.clear(); }
+
+    const report::Subject& subject() const { return m_target.subject; }
+    /// Null before the first pause.
+    const Machine* machine() const { return m_machine; }
+    Moment now() const { return {m_position, m_machine->event().tick}; }
+    bool has_ended() const { return m_has_ended; }
+    bool has_found_any() const { return !m_ever_seen.empty(); }
+
+private:
+    /// Unwinds the launch.
+    struct Abandon {};
+
+    void play();
+    void play_groups(const engine::Engine& engine, engine::Launch& launch);
+    void play_fast(engine::Worker& worker);
+    void on_event(const Event& event);
+    /// Calls `visit` with each of a log's findings that has not been stopped at.
+    void for_each_unseen(const report::Log& log,
+                         const std::function<void(const report::Finding&, report::Diagnostic)>& visit) const;
+    void take_findings();
+    void pass(report::Diagnostic finding);
+    void pause(Pause::Reason reason);
+    bool is_skipping() const { return m_goal && Moment{m_position, UINT64_MAX} < *m_goal; }
+
+    Target m_target;
+    std::function<void(const std::string&)> m_print;
+    runtime::Kernel m_kernel;
+    runtime::Control m_control;
+    fiber::Fiber m_fiber;
+
+    Plan m_plan;
+    std::optional<Moment> m_goal;
+    Pause m_pause;
+    bool m_must_start_again = false;
+    bool m_must_quit = false;
+
+    Machine* m_machine = nullptr;
+    std::uint64_t m_position = 0;
+    /// By position. The two engines may order atomics differently, so a replay uses the same for each group.
+    std::vector<bool> m_was_slow;
+    std::size_t m_causes = 0;
+    bool m_is_interrupted = false;
+    std::uint64_t m_work_before_interrupt = 0;
+    bool m_has_ended = false;
+    std::set<std::string> m_seen; ///< Since the launch last started.
+    std::set<std::string> m_ever_seen;
+    std::vector<report::Diagnostic> m_expected; ///< What the SIMD engine found in this group.
+};
+
+} // namespace ki::debug
