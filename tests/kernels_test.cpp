@@ -2,24 +2,11 @@
 // .txt file beside it, which a run with KI_UPDATE_REPORTS=1 rewrites.
 #include "ki-emu/output.hpp"
 #include "ki-emu/suite.hpp"
-#include "runtime/files.hpp"
 #include "support.hpp"
 
 namespace ki::test {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::string pinned_text(const std::string& kernel, const std::string& actual) {
-    const fs::path path = fs::path(kernel).replace_extension(".txt");
-    if (std::getenv("KI_UPDATE_REPORTS") != nullptr) {
-        if (actual.empty()) fs::remove(path);
-        else runtime::write_file(path, actual);
-    }
-    return fs::exists(path) ? runtime::read_file(path, std::string::npos) : "";
-}
-
-} // namespace
 
 TEST_CASE("kernels give their verdicts, results and pinned reports on every engine") {
     const fs::path before = fs::current_path();
@@ -34,7 +21,7 @@ TEST_CASE("kernels give their verdicts, results and pinned reports on every engi
             cli::Result result = cli::run(options);
             for (report::Diagnostic& finding : result.findings) finding.notes.pop_back(); // It names the engine.
             const std::string text = result.output + cli::reports_text(result, false);
-            if (!pinned) pinned = pinned_text(path, text);
+            if (!pinned) pinned = pinned_text(fs::path(path).replace_extension(".txt"), text);
             INFO(text);
             CHECK(cli::judge_case(options.comments, result).empty());
             CHECK(result.error == std::string());

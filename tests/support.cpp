@@ -50,6 +50,14 @@ runtime::ProcessResult ki_emu(std::vector<std::string> arguments, std::vector<st
     return runtime::run({.command = std::move(arguments), .environment = std::move(environment)});
 }
 
+std::string pinned_text(const std::filesystem::path& path, const std::string& actual) {
+    if (std::getenv("KI_UPDATE_REPORTS") != nullptr) {
+        if (actual.empty()) std::filesystem::remove(path);
+        else runtime::write_file(path, actual);
+    }
+    return std::filesystem::exists(path) ? runtime::read_file(path, std::string::npos) : "";
+}
+
 std::string error_of(const std::function<void()>& action) {
     cli::Result result;
     cli::catch_errors(result, action);

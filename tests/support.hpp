@@ -33,6 +33,9 @@ std::string printed(const cli::Result& result, std::size_t index = 0);
 /// Runs the real program.
 runtime::ProcessResult ki_emu(std::vector<std::string> arguments, std::vector<std::string> environment = {});
 
+/// The text of a file, which is first made `actual` if KI_UPDATE_REPORTS is set. An empty text has no file.
+std::string pinned_text(const std::filesystem::path& path, const std::string& actual);
+
 inline bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
 
 /// The message of what `action` throws; empty if it does not.

@@ -45,7 +45,8 @@ std::vector<std::uint32_t> Evaluator::variables() const {
     for (std::uint32_t scope = m_scopes[0];; scope = debug.scopes[scope].parent) {
         for (auto id = static_cast<std::uint32_t>(debug.variables.size()); id-- > 0;)
             if (debug.variables[id].scope == scope && machine().item(item()).homes[id] != 0 &&
-                !debug.variables[id].name.empty() && names.insert(debug.variables[id].name).second)
+                !debug.variables[id].name.empty() && debug.types[debug.variables[id].type].kind != Kind::Opaque &&
+                names.insert(debug.variables[id].name).second)
                 found.insert(found.begin(), id);
         if (scope == 0) return found;
     }

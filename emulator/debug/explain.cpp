@@ -44,17 +44,21 @@ std::size_t progression(Texts texts) {
 
 std::string progression_text(Texts texts) { return fmt::format("{}, {}, ..., {}", texts[0], texts[1], texts.back()); }
 
-/// Within a sentence: "4", "0, 1, 2, 3" or "4, 5, ..., 63".
+/// Within a sentence: "4", "0, 1, 2, 3", "4, 5, ..., 63" or "one of 0, 1".
 std::string in_brief(Texts texts) {
     if (equal_run(texts) == texts.size()) return texts[0];
     if (texts.size() <= values_per_row) return fmt::format("{}", fmt::join(texts, ", "));
     if (progression(texts) == texts.size()) return progression_text(texts);
+    std::vector<std::string> distinct;
+    for (const std::string& text : texts)
+        if (std::ranges::count(distinct, text) == 0) distinct.push_back(text);
+    if (distinct.size() < texts.size()) return "one of " + in_brief(distinct);
     return fmt::format("{} and {} more", fmt::join(texts.first(values_per_row), ", "), texts.size() - values_per_row);
 }
 
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
-/// A row for each value, if that is shorter and names every item.
+/// A row for each value, if they are few and it names every item.
 std::optional<Rows> by_value(const report::Draft& names, const Items& items, Texts texts) {
     std::vector<std::pair<std::string, Items>> holders;
     for (std::size_t i = 0; i < items.size(); ++i) {
@@ -88,7 +92,10 @@ Rows in_order(const report::Draft& names, const Items& items, Texts texts) {
 }
 
 std::string folded(const report::Draft& names, const Items& items, Texts texts, std::string_view indent = "") {
-    const Rows rows = by_value(names, items, texts).value_or(in_order(names, items, texts));
+    Rows rows = in_order(names, items, texts);
+    // Which items share a value is worth a few more rows.
+    if (auto shared = by_value(names, items, texts); shared && shared->size() <= (2 * rows.size()) + 2)
+        rows = std::move(*shared);
     std::size_t width = 0;
     for (const auto& [name, text] : rows) width = std::max(width, name.size());
     std::string lines;
@@ -148,7 +155,7 @@ std::string operands_text(Session& session, const Split& split, const Items& ite
     if (split.branch->kind == ir::Terminator::Kind::Case) return ": the value is " + values[0];
     const auto names = sides_of(condition, split.compare->relation);
     if (!names && split.compare->relation == "!=" && values[1] == "0") return ": the tested value is " + values[0];
-    if (!names) return fmt::format(": it compared {} by {} with {}", values[0], split.compare->relation, values[1]);
+    if (!names) return fmt::format(": left of {} is {}; right is {}", split.compare->relation, values[0], values[1]);
     std::vector<std::string> facts;
     for (std::size_t side = 0; side < 2; ++side)
         if (const std::string& name = (*names)[side]; name.empty() ||

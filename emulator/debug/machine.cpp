@@ -184,12 +184,15 @@ void Machine::enter_line(Item& item, Position position) const {
 void Machine::write_mirror(Item& item, const ir::Instruction& instruction) {
     const ir::Note& note = m_kernel.debug.notes[instruction.detail];
     const auto operand = [&](std::size_t index) { return value(item, instruction.operands[index]); };
-    const bool has_origins = instruction.operands.size() > 1 + note.scalars;
+    const bool has_shadows = instruction.operands.size() > 1 + note.scalars;
     auto next = room_in_mirror(item, operand(0), std::uint64_t{note.scalars} * note.index);
     for (std::uint32_t i = 1; i <= note.scalars; ++i) {
-        const bool is_unset = has_origins && operand(note.scalars + i) != 0;
-        for (unsigned byte = 0; byte < note.index; ++byte)
-            *next++ = is_unset ? unset : static_cast<std::int16_t>((operand(i) >> (8 * byte)) & 0xffU);
+        const std::size_t origin = note.scalars + (2 * i) - 1;
+        std::uint64_t mask = 0;
+        if (has_shadows && operand(origin) != 0)
+            mask = m_kernel.value_types[instruction.operands[i]] == ir::Type::Bool ? UINT64_MAX : operand(origin + 1);
+        for (std::uint64_t byte = 0, bits = operand(i); byte < note.index; ++byte, bits >>= 8U, mask >>= 8U)
+            *next++ = (mask & 0xffU) == 0xffU ? unset : static_cast<std::int16_t>(bits & 0xffU);
     }
 }
 

@@ -271,7 +271,14 @@ Stop Session::conclude(Playback::Pause pause) {
         stop = {Stop::Reason::End,
                 has_found_any() ? "The launch has ended." : "The launch has ended with no findings."};
     } else if (stop.message.empty() && event.kind == Kind::Meeting) {
-        stop.message = fmt::format("Met here: {}.", names().name({event.items.begin(), event.items.end()}));
+        const std::vector<report::Party> parties = machine().parties();
+        const report::Party& party = *std::ranges::find_if(
+            parties, [&](const report::Party& any) { return std::ranges::binary_search(any.items, event.items[0]); });
+        const Items met(event.items.begin(), event.items.end());
+        stop.message =
+            fmt::format("Met{}: {}.", report::whereabouts(subject().kernel, party, false), names().name(met));
+    } else if (stop.message.empty() && event.kind == Kind::Branch) {
+        stop.message = fmt::format("About to part: {}.", names().name({event.items.begin(), event.items.end()}));
     } else if (stop.message.empty() && event.kind == Kind::Exit) {
         stop.message = fmt::format("Left the kernel: {}.", names().name({event.items.begin(), event.items.end()}));
     }

@@ -172,25 +172,27 @@ std::string Values::row_text(const Value& row, unsigned base, std::size_t& budge
 std::string Values::pointer_text(const Type& pointer, std::uint64_t address) const {
     if (address == 0) return "NULL";
     const auto size = static_cast<std::int64_t>(std::max<std::uint64_t>(m_types[pointer.element].size, 1));
-    const auto within = [&](const std::string& name, std::uint64_t start, bool is_single) {
+    const auto within = [&](const std::string& name, std::uint64_t start, std::uint64_t stride, bool is_single) {
         const auto offset = static_cast<std::int64_t>(address - start);
         if (offset == 0 && is_single) return "&" + name;
-        return offset % size == 0 ? fmt::format("&{}[{}]", name, offset / size)
-                                  : fmt::format("byte {} of {}", offset, name);
+        const bool is_element = !is_single && offset % size == 0 && (offset == 0 || stride == std::uint64_t(size));
+        return is_element ? fmt::format("&{}[{}]", name, offset / size) : fmt::format("byte {} of {}", offset, name);
     };
     const ir::Kernel& kernel = m_machine.kernel();
     if (ir::is_in_mirror(address)) {
         const std::vector<std::uint64_t>& homes = m_machine.item(m_item).homes;
         for (std::size_t i = 0; i < homes.size(); ++i)
-            if (const std::uint64_t whole = m_types[kernel.debug.variables[i].type].size; address - homes[i] < whole)
-                return within(kernel.debug.variables[i].name, homes[i], whole == static_cast<std::uint64_t>(size));
+            if (const Type& whole = m_types[kernel.debug.variables[i].type]; address - homes[i] < whole.size)
+                return within(kernel.debug.variables[i].name, homes[i], m_types[whole.element].size,
+                              whole.kind != Kind::Array);
         return "<address of a temporary>";
     }
     const ir::ObjectId id = m_machine.memory().object_at(address);
     if (id == ir::none || kernel.objects[id].name.empty()) return fmt::format("{:#x}", address);
     const memory::Region& region = m_machine.memory().region(id);
-    return within(kernel.objects[id].name, region.address + region.start,
-                  kernel.objects[id].parameter == ir::none && region.size == static_cast<std::uint64_t>(size));
+    const ir::Object& object = kernel.objects[id];
+    return within(object.name, region.address + region.start, object.element_size,
+                  object.parameter == ir::none && region.size == object.element_size);
 }
 
 } // namespace ki::debug

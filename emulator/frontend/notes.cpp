@@ -3,7 +3,9 @@
 #include "frontend/passes/passes.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/GlobalVariable.h>
 
 namespace ki::frontend {
 namespace {
@@ -20,8 +22,11 @@ std::string relation_of(const CmpInst& compare) {
     return std::array{"==", "!=", ">", ">=", "<", "<="}.at(predicate - CmpInst::ICMP_EQ);
 }
 
-/// The bytecode has no value for a function's address, nor for an integer wider than 64 bits.
+/// The bytecode has no value for the address of a function or a host's variable, nor for a very wide integer.
 bool has_numbers(const Value& value) {
+    if (const auto* global = dyn_cast<GlobalVariable>(getUnderlyingObject(&value));
+        global && global->getAddressSpace() != local_space && !(global->isConstant() && global->hasInitializer()))
+        return false;
     const Type* type = value.getType()->getScalarType();
     return !isa<Function>(value.stripPointerCasts()) && type->getPrimitiveSizeInBits() <= 64 &&
            (type->isIntOrPtrTy() || type->isIEEELikeFPTy());
@@ -105,12 +110,22 @@ void Notes::note_lines(const Instruction& instruction) {
 }
 
 void Notes::note_home(const Instruction& note, const DIVariable& variable) {
+    if (!has_numbers(*note.getOperand(0))) return;
     const auto* local = dyn_cast<DILocalVariable>(&variable);
-    m_debug.variables.push_back({variable.getName().str(), m_types.of(variable.getType()),
-                                 local ? scope_of(*local->getScope(), note.getDebugLoc().getInlinedAt()) : 0,
-                                 local && local->isParameter()});
-    add({Kind::Home, static_cast<std::uint32_t>(m_debug.variables.size() - 1)},
-        {m_values.numbers(*note.getOperand(0))[0].id}, ir::none);
+    const std::uint32_t scope = local ? scope_of(*local->getScope(), note.getDebugLoc().getInlinedAt()) : 0;
+    const unsigned position = local ? local->getArg() : 0;
+    auto id = static_cast<std::uint32_t>(m_debug.variables.size());
+    // Parameters are listed in their own order, which is not that of their notes.
+    if (const DISubroutineType* type = position != 0 ? local->getScope()->getSubprogram()->getType() : nullptr;
+        type && position < type->getTypeArray().size()) {
+        const auto [first, is_new] = m_first_parameters.try_emplace(scope, id);
+        if (is_new) m_debug.variables.resize(id + type->getTypeArray().size());
+        id = first->second + position;
+    } else {
+        m_debug.variables.emplace_back();
+    }
+    m_debug.variables[id] = {variable.getName().str(), m_types.of(variable.getType()), scope, position != 0};
+    add({Kind::Home, id}, {m_values.numbers(*note.getOperand(0))[0].id}, ir::none);
 }
 
 void Notes::note_write(const Instruction& note) {

@@ -38,6 +38,7 @@ private:
     SourceTypes m_types;
     std::vector<std::vector<std::string_view>> m_texts; ///< By file and line.
     std::map<std::pair<const llvm::DILocalScope*, const llvm::DILocation*>, std::uint32_t> m_scopes;
+    std::map<std::uint32_t, std::uint32_t> m_first_parameters; ///< Where the variables of a function's scope start.
     /// The lines of the calls that each block ends in, outermost first, and then its own.
     std::map<const llvm::BasicBlock*, std::vector<Line>> m_lines;
     bool m_has_line = false; ///< The current block.

@@ -97,6 +97,10 @@ std::vector<ir::SourceType::Member> SourceTypes::members_of(const DICompositeTyp
         if (!member || member->isStaticMember() ||
             (member->getTag() != dwarf::DW_TAG_member && member->getTag() != dwarf::DW_TAG_inheritance))
             continue;
+        // A base without data says nothing.
+        if (const ir::SourceType& base = m_types[of(member->getBaseType())];
+            member->getTag() == dwarf::DW_TAG_inheritance && base.kind == Kind::Struct && base.members.empty())
+            continue;
         const std::uint64_t bits = member->isBitField() ? std::min<std::uint64_t>(member->getSizeInBits(), 64) : 0;
         members.push_back({member->getName().str(), of(member->getBaseType()), member->getOffsetInBits(),
                            static_cast<std::uint32_t>(bits)});

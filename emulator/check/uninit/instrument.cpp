@@ -77,7 +77,7 @@ private:
             return;
         }
         if (instruction.op == Op::Note) {
-            m_out.push_back(with_origins(instruction));
+            m_out.push_back(with_shadows(instruction));
             return;
         }
         if (ir::is_access(instruction.op)) follow_access(instruction);
@@ -88,9 +88,10 @@ private:
         if (ir::is_pure(instruction.op)) m_shadows.follow(instruction);
     }
 
-    ir::Instruction with_origins(ir::Instruction note) {
+    ir::Instruction with_shadows(ir::Instruction note) {
         for (std::size_t i = 1; i <= m_kernel.debug.notes[note.detail].scalars; ++i)
-            note.operands.push_back(m_shadows.origin(note.operands[i]));
+            note.operands.insert(note.operands.end(),
+                                 {m_shadows.origin(note.operands[i]), m_shadows.mask(note.operands[i])});
         return note;
     }
 

@@ -33,7 +33,9 @@ void note_globals(Function& function, const SourceIndex& index) {
         for (Value* operand : instruction.operands()) collect_globals(operand, globals);
     // Clang puts the value of a constant in place of its uses.
     for (GlobalVariable& global : function.getParent()->globals())
-        if (global.isConstant() && global.hasInitializer() && global.use_empty()) globals.insert(&global);
+        if (global.isConstant() && global.hasInitializer() && global.use_empty() &&
+            !global.getInitializer()->needsRelocation())
+            globals.insert(&global);
     IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
     builder.SetCurrentDebugLocation({});
     for (GlobalVariable* global : globals) {
