@@ -72,6 +72,19 @@ memory::Binding binding_for(const Argument& argument, std::uint64_t window) {
             argument.is_boundless};
 }
 
+/// Two parameters that are given one buffer must compare equal, so the later takes the address of the first.
+void share_address(engine::Launch& launch) {
+    memory::Binding& last = launch.bindings.back();
+    const ir::Object& own = launch.kernel.objects[launch.bindings.size() - 1];
+    const auto identity = [](const memory::Binding& binding, const ir::Object& object) {
+        return std::tuple(binding.data, binding.size, binding.is_read_only, binding.promise, object.space, object.is_image);
+    };
+    if (last.data == nullptr || last.address < ir::first_window || own.is_image) return;
+    std::size_t first = 0;
+    while (identity(launch.bindings[first], launch.kernel.objects[first]) != identity(last, own)) ++first;
+    last.address = launch.bindings[first].address;
+}
+
 /// Makes each member's address the same in its binding and in a copy of its struct.
 void bind_members(engine::Launch& launch, std::span<memory::Binding* const> by_parameter,
                   std::vector<memory::Bytes>& copies) {
@@ -104,6 +117,7 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
         if (object.parameter != ir::none) {
             binding = binding_for(arguments[object.parameter], binding.address);
             if (object.space != ir::Space::Local && binding.data == nullptr) binding = {};
+            if (object.space == ir::Space::Global || object.space == ir::Space::Constant) share_address(launch);
             by_parameter[object.parameter] = &binding;
         } else if (object.space == ir::Space::Constant) {
             binding.data = constants.emplace_back(object.size).data();
