@@ -6,6 +6,7 @@
 #include "engine/schedule.hpp"
 
 #include <atomic>
+#include <optional>
 
 namespace ki::check {
 struct SharedRaces;
@@ -24,6 +25,8 @@ struct Launch {
     std::vector<memory::Binding> bindings; ///< One per object.
     const std::atomic<bool>& stop;
     Schedule schedule;
+    /// If the range has been cut into strips: the group size that was asked for.
+    std::optional<ir::Index> named_group_size;
     bool is_traced = false; ///< Whether logs keep a report::History.
 
     // Each is null if its check is not made.

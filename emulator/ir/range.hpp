@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
 namespace ki::ir {
 
@@ -14,6 +15,10 @@ constexpr std::uint64_t volume(const Index& size) { return size[0] * size[1] * s
 constexpr Index unravel(std::uint64_t linear, const Index& size) {
     if (linear < size[0]) return {linear, 0, 0};
     return {linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]};
+}
+
+constexpr std::uint64_t ravel(const Index& id, const Index& size) {
+    return id[0] + (size[0] * (id[1] + (size[1] * id[2])));
 }
 
 inline constexpr unsigned max_rank = 16;
@@ -63,5 +68,22 @@ struct Group {
 
     constexpr std::uint32_t items() const { return static_cast<std::uint32_t>(volume(size)); }
 };
+
+/// The linear ids of a group, and of an item in it.
+using ItemId = std::pair<std::uint64_t, std::uint32_t>;
+
+/// The same item, if the range had another group size.
+constexpr ItemId regrouped(ItemId item, Range range, const Index& group_size) {
+    const Group old(range, unravel(item.first, range.groups()));
+    Index local = unravel(item.second, old.size);
+    Index id{};
+    for (unsigned d = 0; d < 3; ++d) {
+        local[d] += old.first[d] - range.offset[d];
+        id[d] = local[d] / group_size[d];
+        local[d] %= group_size[d];
+    }
+    range.group_size = group_size;
+    return {ravel(id, range.groups()), static_cast<std::uint32_t>(ravel(local, Group(range, id).size))};
+}
 
 } // namespace ki::ir

@@ -16,6 +16,17 @@ void Log::end_traced_group() { m_history->end_group(); }
 
 void Log::note_interruption(std::vector<Party> parties) {
     m_interruption = {m_group, std::move(parties), is_traced() ? m_history->meetings_around({}) : Meetings{}};
+    if (!m_rename) return;
+    // The group to show is that of the first item which was still running.
+    std::vector<Party>& shown = m_interruption->parties;
+    const auto running = std::ranges::find(shown, Party::State::Running, &Party::state);
+    m_interruption->group = m_rename({m_group, running == shown.end() ? 0 : running->items.at(0)}).first;
+    for (Party& party : shown) {
+        for (const std::uint32_t item : std::exchange(party.items, {}))
+            if (const ir::ItemId named = m_rename({m_group, item}); named.first == m_interruption->group)
+                party.items.push_back(named.second);
+    }
+    std::erase_if(shown, [](const Party& party) { return party.items.empty(); });
 }
 
 void Log::print(std::uint32_t item, std::string text) {
@@ -47,7 +58,8 @@ void Log::merge(Log other) {
     for (auto& [cause, theirs] : other.m_findings) {
         Finding& ours = m_findings[cause];
         const std::uint64_t count = ours.count + theirs.count;
-        if (ours.count == 0 || theirs.group < ours.group) ours = std::move(theirs);
+        if (ours.count == 0 || std::pair(theirs.group, theirs.item) < std::pair(ours.group, ours.item))
+            ours = std::move(theirs);
         ours.count = count;
     }
     if (other.m_interruption && (!m_interruption || other.m_interruption->group < m_interruption->group))

@@ -43,6 +43,9 @@ public:
     bool is_traced() const { return m_history != nullptr; }
     History& history() { return *m_history; }
 
+    /// For groups that run in other sizes than they are reported in. Such a launch has no barriers, and is not traced.
+    void rename_items(std::function<ir::ItemId(ir::ItemId)> rename) { m_rename = std::move(rename); }
+
     void begin_group(std::uint64_t group) { m_group = group; }
     void end_group() {
         flush_prints();
@@ -52,8 +55,9 @@ public:
     /// `describe` is called only if this occurrence is one to show.
     template <class Describe> void note(Cause cause, std::uint32_t item, const Describe& describe) {
         Finding& finding = m_findings[cause];
-        if (finding.count++ == 0 || std::pair(m_group, item) < std::pair(finding.group, finding.item))
-            finding = {describe(), m_group, item, finding.count};
+        const ir::ItemId named = m_rename ? m_rename({m_group, item}) : ir::ItemId(m_group, item);
+        if (finding.count++ == 0 || named < ir::ItemId(finding.group, finding.item))
+            finding = {describe(), named.first, named.second, finding.count};
         if (is_traced()) note_traced(cause, item, describe);
     }
 
@@ -90,6 +94,7 @@ private:
     void end_traced_group();
 
     std::uint64_t m_group = 0;
+    std::function<ir::ItemId(ir::ItemId)> m_rename;
     std::map<Cause, Finding> m_findings;
     std::optional<Interruption> m_interruption;
     std::vector<std::pair<std::uint32_t, std::string>> m_pending;

@@ -16,6 +16,9 @@ public:
         : m_engine(engine), m_launch(launch), m_control(control), m_groups(ir::volume(launch.range.groups())),
           m_threads(static_cast<unsigned>(
               std::clamp<std::uint64_t>(m_groups, 1, std::min(wanted, engine.max_workers(launch))))) {
+        ir::Range named = launch.range;
+        named.group_size = launch.named_group_size.value_or(named.group_size);
+        m_named_groups = ir::volume(named.groups());
         // A group that waits must not hold up the rest of a batch.
         if (launch.schedule.may_groups_wait)
             launch.residents = &m_residents.emplace([this](unsigned workers) { return add_worker(workers); });
@@ -31,9 +34,9 @@ public:
         while (std::optional<std::thread> thread = take_extra_thread()) thread->join();
         if (m_error) std::rethrow_exception(m_error);
 
-        const std::uint64_t unstarted = is_deadlocked() && !m_control.stop ? m_groups - m_control.groups_done : 0;
-        Outcome outcome{m_log.findings(), m_log.output(),
-                        m_control.groups_done + unstarted == m_groups && !m_log.interruption(), m_log.interruption()};
+        const std::uint64_t unstarted = is_deadlocked() && !m_control.stop ? m_groups - m_done : 0;
+        Outcome outcome{m_log.findings(), m_log.output(), m_done + unstarted == m_groups && !m_log.interruption(),
+                        m_log.interruption()};
         for (report::Finding& finding : outcome.findings)
             if (auto* deadlock = std::get_if<report::Deadlock>(&finding.detail);
                 deadlock != nullptr && deadlock->involves_other_groups)
@@ -44,6 +47,15 @@ public:
 private:
     bool is_deadlocked() const { return m_residents && m_residents->are_deadlocked(); }
 
+    /// Strips count as their share of the groups that were asked for.
+    void count(std::uint64_t finished) {
+        const std::uint64_t before = m_done.fetch_add(finished);
+        const auto share = [&](std::uint64_t done) {
+            return static_cast<std::uint64_t>(__uint128_t{done} * m_named_groups / m_groups);
+        };
+        m_control.groups_done += share(before + finished) - share(before);
+    }
+
     /// Groups are handed out in the order of the schedule, so one that waits for an earlier one is never what holds it
     /// up.
     void work(bool is_extra) {
@@ -52,7 +64,7 @@ private:
             for (std::uint64_t first = 0;
                  !m_control.stop && !is_deadlocked() && (first = m_next.fetch_add(m_batch)) < m_groups;) {
                 if (!worker) worker = m_engine.make_worker(m_launch);
-                m_control.groups_done += worker->run(first, std::min(first + m_batch, m_groups));
+                count(worker->run(first, std::min(first + m_batch, m_groups)));
                 if (is_extra && !m_residents->is_anyone_stalled()) break;
                 if (m_residents) m_residents->note_group_done();
             }
@@ -96,9 +108,11 @@ private:
     const engine::Launch& m_launch;
     Control& m_control;
     std::uint64_t m_groups;
+    std::uint64_t m_named_groups = 0;
     unsigned m_threads;
     std::uint64_t m_batch = 1;
     std::atomic<std::uint64_t> m_next = 0;
+    std::atomic<std::uint64_t> m_done = 0;
     std::optional<engine::Residents> m_residents;
 
     std::mutex m_mutex;

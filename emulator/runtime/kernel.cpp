@@ -7,6 +7,7 @@
 #include "ir/error.hpp"
 #include "ir/image.hpp"
 #include "runtime/device.hpp"
+#include "runtime/strips.hpp"
 #include "simd/engine.hpp"
 
 #include <fmt/format.h>
@@ -77,7 +78,8 @@ void share_address(engine::Launch& launch) {
     memory::Binding& last = launch.bindings.back();
     const ir::Object& own = launch.kernel.objects[launch.bindings.size() - 1];
     const auto identity = [](const memory::Binding& binding, const ir::Object& object) {
-        return std::tuple(binding.data, binding.size, binding.is_read_only, binding.promise, object.space, object.is_image);
+        return std::tuple(binding.data, binding.size, binding.is_read_only, binding.promise, object.space,
+                          object.is_image);
     };
     if (last.data == nullptr || last.address < ir::first_window || own.is_image) return;
     std::size_t first = 0;
@@ -149,6 +151,7 @@ Kernel::Kernel(const ir::Kernel& code, Settings settings) : m_settings(std::move
     m_prepared = std::make_unique<check::Prepared>(code, m_settings.checks, m_settings.is_profiled);
     m_engine = m_settings.engine == EngineKind::Fiber ? fiber::make_engine(m_prepared->code)
                                                       : simd::make_engine(m_prepared->code, isa, m_settings.seed != 0);
+    if (m_settings.engine == EngineKind::Simd) m_strips = std::make_unique<StripPlan>(m_prepared->code);
 }
 
 Kernel::~Kernel() = default;
@@ -188,7 +191,13 @@ Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> argumen
     std::optional<check::SharedProfile> profile;
     if (m_settings.is_profiled) launch.profile = &profile.emplace(m_prepared->stretches, code.sites.size());
 
-    Outcome outcome = driver ? driver(*m_engine, launch) : run_groups(*m_engine, launch, m_settings.threads, control);
+    unsigned threads = m_settings.threads == 0 ? default_threads() : m_settings.threads;
+    if (m_strips && !driver) {
+        if (launch.races == nullptr && m_strips->is_brief(range)) threads = 1;
+        if (const std::optional<ir::Index> size = m_strips->size_for(launch, threads))
+            launch.named_group_size = std::exchange(launch.range.group_size, *size);
+    }
+    Outcome outcome = driver ? driver(*m_engine, launch) : run_groups(*m_engine, launch, threads, control);
     if (races) outcome.shadow_size = races->shadow.size();
     if (profile) outcome.work = std::move(profile->by_site);
     return outcome;

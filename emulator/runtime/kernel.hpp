@@ -25,6 +25,8 @@ struct Launch;
 
 namespace ki::runtime {
 
+class StripPlan;
+
 enum class EngineKind : std::uint8_t { Simd, Fiber };
 inline constexpr std::array<std::string_view, 2> engine_names{"simd", "fiber"};
 constexpr std::string_view name(EngineKind engine) { return engine_names[static_cast<std::size_t>(engine)]; }
@@ -92,6 +94,7 @@ private:
     Settings m_settings;
     std::unique_ptr<const check::Prepared> m_prepared;
     std::unique_ptr<engine::Engine> m_engine;
+    std::unique_ptr<const StripPlan> m_strips; ///< Null on the fiber engine.
 };
 
 } // namespace ki::runtime

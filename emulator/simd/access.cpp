@@ -31,36 +31,6 @@ std::size_t lane_size(const AccessPlan& plan) { return is_wide(plan) ? 8 : 4; }
 
 // ---- On a grid
 
-/// Whether each component lies on a grid in the host's memory too.
-bool is_regular(const Grid& grid, const ir::Access& access) {
-    return !grid.region->is_interleaved() || (grid.is_uniform && access.alignment >= access.component_size);
-}
-
-/// The memory of one component, for the lanes of the box or, if that has several planes that lie apart, of its first.
-template <unsigned rank = 3> Rows lay_out(const Grid& grid, std::size_t component_offset, const Extent& extent) {
-    const Region& region = *grid.region;
-    const std::uint64_t offset = static_cast<std::uint64_t>(grid.corner) + component_offset;
-    if (region.is_interleaved())
-        return {region.data + region.position(offset, extent.box_first), region.item_stride, 0, extent.box_lanes, 1};
-    const auto [x, y, z] = grid.steps;
-    const std::int64_t length = extent.reach[0] + 1;
-    const std::int64_t height = extent.reach[1] + 1;
-    if (rank == 1 ||
-        ((height == 1 || y == x * length) && (rank == 2 || extent.reach[2] == 0 || z == x * length * height)))
-        return {region.data + offset, x, 0, extent.box_lanes, 1};
-    return {region.data + offset, x, y, static_cast<std::uint32_t>(length), static_cast<std::uint32_t>(height)};
-}
-
-/// If the memory can serve as the lanes of the active blocks: where lane 0 would be. Otherwise null.
-inline std::byte* as_lanes(const Rows& rows, const Region& region, std::int64_t size, const Extent& extent) {
-    if (rows.lane_step != size || rows.length != extent.box_lanes) return nullptr;
-    const std::int64_t zero = (rows.start - region.data) - (size * extent.box_first);
-    const bool fits =
-        region.is_interleaved() ||
-        (zero + (size * extent.begin) >= 0 && static_cast<std::uint64_t>(zero + (size * extent.end)) <= region.size);
-    return fits ? region.data + zero : nullptr;
-}
-
 /// Calls `transfer(lanes, rows)` for each plane of the box.
 template <unsigned rank, class Byte, class Transfer>
 void for_each_plane(Byte* lanes, Rows& rows, const Grid& grid, const AccessPlan& plan, const Extent& extent,
@@ -71,16 +41,6 @@ void for_each_plane(Byte* lanes, Rows& rows, const Grid& grid, const AccessPlan&
         lane += rows.length * rows.count;
         if (rank < 3 || lane == end) return;
     }
-}
-
-std::uint64_t read_scalar(const std::byte* address, unsigned size) {
-    const auto read = [address]<class T>(T value) -> std::uint64_t {
-        std::memcpy(&value, address, sizeof value);
-        return value;
-    };
-    if (size == 4) return read(std::uint32_t{});
-    if (size == 8) return read(std::uint64_t{});
-    return size == 1 ? read(std::uint8_t{}) : read(std::uint16_t{});
 }
 
 template <unsigned rank>
@@ -107,11 +67,10 @@ void store_component(Register& value, std::size_t component_offset, const Access
                          plan.kernels->store_rows);
 }
 
-/// For a box with idle lanes. Writing back what those point to is safe in memory that no other thread has.
+/// For a box with idle lanes.
 [[gnu::noinline]] bool store_blended(const AccessPlan& plan, const Grid& grid, Machine& machine) {
     const unsigned size = plan.access.component_size;
-    if (plan.values.size() != 1 || size < 4 || plan.access.alignment < size || grid.region->space == ir::Space::Global)
-        return false;
+    if (!may_blend(plan, *grid.region)) return false;
     const Extent& extent = machine.extent();
     std::byte* lanes = as_lanes(lay_out(grid, 0, extent), *grid.region, size, extent);
     if (lanes != nullptr)
@@ -120,20 +79,6 @@ void store_component(Register& value, std::size_t component_offset, const Access
 }
 
 // ---- By offsets
-
-struct Scattered {
-    std::byte* base;
-    const std::uint32_t* offsets;
-};
-
-Scattered component_at(const Region& region, std::size_t component_offset, Machine& machine) {
-    Machine::Scratch& scratch = machine.scratch();
-    if (!region.is_interleaved()) return {region.data + component_offset, scratch.offsets.data()};
-    machine.kernels().interleave(scratch.positions.data(), scratch.offsets.data(),
-                                 static_cast<std::uint32_t>(component_offset), region.granule_shift,
-                                 region.granule_stride, machine.active_lanes());
-    return {region.data, scratch.positions.data()};
-}
 
 [[gnu::noinline]] const Step* gather(const Step* step, Machine& machine) {
     const AccessPlan& plan = *step->access;

@@ -64,6 +64,15 @@ std::uint32_t first_active_lane(const Machine& machine) {
 
 } // namespace
 
+Scattered component_at(const memory::Region& region, std::size_t component_offset, Machine& machine) {
+    Machine::Scratch& scratch = machine.scratch();
+    if (!region.is_interleaved()) return {region.data + component_offset, scratch.offsets.data()};
+    machine.kernels().interleave(scratch.positions.data(), scratch.offsets.data(),
+                                 static_cast<std::uint32_t>(component_offset), region.granule_shift,
+                                 region.granule_stride, machine.active_lanes());
+    return {region.data, scratch.positions.data()};
+}
+
 memory::Indices lane_indices(const Step& step, Machine& machine, std::uint32_t lane) {
     const AccessPlan& plan = *step.access;
     memory::Indices indices{};

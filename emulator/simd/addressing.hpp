@@ -5,6 +5,8 @@
 #include "simd/affine.hpp"
 #include "simd/machine.hpp"
 
+#include <cstring>
+
 namespace ki::simd {
 
 /// An access whose offsets are affine over the box of the active lanes.
@@ -76,8 +78,62 @@ template <unsigned rank, std::size_t terms> bool find_grid(const Step& step, Mac
                               static_cast<std::uint64_t>(below + above) + access.size());
 }
 
+/// Whether each component lies on a grid in the host's memory too.
+inline bool is_regular(const Grid& grid, const ir::Access& access) {
+    return !grid.region->is_interleaved() || (grid.is_uniform && access.alignment >= access.component_size);
+}
+
+/// The memory of one component, for the lanes of the box or, if that has several planes that lie apart, of its first.
+template <unsigned rank = 3> Rows lay_out(const Grid& grid, std::size_t component_offset, const Extent& extent) {
+    const memory::Region& region = *grid.region;
+    const std::uint64_t offset = static_cast<std::uint64_t>(grid.corner) + component_offset;
+    if (region.is_interleaved())
+        return {region.data + region.position(offset, extent.box_first), region.item_stride, 0, extent.box_lanes, 1};
+    const auto [x, y, z] = grid.steps;
+    const std::int64_t length = extent.reach[0] + 1;
+    const std::int64_t height = extent.reach[1] + 1;
+    if (rank == 1 ||
+        ((height == 1 || y == x * length) && (rank == 2 || extent.reach[2] == 0 || z == x * length * height)))
+        return {region.data + offset, x, 0, extent.box_lanes, 1};
+    return {region.data + offset, x, y, static_cast<std::uint32_t>(length), static_cast<std::uint32_t>(height)};
+}
+
+/// If the memory can serve as the lanes of the active blocks: where lane 0 would be. Otherwise null.
+inline std::byte* as_lanes(const Rows& rows, const memory::Region& region, std::int64_t size, const Extent& extent) {
+    if (rows.lane_step != size || rows.length != extent.box_lanes) return nullptr;
+    const std::int64_t zero = (rows.start - region.data) - (size * extent.box_first);
+    const bool fits =
+        region.is_interleaved() ||
+        (zero + (size * extent.begin) >= 0 && static_cast<std::uint64_t>(zero + (size * extent.end)) <= region.size);
+    return fits ? region.data + zero : nullptr;
+}
+
+/// Whether a store may write back what its idle lanes point to, which is safe in memory that no other thread has.
+inline bool may_blend(const AccessPlan& plan, const memory::Region& region) {
+    const unsigned size = plan.access.component_size;
+    return plan.values.size() == 1 && size >= 4 && plan.access.alignment >= size && region.space != ir::Space::Global;
+}
+
+inline std::uint64_t read_scalar(const std::byte* address, unsigned size) {
+    const auto read = [address]<class T>(T value) -> std::uint64_t {
+        std::memcpy(&value, address, sizeof value);
+        return value;
+    };
+    if (size == 4) return read(std::uint32_t{});
+    if (size == 8) return read(std::uint64_t{});
+    return size == 1 ? read(std::uint8_t{}) : read(std::uint16_t{});
+}
+
 /// Fills the scratch offsets for the active blocks, all valid. Returns the region, or null if it cannot.
 const memory::Region* find_offsets(const Step& step, Machine& machine, ir::Op op);
+
+struct Scattered {
+    std::byte* base;
+    const std::uint32_t* offsets;
+};
+
+/// The memory of one component, after find_offsets().
+Scattered component_at(const memory::Region& region, std::size_t component_offset, Machine& machine);
 
 memory::Indices lane_indices(const Step& step, Machine& machine, std::uint32_t lane);
 

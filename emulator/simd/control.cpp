@@ -1,6 +1,7 @@
 // Control flow in lock step. What happens when that breaks down is in strands.cpp.
 
 #include "simd/machine.hpp"
+#include "simd/script/recorder.hpp"
 
 #include <algorithm>
 
@@ -51,6 +52,7 @@ void Machine::run_group() {
     m_waiting.clear();
     m_turn = engine::turn_length;
     m_turns_since_divergence = m_turns_kept = 0;
+    m_has_ended_turn = false;
     m_exits.clear();
     m_splits.clear();
     const Step* step = m_plan.steps.data();
@@ -62,8 +64,25 @@ void Machine::run_group() {
         shelve();
         deal(step, m_active);
         step = next_shelved();
+    } else if (m_padding.empty()) {
+        step = m_director.start(*this);
     }
     while (step != nullptr) step = step->run(step, *this);
+}
+
+void Machine::make_room_for_stand_ins() { m_registers = m_file.grow(m_plan.slots.classes.size() + max_stand_ins); }
+
+void Machine::resume(const Flow& flow) {
+    select(flow.active);
+    m_turn = flow.turn;
+    m_parked = flow.parked;
+    m_exits = flow.exits;
+    m_splits = flow.splits;
+}
+
+const Step* Machine::run_until(const Step* step, const Step* end) {
+    while (step != end && step != nullptr) step = step->run(step, *this);
+    return step;
 }
 
 void Machine::activate(const Mask& lanes) {
@@ -134,15 +153,9 @@ const Step* Machine::print(const Step* step) {
 /// For the active lanes, where no others wait at the target.
 inline void Machine::pass_arguments(const EdgePlan& edge) {
     for (const MovePlan& move : edge.moves) {
-        Register& to = m_registers[move.to];
-        Register& from = m_registers[move.from];
-        if (from.shape == Varying && move.last_use) {
-            std::swap(to.storage, from.storage);
-            to.set_varying();
-            from.shape = Uniform;
-        } else {
-            m_shaper.copy(to, from, move.kind, m_extent);
-        }
+        if (m_director.recorder() != nullptr) [[unlikely]]
+            m_director.recorder()->note_move(move);
+        m_shaper.move(m_registers[move.to], m_registers[move.from], move.kind, move.last_use, m_extent);
     }
 }
 
@@ -164,8 +177,11 @@ void Machine::park(const EdgePlan& edge, const Mask& lanes) {
         m_parked.insert(place, {edge.target, lanes});
         return;
     }
-    for (const MovePlan& move : edge.moves)
+    for (const MovePlan& move : edge.moves) {
+        if (m_director.recorder() != nullptr) [[unlikely]]
+            m_director.recorder()->note_merge(move, lanes);
         m_shaper.merge(m_registers[move.to], m_registers[move.from], move.kind, lanes, m_extent);
+    }
     for (std::uint32_t word = 0; word < m_geometry.words(); ++word) place[-1].lanes[word] |= lanes[word];
 }
 

@@ -9,8 +9,7 @@
 
 #include "engine/engine.hpp"
 #include "engine/trail.hpp"
-#include "simd/plan.hpp"
-#include "simd/registers.hpp"
+#include "simd/script/director.hpp"
 
 #include <deque>
 #include <optional>
@@ -35,6 +34,18 @@ public:
     const Extent& extent() const { return m_extent; }
     LaneSet active_lanes() const { return {m_active.data(), m_extent.begin, m_extent.end}; }
 
+    /// What a condition is in all active lanes, if they agree.
+    std::optional<bool> common_truth(const Register& condition) const {
+        if (condition.shape == Uniform) return condition.base != 0;
+        const auto* truths = static_cast<const std::uint64_t*>(condition.lanes);
+        std::array<std::uint64_t, 2> any{};
+        for (std::uint32_t word = 0; word < m_geometry.words(); ++word) {
+            any[0] |= m_active[word] & ~truths[word];
+            any[1] |= m_active[word] & truths[word];
+        }
+        return any[0] != 0 && any[1] != 0 ? std::nullopt : std::optional(any[1] != 0);
+    }
+
     /// Room for one value per lane, valid within one step.
     struct alignas(64) Scratch {
         std::array<std::uint64_t, ir::max_group_size> values;
@@ -56,22 +67,30 @@ public:
     const Step* branch_with_trails(const Step* step);
     const Step* exit(const Step* step);
 
+    // ---- For scripts
+
+    /// Registers after those of the plan, which hold fixed values.
+    static constexpr std::uint32_t max_stand_ins = 768;
+    void make_room_for_stand_ins();
+
+    const Plan& plan() const { return m_plan; }
+    const engine::Launch& launch() const { return m_launch; }
+    Director& director() { return m_director; }
+    bool can_meet_at_once(const ir::Instruction& instruction, const ir::Barrier& barrier);
+    bool would_end_turn(const ControlPlan& control) const { return m_turn <= control.back.cost; }
+    bool has_ended_turn() const { return m_has_ended_turn; }
+
+    void select(const Selection& selection) {
+        m_active = selection.lanes;
+        m_extent = selection.extent;
+    }
+    Flow flow() const { return {{m_active, m_extent}, m_turn, m_parked, m_exits, m_splits}; }
+    void resume(const Flow& flow);
+    /// Returns `end`, or null if the group is done first.
+    const Step* run_until(const Step* step, const Step* end);
+    void forget_parked() { m_parked.clear(); }
+
 private:
-    struct Strand {
-        const Step* step;
-        Mask lanes;
-    };
-
-    struct Exit {
-        const ir::Terminator* terminator;
-        Mask lanes;
-    };
-
-    struct Split {
-        const ir::Terminator* branch;
-        std::array<Mask, 2> lanes; ///< By edge.
-    };
-
     void run_group() override;
 
     void activate(const Mask& lanes);
@@ -89,7 +108,6 @@ private:
     bool have_same_keys(const ir::Instruction& instruction, std::size_t keys, std::uint32_t a, std::uint32_t b);
     std::size_t varying_keys(const ir::Instruction& instruction, const ir::Barrier& barrier);
     std::uint32_t scope_bits(const ir::Barrier& barrier) const;
-    bool can_meet_at_once(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void note_fence(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void offer(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void take_results(void* lanes, bool is_wide, const Mask& mask);
@@ -116,7 +134,9 @@ private:
     Register* m_registers;
     Mask m_active{};
     Extent m_extent;
+    Director m_director;
     std::int32_t m_turn = 0;
+    bool m_has_ended_turn = false; ///< In this group.
     unsigned m_turns_since_divergence = 0;
     unsigned m_turns_kept = 0; ///< By keeps_lock_step(), in this group.
 

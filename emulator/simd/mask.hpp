@@ -70,6 +70,12 @@ public:
 
     void measure(const Mask& mask, Extent& extent) const;
 
+    bool are_same(const Mask& a, const Mask& b) const {
+        std::uint64_t difference = 0;
+        for (std::uint32_t word = 0; word < m_words; ++word) difference |= a[word] ^ b[word];
+        return difference == 0;
+    }
+
     template <class Visit> void for_each_lane(const Mask& mask, Visit visit) const {
         for (std::uint32_t word = 0; word < m_words; ++word)
             for (std::uint64_t bits = mask[word]; bits != 0; bits &= bits - 1)

@@ -28,7 +28,8 @@ public:
 
     Column operand(std::size_t index) override {
         const ir::ValueId id = m_instruction.operands[index];
-        Register& value = m_machine.value(id);
+        // A script may have put other slots in the step.
+        Register& value = index < ir::max_arity ? m_machine[m_step.operands[index]] : m_machine.value(id);
         if (value.shape == Uniform) return {reinterpret_cast<std::byte*>(&value.base)};
         const ir::Type type = m_machine.type_of(id);
         return {static_cast<std::byte*>(const_cast<void*>(m_machine.shaper().lanes(value, ir::is_wide(type)))),
@@ -86,6 +87,12 @@ const Step* defined(const Step* step, Machine& machine) {
 }
 
 } // namespace
+
+const Step* observe_only(const Step* step, Machine& machine) {
+    ActiveLanes lanes(*step, *step->access->instruction, machine);
+    machine.observer().observe(*step->access->instruction, lanes);
+    return step + 1;
+}
 
 Step::Run observed_handler(ir::Op op) {
     if (ir::is_access(op)) return observed_access;

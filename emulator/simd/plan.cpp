@@ -40,7 +40,11 @@ public:
         for (ir::BlockId id = 0; id < m_kernel.blocks.size(); ++id) {
             const ir::Block& block = m_kernel.blocks[id];
             Step* step = &m_plan.steps[starts[id]];
-            for (std::span rest(block.instructions); !rest.empty(); rest = rest.subspan(1)) plan(*step++, rest);
+            m_previous = nullptr;
+            for (std::span rest(block.instructions); !rest.empty(); rest = rest.subspan(1)) {
+                plan(*step++, rest);
+                m_previous = rest.data();
+            }
 
             ControlPlan& control = m_plan.controls.emplace_back(ControlPlan{&block.terminator, {}, back_edges[id]});
             for (std::size_t edge = 0; edge < block.terminator.edges.size(); ++edge) {
@@ -95,6 +99,9 @@ private:
         result.may_stay_in_place = instruction.op == ir::Op::Load && access.component_size >= 4 &&
                                    !access.is_volatile && access.alignment >= access.component_size &&
                                    is_used_up_in_time(rest);
+        const ir::ValueId last = instruction.operands.empty() ? ir::none : instruction.operands.back();
+        result.follows_its_value = instruction.op == ir::Op::Store && access.components == 1 && m_previous != nullptr &&
+                                   ir::is_pure(m_previous->op) && m_previous->results[0] == last && m_uses[last] == 1;
         return result;
     }
 
@@ -117,12 +124,13 @@ private:
     const ir::Kernel& m_kernel;
     Plan& m_plan;
     std::vector<std::uint32_t> m_uses;
+    const ir::Instruction* m_previous = nullptr; ///< In the same block.
 };
 
 } // namespace
 
 Plan::Plan(const ir::Kernel& kernel, const Kernels& lane_kernels, bool has_seed)
-    : kernels(lane_kernels), is_shuffled(has_seed), slots(ir::assign_slots(kernel)) {
+    : kernels(lane_kernels), is_shuffled(has_seed), loops(kernel), slots(ir::assign_slots(kernel)) {
     Planner(kernel, *this).run();
 }
 

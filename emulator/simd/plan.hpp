@@ -11,6 +11,12 @@ namespace ki::simd {
 
 class Machine;
 struct Step;
+struct Register;
+struct Selection;
+struct Sweep;
+struct Route;
+struct Merge;
+struct Checkpoint;
 /// Returns the next step, or null when the group is done.
 using Handler = const Step* (*)(const Step*, Machine&);
 
@@ -24,6 +30,8 @@ struct AccessPlan {
     std::vector<ir::SlotId> values;
     /// Whether a load's results are all used before anything can change their memory, and so need no copy.
     bool may_stay_in_place = false;
+    /// Whether a store is the one use of what the instruction before it has computed.
+    bool follows_its_value = false;
     Handler unobserved = nullptr; ///< What makes the access itself.
 };
 
@@ -56,6 +64,14 @@ struct Step {
         const AccessPlan* access;
         const ControlPlan* control;
         const ir::Instruction* instruction;
+        // Only in a script.
+        const Selection* selection;
+        Sweep* sweep;
+        const Route* route;
+        const Register* value;
+        const MovePlan* move;
+        const Merge* merge;
+        const Checkpoint* checkpoint;
     };
 };
 
@@ -73,6 +89,7 @@ struct Plan {
 
     const Kernels& kernels;
     bool is_shuffled;
+    ir::Loops loops;
     ir::Slots slots;
     std::vector<Step> steps;
     std::vector<std::size_t> starts{0}; ///< Of each block, and the end.
@@ -84,6 +101,8 @@ struct Plan {
 Step::Run pure_handler(ir::Op op, ir::Type type);
 Step::Run access_handler(ir::Op op, std::size_t terms);
 Step::Run observed_handler(ir::Op op);
+/// Shows a load or store to the observer, and does not make it.
+const Step* observe_only(const Step* step, Machine& machine);
 Step::Run effect_handler(ir::Op op);
 Step::Run terminator_handler(const ControlPlan& control, bool is_shuffled);
 

@@ -41,17 +41,6 @@ template <Op op, Type type> [[gnu::noinline]] const Step* on_affine(const Step* 
     return over_lanes<ir::arity(op), wide_operands<op, type>()>(step, machine);
 }
 
-/// What a condition is in all active lanes, if they agree.
-std::optional<bool> common_truth(const Register& condition, const Machine& machine) {
-    const auto* truths = static_cast<const std::uint64_t*>(condition.lanes);
-    std::array<std::uint64_t, 2> any{};
-    for (std::uint32_t word = 0; word < machine.geometry().words(); ++word) {
-        any[0] |= machine.active()[word] & ~truths[word];
-        any[1] |= machine.active()[word] & truths[word];
-    }
-    return any[0] != 0 && any[1] != 0 ? std::nullopt : std::optional(any[1] != 0);
-}
-
 bool is_zero(const Register& value) { return value.shape == Uniform && value.base == 0; }
 
 template <Op op, Type type> const Step* pure(const Step* step, Machine& machine) {
@@ -73,7 +62,7 @@ template <Op op, Type type> const Step* pure(const Step* step, Machine& machine)
     }
     if constexpr (op == Op::Select) {
         if (a.shape != Uniform && (b.shape | c.shape) == Uniform) {
-            if (const std::optional<bool> truth = b.base == c.base ? true : common_truth(a, machine)) {
+            if (const std::optional<bool> truth = b.base == c.base ? true : machine.common_truth(a)) {
                 machine[step->result].set_uniform(*truth ? b.base : c.base);
                 return step + 1;
             }

@@ -9,18 +9,18 @@ using ir::SlotClass;
 
 std::size_t lane_size(bool is_wide) { return is_wide ? 8 : 4; }
 
+std::uint64_t word_of(const Register& truth, std::uint32_t word) {
+    return truth.shape == Uniform ? 0 - truth.base : static_cast<const std::uint64_t*>(truth.lanes)[word];
+}
+
+} // namespace
+
 std::size_t storage_size(SlotClass kind, std::uint32_t capacity) {
     if (kind == SlotClass::Preset) return 0;
     if (kind == SlotClass::Bool) return sizeof(Mask);
     // The extra cache line keeps equal lanes of different registers out of each other's way.
     return (lane_size(kind == SlotClass::Wide) * capacity) + 64;
 }
-
-std::uint64_t word_of(const Register& truth, std::uint32_t word) {
-    return truth.shape == Uniform ? 0 - truth.base : static_cast<const std::uint64_t*>(truth.lanes)[word];
-}
-
-} // namespace
 
 RegisterFile::RegisterFile(std::span<const SlotClass> classes, std::uint32_t capacity) : m_registers(classes.size()) {
     std::size_t total = 0;

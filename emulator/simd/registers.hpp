@@ -44,12 +44,19 @@ struct alignas(64) Register {
     }
 };
 
+std::size_t storage_size(ir::SlotClass kind, std::uint32_t capacity);
+
 /// Registers with their storage.
 class RegisterFile {
 public:
     RegisterFile(std::span<const ir::SlotClass> classes, std::uint32_t capacity);
 
     Register* data() { return m_registers.data(); }
+    /// Adds registers that have no storage. All may move.
+    Register* grow(std::size_t count) {
+        m_registers.resize(count);
+        return data();
+    }
 
 private:
     std::vector<Register> m_registers;
@@ -81,6 +88,17 @@ public:
         if (from.shape == Uniform) to.set_uniform(from.base);
         else if (from.shape == Affine) to.set_affine(from.base, from.steps);
         else copy_lanes(to, from, kind, extent);
+    }
+
+    /// The same, but may take the lanes away from `from` if this is its last use.
+    void move(Register& to, Register& from, ir::SlotClass kind, bool is_last_use, const Extent& extent) const {
+        if (from.shape == Varying && is_last_use) {
+            std::swap(to.storage, from.storage);
+            to.set_varying();
+            from.shape = Uniform;
+        } else {
+            copy(to, from, kind, extent);
+        }
     }
 
     /// Copies the lanes of `mask` and keeps the others.

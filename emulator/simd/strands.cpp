@@ -90,6 +90,7 @@ bool Machine::keeps_lock_step() {
 }
 
 const Step* Machine::end_turn(const ControlPlan& control) {
+    m_has_ended_turn = true;
     if (m_observer.is_probing())
         m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) {
             note_lap(lane, control.back, [&](ir::ValueId id) { return lane_of(id, lane); });

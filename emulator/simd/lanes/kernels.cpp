@@ -16,7 +16,7 @@ constexpr WidthKernels width_kernels{fill<Lane>, expand<Lane>, to_offsets<Lane>,
 
 template <ir::Op op, ir::Type type, unsigned... uniform>
 constexpr PureVariants variants(std::integer_sequence<unsigned, uniform...> /*all*/) {
-    return {pure_variant<op, type, uniform>()...};
+    return {{pure_variant<op, type, uniform>()...}, {tile_variant<op, type, uniform>()...}};
 }
 
 } // namespace

@@ -19,8 +19,19 @@ inline constexpr std::uint32_t word_lanes = 64;
 using PureKernel = void (*)(void* result, const void* a, const void* b, const void* c, std::uint32_t begin,
                             std::uint32_t end);
 
+/// `count` rows of `length` lanes, which is a multiple of a block. The rows of each operand lie so many bytes apart.
+struct Tile {
+    std::int64_t row_steps[ir::max_arity];
+    std::uint32_t length;
+    std::uint32_t count;
+};
+
+/// Reads its operands from rows in memory. One that the variant takes to be uniform has a single value in each row.
+using TileKernel = void (*)(void* result, const void* a, const void* b, const void* c, const Tile& tile);
+
 struct PureVariants {
     PureKernel by_uniform_operands[1U << ir::max_arity]; ///< Bit i is set if operand i is uniform.
+    TileKernel by_uniform_rows[1U << ir::max_arity]; ///< Only for the commonest operations.
 };
 
 /// Memory for consecutive lanes: `count` rows of `length` lanes. Steps are in bytes.

@@ -20,12 +20,12 @@ private:
 
 template <class T> class Source<T, true> {
 public:
-    explicit Source(const void* value) : m_value(ops::from_bits<T>(*static_cast<const std::uint64_t*>(value))) {}
+    explicit Source(const void* value) { std::memcpy(&m_value, value, sizeof m_value); }
     T lane(std::size_t /*index*/) const { return m_value; }
     Batch<T> batch(std::size_t /*block*/, unsigned /*offset*/) const { return Batch<T>(m_value); }
 
 private:
-    T m_value;
+    T m_value{};
 };
 
 /// The condition of a select between values of type T.
@@ -125,6 +125,31 @@ template <ir::Op op, ir::Type type, unsigned uniform>
 template <ir::Op op, ir::Type type, unsigned uniform> constexpr PureKernel pure_variant() {
     if constexpr (uniform + 1 >= 1U << ir::arity(op) || (op == ir::Op::Select && (uniform & 1U) != 0)) return nullptr;
     else return &pure_kernel<op, type, uniform>;
+}
+
+template <ir::Op op, ir::Type type, unsigned uniform>
+[[gnu::flatten]] void tile_kernel(void* result, const void* a, const void* b, const void* c, const Tile& given) {
+    const Tile tile = given;
+    const auto all_rows = [&]<std::size_t... index>(auto length, std::index_sequence<index...>) {
+        std::array operands{static_cast<const std::byte*>(a), static_cast<const std::byte*>(b),
+                            static_cast<const std::byte*>(c)};
+        auto* row = static_cast<ops::Result<op, type>*>(result);
+#pragma GCC unroll 2
+        for (std::uint32_t left = tile.count; left > 0; --left, row += length) {
+            run_over_lanes<op, type>(row, 0, length, source<op, type, uniform, index>(operands[index])...);
+            ((operands[index] += tile.row_steps[index]), ...);
+        }
+    };
+    constexpr auto indices = std::make_index_sequence<ir::arity(op)>{};
+    if (tile.length == block_lanes) all_rows(std::integral_constant<std::size_t, block_lanes>{}, indices);
+    else all_rows(std::size_t{tile.length}, indices);
+}
+
+template <ir::Op op, ir::Type type, unsigned uniform> constexpr TileKernel tile_variant() {
+    constexpr bool is_common = op == ir::Op::Add || op == ir::Op::Sub || op == ir::Op::Mul || op == ir::Op::Fma;
+    if constexpr (is_common && type != ir::Type::I64 && uniform < 1U << ir::arity(op))
+        return &tile_kernel<op, type, uniform>;
+    else return nullptr;
 }
 
 } // namespace ki::simd::KI_ISA

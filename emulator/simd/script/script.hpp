@@ -1,0 +1,83 @@
+// A script is what one group did, less all that every group does alike.
+//
+// Most of a kernel's bookkeeping depends only on the local id and the arguments: its loop counters, the branches that
+// pick lanes, the indices into local memory and their bounds. Such values are called fixed, and the others live. While
+// a group runs, the recorder writes down only the steps on live values, with the fixed ones worked in. Later groups
+// play that straight list.
+//
+// Where a live value decides a branch, the script holds a checkpoint with all that was left out, from which the
+// plan's own steps can go on. So a group that goes another way loses nothing.
+#pragma once
+
+#include "simd/flow.hpp"
+#include "simd/registers.hpp"
+
+#include <deque>
+#include <memory_resource>
+
+namespace ki::simd {
+
+/// A pure operation whose operands have known shapes.
+struct Sweep {
+    PureKernel kernel = nullptr;
+    TileKernel tile_kernel = nullptr;
+    /// Each says where to find the address of the lanes: in a register, or in the members below.
+    void* const* target = nullptr;
+    std::array<const void* const*, ir::max_arity> sources{};
+    void* own_target = nullptr;
+    std::array<const void*, ir::max_arity> own_sources{};
+    std::uint32_t begin = 0;
+    std::uint32_t end = 0;
+    Tile tile{};
+};
+
+/// The memory of one component of an access with fixed indices, which is known to be valid.
+struct Route {
+    enum class Kind : std::uint8_t { Scalar, InPlace, Rows, Blended, Scattered };
+    Kind kind = Kind::Rows;
+    std::uint8_t size = 0; ///< Of the component.
+    const MemoryKernels* kernels = nullptr;
+    Rows rows{}; ///< If scattered, only the start is used.
+    std::byte* lanes = nullptr; ///< If the memory can serve as lanes.
+    const std::uint32_t* offsets = nullptr;
+    const Selection* selection = nullptr;
+};
+
+struct Merge {
+    ir::SlotClass kind = ir::SlotClass::Narrow;
+    const Selection* selection = nullptr;
+};
+
+struct Checkpoint {
+    const Step* step = nullptr; ///< Of the plan.
+    Flow flow;
+    std::vector<std::pair<ir::SlotId, const Register*>> values; ///< The fixed ones.
+    const Step* rejoin = nullptr; ///< Of a detour: where the script takes over again.
+};
+
+struct Script {
+    std::vector<Step> steps;
+    std::deque<Checkpoint> checkpoints;
+    std::pmr::monotonic_buffer_resource storage; ///< For all else that the steps point to.
+};
+
+/// The steps that only scripts have.
+namespace play {
+
+const Step* select(const Step* step, Machine& machine);
+const Step* sweep(const Step* step, Machine& machine);
+const Step* sweep_tile(const Step* step, Machine& machine);
+const Step* fill(const Step* step, Machine& machine);
+const Step* move(const Step* step, Machine& machine);
+const Step* merge(const Step* step, Machine& machine);
+Handler load(const Route& route);
+Handler store(const Route& route);
+/// Goes on if the active lanes all find the condition to be `truth`, and otherwise leaves.
+Handler guard(bool truth);
+/// Lets the plan run a branch on which the lanes differ, up to where they rejoin.
+const Step* detour(const Step* step, Machine& machine);
+const Step* leave(const Step* step, Machine& machine);
+const Step* end(const Step* step, Machine& machine);
+
+} // namespace play
+} // namespace ki::simd

@@ -1,0 +1,108 @@
+#include "simd/script/sweeps.hpp"
+
+namespace ki::simd {
+namespace {
+
+using Kind = Route::Kind;
+
+/// Whether each row is whole blocks that are consecutive in memory, or all one value.
+bool is_tile(const Route& route) {
+    return route.kind == Kind::Rows && route.rows.count > 1 && route.rows.length % block_lanes == 0 &&
+           route.selection->extent.box_first == 0 && (route.rows.lane_step == 0 || route.rows.lane_step == route.size);
+}
+
+bool is_uniform(ir::SlotId slot, Machine& machine, const Draft& draft) {
+    if (draft.known(slot) == Known::Unloaded) return draft.route(slot).kind == Kind::Scalar;
+    return draft.is_fixed(slot) ? machine[slot].shape == Uniform : draft.known(slot) == Known::Scalar;
+}
+
+/// The usual step may find that these need no lanes.
+bool has_short_cut(const Step& step, ir::Op op, Machine& machine, const Draft& draft) {
+    const auto is_zero = [&](ir::SlotId slot) {
+        return draft.is_fixed(slot) && machine[slot].shape == Uniform && machine[slot].base == 0;
+    };
+    if (op == ir::Op::Select) return is_uniform(step.operands[0], machine, draft);
+    return op == ir::Op::And && (is_zero(step.operands[0]) || is_zero(step.operands[1]));
+}
+
+} // namespace
+
+bool write_sweep(const Step& step, const ir::Instruction& instruction, Machine& machine, Draft& draft) {
+    const std::span operands = std::span(step.operands).first(ir::arity(instruction.op));
+    if (std::ranges::any_of(operands, [&](ir::SlotId slot) { return draft.known(slot) == Known::Nothing; }) ||
+        std::ranges::all_of(operands, [&](ir::SlotId slot) { return is_uniform(slot, machine, draft); }) ||
+        has_short_cut(step, instruction.op, machine, draft))
+        return false;
+    // An affine value with a live scalar mostly stays affine.
+    if (ir::is_integer(instruction.type) && std::ranges::all_of(operands, [&](ir::SlotId slot) {
+            return is_uniform(slot, machine, draft) || (draft.is_fixed(slot) && machine[slot].shape == Affine);
+        }))
+        return false;
+
+    Sweep& sweep = *draft.keep(
+        Sweep{.target = &machine[step.result].storage, .begin = machine.extent().begin, .end = machine.extent().end});
+    for (const ir::SlotId slot : operands) {
+        if (draft.known(slot) != Known::Unloaded) continue;
+        const Route& route = draft.route(slot);
+        if (is_tile(route) && step.variants->by_uniform_rows[0] != nullptr)
+            sweep.tile = {.length = route.rows.length, .count = route.rows.count};
+        else if (route.kind != Kind::Scalar && route.kind != Kind::InPlace) draft.fill(slot);
+    }
+
+    unsigned uniform = 0;
+    for (std::size_t i = 0; i < ir::max_arity; ++i) sweep.sources.at(i) = &sweep.own_sources.at(i);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const ir::SlotId slot = operands[i];
+        const ir::Type type = ir::operand_type(instruction.op, instruction.type, i);
+        const void*& source = sweep.own_sources.at(i);
+        bool is_single = is_uniform(slot, machine, draft);
+        sweep.tile.row_steps[i] = is_single ? 0 : std::int64_t{sweep.tile.length} * ir::size_of(type);
+        if (draft.known(slot) == Known::Unloaded) {
+            const Route& route = draft.route(slot);
+            source = route.kind == Kind::InPlace ? route.lanes : route.rows.start;
+            if (route.kind == Kind::Rows) sweep.tile.row_steps[i] = route.rows.row_step;
+            is_single |= route.rows.lane_step == 0;
+        } else if (draft.is_fixed(slot)) {
+            Register& value = draft.frozen(slot);
+            source = is_single ? &value.base : machine.shaper().lanes(value, ir::is_wide(type));
+        } else if (is_single) {
+            source = &machine[slot].base;
+        } else {
+            sweep.sources.at(i) = &machine[slot].lanes;
+        }
+        uniform |= (is_single ? 1U : 0U) << i;
+    }
+    sweep.kernel = step.variants->by_uniform_operands[uniform];
+    sweep.tile_kernel = step.variants->by_uniform_rows[uniform];
+    draft.emit({.run = sweep.tile.count == 0 ? play::sweep : play::sweep_tile, .result = step.result, .sweep = &sweep});
+    return true;
+}
+
+bool sweep_into_slot(ir::SlotId value, ir::SlotId slot, Machine& machine, Draft& draft) {
+    Step* const last = draft.last_sweep_into(value);
+    if (last == nullptr) return false;
+    last->result = slot;
+    last->sweep->target = &machine[slot].storage;
+    return true;
+}
+
+bool sweep_into_memory(ir::SlotId value, const Route& route, Draft& draft) {
+    const Extent& extent = route.selection->extent;
+    Step* const last = draft.last_sweep_into(value);
+    if (last == nullptr || last->run != play::sweep || route.kind != Kind::Rows || route.lanes == nullptr ||
+        extent.box_lanes != extent.end - extent.begin)
+        return false;
+    // No lane may be written before another has read it.
+    Sweep& sweep = *last->sweep;
+    const auto reach = static_cast<std::uintptr_t>(extent.end - extent.begin) * route.size;
+    for (std::size_t i = 0; i < ir::max_arity; ++i) {
+        const auto source = reinterpret_cast<std::uintptr_t>(sweep.own_sources.at(i));
+        const auto target = reinterpret_cast<std::uintptr_t>(route.lanes);
+        if (source != target && source - target + reach - 1 < (2 * reach) - 1) return false;
+    }
+    sweep.own_target = route.lanes;
+    sweep.target = &sweep.own_target;
+    return true;
+}
+
+} // namespace ki::simd
