@@ -2,6 +2,7 @@
 
 #include "backends/backends.hpp"
 #include "ki-emu/exec.hpp"
+#include "simd/isa.hpp"
 
 #include <filesystem>
 #include <map>
@@ -12,17 +13,50 @@ namespace {
 namespace fs = std::filesystem;
 
 Contender driver(const std::string& name, const fs::path& path, unsigned threads) {
-    Contender result{name, "opencl", threads, conformance::environment_for_driver(path)};
+    Contender result{
+        .name = name, .device = "opencl", .threads = threads, .environment = conformance::environment_for_driver(path)};
     for (const char* variable : {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS",
                                  "DPCPP_CPU_NUM_CUS", "KI_EMU_THREADS"})
         result.environment.push_back(variable + ("=" + std::to_string(threads)));
     return result;
 }
 
+Contender own_driver(const std::string& name, const fs::path& path, unsigned threads, const std::string& isa,
+                     const std::string& checks) {
+    Contender result = driver(name, path, threads);
+    result.environment.insert(result.environment.end(), {"KI_EMU_CHECK=" + checks, "KI_EMU_ISA=" + isa});
+    return result;
+}
+
 } // namespace
 
-std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, unsigned threads,
-                                       const std::string& isa) {
+std::vector<Contender> own_contenders(unsigned threads, const std::string& isa) {
+    const fs::path path = cli::driver_path();
+    std::vector<Contender> contenders{own_driver("basic", path, threads, isa, "basic"),
+                                      own_driver("all-checks", path, threads, isa, "all")};
+    if (simd::choose_isa(isa).name == "avx512")
+        contenders.push_back(own_driver("avx2", path, threads, "avx2", "basic"));
+    if (threads > 1) contenders.push_back(own_driver("1-thread", path, 1, isa, "basic"));
+    for (const std::string device : {"simd", "c++", "spirv", "fiber"})
+        contenders.push_back(
+            {.name = device, .device = device, .threads = threads, .isa = isa, .is_exact = device != "c++"});
+    return contenders;
+}
+
+std::vector<Contender> two_builds(const std::string& other, unsigned threads, const std::string& isa) {
+    const fs::path path = cli::driver_path();
+    std::vector<Contender> contenders;
+    for (const std::string checks : {"basic", "all"}) {
+        const std::size_t baseline = contenders.size();
+        contenders.push_back(own_driver(checks, path, threads, isa, checks));
+        contenders.push_back(
+            own_driver("other build", other / fs::path("lib") / path.filename(), threads, isa, checks));
+        contenders[baseline].baseline = contenders.back().baseline = baseline;
+    }
+    return contenders;
+}
+
+std::vector<Contender> find_peers(const std::vector<std::string>& drivers, unsigned threads) {
     std::map<std::string, fs::path> paths;
     std::error_code none_installed;
     for (const fs::directory_entry& entry : fs::directory_iterator("/etc/OpenCL/vendors", none_installed))
@@ -33,20 +67,17 @@ std::vector<Contender> find_contenders(const std::vector<std::string>& drivers, 
         paths[assignment.name] = assignment.value;
     }
 
-    std::vector<Contender> contenders{{"simd", "simd", threads, {}}};
-    Contender& own = contenders.emplace_back(driver("driver", cli::driver_path(), threads));
-    own.environment.insert(own.environment.end(), {"KI_EMU_CHECK=basic", "KI_EMU_ISA=" + isa});
-    contenders.push_back({"all-checks", "simd-all-checks", threads, {}});
-    if (threads > 1) contenders.push_back({"simd-1-thread", "simd", 1, {}});
-    contenders.push_back({"c++", "c++", threads, {}});
-    contenders.push_back({"spirv", "spirv", threads, {}});
-    contenders.push_back({"fiber", "fiber", threads, {}});
+    std::vector<Contender> contenders;
     for (const auto& [name, path] : paths) {
         contenders.push_back(driver(name, path, threads));
         if (name != "oclgrind") continue;
         std::vector<std::string>& environment =
             contenders.emplace_back(driver("oclgrind-checks", path, threads)).environment;
         environment.insert(environment.end(), {"OCLGRIND_DATA_RACES=1", "OCLGRIND_UNINITIALIZED=1"});
+    }
+    for (Contender& contender : contenders) {
+        contender.is_exact = false;
+        contender.is_peer = true;
     }
     return contenders;
 }

@@ -6,6 +6,8 @@
 #include "ki-emu/trial.hpp"
 #include "runtime/compiler.hpp"
 
+#include <cstring>
+
 namespace ki::bench {
 
 struct Workload {
@@ -41,6 +43,24 @@ public:
     virtual void launch() = 0;
     virtual std::string read(std::size_t argument) = 0;
     virtual void write(std::size_t argument, const std::string& bytes) = 0;
+};
+
+/// Works on the workload's own buffers.
+class HostDevice : public Device {
+public:
+    explicit HostDevice(const Workload& workload) : m_workload(workload) {}
+
+    std::string read(std::size_t index) override {
+        return {reinterpret_cast<const char*>(argument(index).data), argument(index).size};
+    }
+    void write(std::size_t index, const std::string& bytes) override {
+        std::memcpy(argument(index).data, bytes.data(), bytes.size());
+    }
+
+protected:
+    const runtime::Argument& argument(std::size_t index) const { return m_workload.arguments.views[index]; }
+
+    const Workload& m_workload;
 };
 
 /// The first device of the first platform that the ICD loader offers.

@@ -1,20 +1,21 @@
 #include "measure.hpp"
 
-#include "device.hpp"
+#include "runtime/clock.hpp"
+#include "runtime/files.hpp"
 #include "runtime/spirv_producer.hpp"
+#include "saxpy.hpp"
 
 #include <fmt/format.h>
 
-#include <chrono>
 #include <map>
 
 namespace ki::bench {
 namespace {
 
-class Emulator final : public Device {
+class Emulator final : public HostDevice {
 public:
     Emulator(const Workload& workload, const runtime::Settings& settings)
-        : m_workload(workload), m_kernel(workload.kernel, settings) {}
+        : HostDevice(workload), m_kernel(workload.kernel, settings) {}
 
     std::string version() const override { return KI_EMU_VERSION; }
 
@@ -23,17 +24,7 @@ public:
             throw std::runtime_error("the workload has findings");
     }
 
-    std::string read(std::size_t argument) override {
-        const runtime::Argument& view = m_workload.arguments.views[argument];
-        return {reinterpret_cast<const char*>(view.data), view.size};
-    }
-
-    void write(std::size_t argument, const std::string& bytes) override {
-        std::memcpy(m_workload.arguments.views[argument].data, bytes.data(), bytes.size());
-    }
-
 private:
-    const Workload& m_workload;
     runtime::Kernel m_kernel;
     runtime::Control m_control;
 };
@@ -45,9 +36,28 @@ void turn_into_spirv(cli::Options& options) {
         .path = "workload.spv", .source = runtime::produce_spirv(options.request), .language = ir::Language::Spirv};
 }
 
-using Clock = std::chrono::steady_clock;
+using runtime::Clock;
+using runtime::seconds_since;
 
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+std::unique_ptr<Device> make_device(const std::string& name, const Workload& workload, unsigned threads,
+                                    const std::string& isa) {
+    if (name.starts_with("opencl")) return make_opencl_device(workload);
+    if (name == "loop") return make_plain_saxpy(workload, threads);
+    const auto engine = name == "fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;
+    return std::make_unique<Emulator>(workload, runtime::Settings{engine, isa, threads, {false, false}});
+}
+
+Measurement measure_cold(const Workload& workload) {
+    const runtime::TemporaryFolder caches;
+    for (const char* variable : {"KI_EMU_CACHE_DIR", "POCL_CACHE_DIR"})
+        setenv(variable, caches.path().c_str(), 1); // NOLINT(concurrency-mt-unsafe): there is one thread so far.
+    const Clock::time_point start = Clock::now();
+    const std::unique_ptr<Device> device = make_opencl_device(workload);
+    device->launch();
+    Measurement result{seconds_since(start), device->version()};
+    for (const std::size_t argument : workload.buffers()) result.results += device->read(argument);
+    return result;
+}
 
 } // namespace
 
@@ -63,22 +73,17 @@ Measurement Measurement::parse(const std::string& bytes) {
     return {std::stod(bytes.substr(0, first)), bytes.substr(first + 1, second - first - 1), bytes.substr(second + 1)};
 }
 
-Measurement measure(const std::string& path, const std::string& device_name, unsigned threads, const std::string& isa,
-                    double budget) {
-    cli::Options options = cli::load_options(path, {});
+Measurement measure(const std::string& path, const std::string& given, const std::string& device_name, unsigned threads,
+                    const std::string& isa, double budget) {
+    cli::Options options = cli::load_options(path, cli::parse_options(given));
     if (device_name == "c++") {
         options.request = runtime::read_request(twins_of(path));
         options.kernel = std::filesystem::path(path).stem();
     }
     if (device_name == "spirv") turn_into_spirv(options);
     const Workload workload(options);
-    const bool has_all_checks = device_name == "simd-all-checks";
-    const auto engine = device_name == "fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;
-    const std::unique_ptr<Device> device =
-        device_name == "opencl"
-            ? make_opencl_device(workload)
-            : std::make_unique<Emulator>(workload,
-                                         runtime::Settings{engine, isa, threads, {has_all_checks, has_all_checks}});
+    if (device_name == "opencl-cold") return measure_cold(workload);
+    const std::unique_ptr<Device> device = make_device(device_name, workload, threads, isa);
 
     std::map<std::size_t, std::string> inputs;
     for (const std::size_t argument : workload.buffers()) inputs[argument] = device->read(argument);

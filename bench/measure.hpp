@@ -18,10 +18,10 @@ struct Measurement {
 /// The file beside a workload that may have a C++ kernel of its name.
 std::filesystem::path twins_of(const std::string& path);
 
-/// `device` is simd, fiber, opencl, or c++ for the twin on the SIMD engine. Gives the median time from launch to
-/// finish, each launch from the same inputs, over about `budget` seconds. The first launch does not count: a driver may
-/// compile during it.
-Measurement measure(const std::string& path, const std::string& device, unsigned threads, const std::string& isa,
-                    double budget);
+/// `device` is simd, fiber, spirv, c++ for the twin, loop for a plain saxpy, or opencl. Gives the median time from
+/// launch to finish, each launch from the same inputs, over about `budget` seconds. The first launch does not count: a
+/// driver may compile during it. For opencl-cold, it gives the time from loading the driver to the end of that launch.
+Measurement measure(const std::string& path, const std::string& options, const std::string& device, unsigned threads,
+                    const std::string& isa, double budget);
 
 } // namespace ki::bench

@@ -44,7 +44,7 @@ endfunction()
 
 ki_lane_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set(avx2_flags -mavx2 -mfma -mbmi -mbmi2)
+    set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mf16c)
     ki_lane_kernels(avx2 ${avx2_flags})
     ki_lane_kernels(avx512 ${avx2_flags} -mavx512f -mavx512cd -mavx512dq -mavx512bw -mavx512vl
                     -mprefer-vector-width=512 ${KI_AVX512_WARNINGS})

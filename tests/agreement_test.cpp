@@ -32,7 +32,9 @@ TEST_CASE("the engines agree on the results and reports of generated kernels") {
         const std::string source = generator_prelude() + kernel.source;
         INFO(source << "// run: " << kernel.options);
         std::optional<std::string> reference;
-        for (const runtime::Settings& settings : all_settings()) {
+        for (runtime::Settings settings : all_settings()) {
+            // The checkers' steps keep those of the kernel from being combined.
+            if (seed % 2 == 1) settings.checks = {false, false};
             INFO(describe(settings));
             const cli::Result result = run(source, kernel.options, settings);
             REQUIRE(result.error == std::string());

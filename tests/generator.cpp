@@ -36,10 +36,14 @@ public:
                   "--global-size 20,11 --group-size 16,5", "--global-size 7,4,5 --group-size 4,3,4",
                   "--groups 5 --group-size 1", "--ndrange 21,5 --group-size 8,4 --sub-group-size 4",
                   "--ndrange 100 --group-size 70 --sub-group-size 64", "--groups 1,2 --group-size 1,20"});
+        // Scripts are played from 16 groups on.
+        const std::string many = pick({"--groups 24 --group-size 8", "--groups 17 --group-size 29",
+                                       "--groups 8,2 --group-size 16,2", "--global-size 330 --group-size 16",
+                                       "--groups 4,2,2 --group-size 2,3,2", "--ndrange 500 --group-size 24"});
         return {source, name,
                 fmt::format("--kernel {} {} --arg out=zeros:2048 --arg in=random:256 --arg sums=zeros:8 --arg n={} "
                             "--print out --print sums",
-                            name, shape, 1 + below(5))};
+                            name, below(2) == 0 ? shape : many, 1 + below(5))};
     }
 
 private:

@@ -64,19 +64,8 @@ std::string error_of(const std::function<void()>& action) {
     return result.error;
 }
 
-Folder::Folder() {
-    std::string pattern = fs::temp_directory_path() / "ki-emu tést XXXXXX";
-    REQUIRE(mkdtemp(pattern.data()) != nullptr);
-    m_path = pattern;
-}
-
-Folder::~Folder() {
-    std::error_code ignored;
-    fs::remove_all(m_path, ignored);
-}
-
 std::string Folder::write(const std::string& name, const std::string& contents) const {
-    fs::create_directories((m_path / name).parent_path());
+    fs::create_directories((m_folder.path() / name).parent_path());
     runtime::write_file(path(name), contents);
     return path(name);
 }

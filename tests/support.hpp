@@ -44,17 +44,12 @@ std::string error_of(const std::function<void()>& action);
 /// An empty folder that is removed afterwards. Its name has a space and an accent.
 class Folder {
 public:
-    Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
-
-    std::string path(const std::string& name = "") const { return m_path / name; }
+    std::string path(const std::string& name = "") const { return m_folder.path() / name; }
     /// Returns the path.
     std::string write(const std::string& name, const std::string& contents) const;
 
 private:
-    std::filesystem::path m_path;
+    runtime::TemporaryFolder m_folder{"ki-emu tést "};
 };
 
 } // namespace ki::test

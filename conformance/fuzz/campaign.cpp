@@ -2,21 +2,20 @@
 
 #include "fuzz/reducer.hpp"
 #include "protocol/jobs.hpp"
+#include "runtime/clock.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <map>
 #include <mutex>
 
 namespace ki::conformance {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using runtime::Clock;
+using runtime::seconds_since;
 using Results = std::vector<std::uint32_t>;
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 std::size_t lines_in(const Program& program) {
     return static_cast<std::size_t>(std::ranges::count(program.source(), '\n'));

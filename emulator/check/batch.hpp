@@ -31,11 +31,20 @@ struct Batch {
     std::span<const std::uint32_t> items; ///< Ascending.
     std::uint64_t start = 0;
     const std::uint32_t* distances = none_apart.data(); ///< From `start`, indexed by item.
+    /// If not zero, the items come in rows of so many that are consecutive, as are their bytes in the host's memory.
+    std::uint32_t row = 0;
 
     std::uint64_t offset(std::uint32_t item) const { return start + distances[item]; }
 
     /// The same for bytes further on, such as a later component.
-    Batch plus(std::uint64_t bytes) const { return {object, region, items, start + bytes, distances}; }
+    Batch plus(std::uint64_t bytes) const { return {object, region, items, start + bytes, distances, row}; }
+
+    /// Whether there are rows, and `test(first item)` holds for each.
+    template <class Test> bool all_rows(Test test) const {
+        for (std::size_t first = 0; row != 0 && first < items.size(); first += row)
+            if (!test(items[first])) return false;
+        return row != 0;
+    }
 
     static constexpr std::array<std::uint32_t, ir::max_group_size> none_apart{};
 };

@@ -110,9 +110,16 @@ void Playback::play_groups(const engine::Engine& engine, engine::Launch& launch)
     const std::unique_ptr<engine::Worker> fast = engine.make_worker(launch);
     // An interrupt only pauses the Machine, so its launch is one that never stops.
     const std::atomic<bool> never = false;
-    const engine::Launch steady{launch.kernel,  launch.range,    launch.presets, launch.bindings,
-                                never,          launch.schedule, false,          launch.races,
-                                launch.buffers, launch.sources,  launch.waits};
+    const engine::Launch steady{.kernel = launch.kernel,
+                                .range = launch.range,
+                                .presets = launch.presets,
+                                .bindings = launch.bindings,
+                                .stop = never,
+                                .schedule = launch.schedule,
+                                .races = launch.races,
+                                .buffers = launch.buffers,
+                                .sources = launch.sources,
+                                .waits = launch.waits};
     const fiber::Code code(launch.kernel);
     Machine machine(code, steady, {std::bind_front(&Playback::on_event, this), [this](std::uint32_t item) {
                                        if (!m_goal && m_plan.on_write) m_plan.on_write(item);

@@ -210,6 +210,9 @@ void Observer::access_shadow(const ir::Instruction& instruction, Execution& exec
     if (is_any_undefined && instruction.op == Op::LoadShadow) {
         is_any_undefined = false;
         for_each_batch(instruction, Op::Load, execution, [&](const Batch& batch) {
+            if (access.components == 1 && batch.items.size() > 1 &&
+                m_definedness->is_surely_defined(batch, access.component_size))
+                return;
             for (std::size_t i = 0; i < access.components; ++i)
                 if (instruction.results[2 * i] != ir::none || instruction.results[(2 * i) + 1] != ir::none)
                     is_any_undefined |= m_definedness->load(batch.plus(i * access.component_size),

@@ -83,10 +83,30 @@ bool Builder::in_loop_of(ir::BlockId member, ir::BlockId block) const {
     return place.loop == ir::none || (place.loop <= block && block <= place.loop_end);
 }
 
-bool Builder::is_visible(ValueId value) const {
-    const ir::BlockId home = m_origins[value].block;
-    return m_places[home].tree_in <= m_places[m_block].tree_in &&
-           m_places[m_block].tree_out <= m_places[home].tree_out && in_loop_of(home, m_block);
+bool Builder::can_see(ir::BlockId block, ir::BlockId home) const {
+    return m_places[home].tree_in <= m_places[block].tree_in && m_places[block].tree_out <= m_places[home].tree_out &&
+           in_loop_of(home, block);
+}
+
+bool Builder::is_visible(ValueId value) const { return can_see(m_block, m_origins[value].block); }
+
+/// Moves a pure value from a nearby branch to the block before that, from where it is visible here. The body of
+/// `while (a && b)` can then use what `b` has computed.
+bool Builder::hoist(ValueId value) {
+    constexpr ir::BlockId max_distance = 3;
+    Origin& origin = m_origins[value];
+    if (origin.block == 0 || origin.block > m_block || m_block - origin.block > max_distance) return false;
+    const ir::BlockId before = origin.block - 1;
+    const auto is_ready = [&](ValueId operand) { return can_see(before, m_origins[operand].block); };
+    if (!can_see(origin.block, before) || !can_see(m_block, before) ||
+        m_places[before].loop != m_places[origin.block].loop || !std::ranges::all_of(origin.operands, is_ready))
+        return false;
+    std::vector<ir::Instruction>& instructions = m_kernel.blocks[origin.block].instructions;
+    const auto own = std::ranges::find(instructions, std::vector{value}, &ir::Instruction::results);
+    m_kernel.blocks[before].instructions.push_back(std::move(*own));
+    instructions.erase(own);
+    origin.block = before;
+    return true;
 }
 
 ir::BlockId Builder::earliest_block(const std::vector<ValueId>& operands) const {
@@ -103,11 +123,17 @@ ValueId Builder::pure(Op op, std::vector<ValueId> operands) {
     if (const auto simpler = simplify(op, operands)) return *simpler;
 
     const auto [entry, is_new] = m_computed.try_emplace({op, operands});
-    if (!is_new && is_visible(entry->second)) return entry->second;
+    if (!is_new && (is_visible(entry->second) || (!stays_in_place(op) && hoist(entry->second)))) return entry->second;
     const ir::BlockId block = stays_in_place(op) ? m_block : earliest_block(operands);
     entry->second = fresh(ir::result_type(op, type), {block, std::nullopt, op, operands});
     m_kernel.blocks[block].instructions.push_back({op, type, {entry->second}, std::move(operands), 0, m_site});
     return entry->second;
+}
+
+std::optional<ValueId> Builder::truth_in(ValueId number) const {
+    const auto* choice = match(number, Op::Select);
+    if (choice == nullptr || constant_bits((*choice)[1]) != 1 || constant_bits((*choice)[2]) != 0) return std::nullopt;
+    return choice->front();
 }
 
 std::optional<ValueId> Builder::simplify(Op op, const std::vector<ValueId>& operands) {
@@ -118,6 +144,11 @@ std::optional<ValueId> Builder::simplify(Op op, const std::vector<ValueId>& oper
     if (operands.size() == 1) return simplify_unary(op, operands[0]);
     if (ir::is_float(type_of(operands[0]))) return std::nullopt;
     if (const auto right = constant_bits(operands[1])) return simplify_with_constant(op, operands[0], *right);
+    if (const auto [a, b] = std::pair(truth_in(operands[0]), truth_in(operands[1]));
+        a && b && (op == Op::Eq || op == Op::Ne)) {
+        const ValueId differs = pure(Op::Xor, {*a, *b});
+        return op == Op::Ne ? differs : pure(Op::Xor, {differs, constant(Type::Bool, 1)});
+    }
     return std::nullopt;
 }
 

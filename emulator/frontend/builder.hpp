@@ -43,6 +43,8 @@ public:
     std::optional<std::uint64_t> constant_bits(ir::ValueId value) const { return m_origins[value].bits; }
     /// The operands of `value`, if a pure `op` computes it.
     const std::vector<ir::ValueId>* match(ir::ValueId value, ir::Op op) const;
+    /// The condition, if the number is 1 where that holds and otherwise 0.
+    std::optional<ir::ValueId> truth_in(ir::ValueId number) const;
 
 private:
     struct Origin {
@@ -54,6 +56,8 @@ private:
 
     ir::ValueId fresh(ir::Type type, Origin origin);
     bool in_loop_of(ir::BlockId member, ir::BlockId block) const;
+    bool can_see(ir::BlockId block, ir::BlockId home) const;
+    bool hoist(ir::ValueId value);
     bool is_visible(ir::ValueId value) const;
     ir::BlockId earliest_block(const std::vector<ir::ValueId>& operands) const;
     std::optional<ir::ValueId> simplify(ir::Op op, const std::vector<ir::ValueId>& operands);

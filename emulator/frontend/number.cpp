@@ -32,10 +32,7 @@ Number closed(Builder& builder, ValueId id, NumberType type) {
     if (type.is_float()) return {&builder, id, type};
     const Type registers = builder.type_of(id);
     // A bool comes back from memory this way.
-    if (const auto* choice = builder.match(id, Op::Select); type.is_bool() && choice != nullptr &&
-                                                            builder.constant_bits((*choice)[1]) == 1 &&
-                                                            builder.constant_bits((*choice)[2]) == 0)
-        return {&builder, choice->front(), type};
+    if (const auto truth = builder.truth_in(id); truth && type.is_bool()) return {&builder, *truth, type};
     const std::uint64_t mask = type.with(NumberType::Kind::Unsigned).greatest();
     id = builder.pure(Op::And, {id, builder.constant(registers, mask)});
     return {&builder, type.is_bool() ? builder.pure(Op::Ne, {id, builder.constant(registers, 0)}) : id, type};

@@ -15,13 +15,7 @@ public:
 
     Bytes() = default;
     /// Throws std::bad_alloc.
-    explicit Bytes(std::size_t size) : m_size(size) {
-        std::size_t space = size + alignment;
-        m_block.reset(space < size ? nullptr : std::calloc(space, 1));
-        if (m_block == nullptr) throw std::bad_alloc();
-        void* start = m_block.get();
-        m_data = static_cast<std::byte*>(std::align(alignment, size, start, space));
-    }
+    explicit Bytes(std::size_t size);
 
     std::byte* data() const { return m_data; }
     std::size_t size() const { return m_size; }

@@ -89,4 +89,15 @@ void write_file(const fs::path& path, std::string_view bytes) {
     write_file(path, [&](std::FILE* file) { std::fwrite(bytes.data(), 1, bytes.size(), file); });
 }
 
+TemporaryFolder::TemporaryFolder(const std::string& prefix) {
+    std::string pattern = fs::absolute(fs::temp_directory_path()) / (prefix + "XXXXXX");
+    if (mkdtemp(pattern.data()) == nullptr) fail("create", pattern, errno);
+    m_path = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(m_path, ignored);
+}
+
 } // namespace ki::runtime

@@ -34,4 +34,18 @@ void check_folder_of(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, const std::function<void(std::FILE*)>& write);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// A new folder, which goes with all that is in it.
+class TemporaryFolder {
+public:
+    explicit TemporaryFolder(const std::string& prefix = "ki-emu-");
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    const std::filesystem::path& path() const { return m_path; }
+
+private:
+    std::filesystem::path m_path;
+};
+
 } // namespace ki::runtime

@@ -64,9 +64,17 @@ std::uint32_t first_active_lane(const Machine& machine) {
 
 } // namespace
 
+bool find_any_grid(const Step& step, Machine& machine, ir::Op op, Grid& grid) {
+    static constexpr std::array by_terms{find_grid<3, 0>, find_grid<3, 1>, find_grid<3, 2>, find_grid<3, 3>};
+    const ir::Access& access = step.access->access;
+    return by_terms.at(access.terms.size())(step, machine, op, grid) && is_regular(grid, access);
+}
+
 Scattered component_at(const memory::Region& region, std::size_t component_offset, Machine& machine) {
     Machine::Scratch& scratch = machine.scratch();
-    if (!region.is_interleaved()) return {region.data + component_offset, scratch.offsets.data()};
+    if (!region.is_interleaved())
+        return {region.data + component_offset, scratch.offsets.data(),
+                region.space == ir::Space::Local ? static_cast<std::int64_t>(region.size - component_offset) : 0};
     machine.kernels().interleave(scratch.positions.data(), scratch.offsets.data(),
                                  static_cast<std::uint32_t>(component_offset), region.granule_shift,
                                  region.granule_stride, machine.active_lanes());

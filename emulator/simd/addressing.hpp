@@ -124,12 +124,16 @@ inline std::uint64_t read_scalar(const std::byte* address, unsigned size) {
     return size == 1 ? read(std::uint8_t{}) : read(std::uint16_t{});
 }
 
+/// For any rank and number of indices. The grid is regular.
+bool find_any_grid(const Step& step, Machine& machine, ir::Op op, Grid& grid);
+
 /// Fills the scratch offsets for the active blocks, all valid. Returns the region, or null if it cannot.
 const memory::Region* find_offsets(const Step& step, Machine& machine, ir::Op op);
 
 struct Scattered {
     std::byte* base;
     const std::uint32_t* offsets;
+    std::int64_t own_bytes = 0; ///< As MemoryKernels::scatter takes them.
 };
 
 /// The memory of one component, after find_offsets().

@@ -23,8 +23,8 @@ const std::vector<Isa>& instruction_sets() {
         std::vector<Isa> found;
 #ifdef __x86_64__
         // These are the flags in emulator/CMakeLists.txt. Unlike xsimd's detection, this also asks the system.
-        const bool has_avx2 =
-            ops::has_hardware_fma() && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+        const bool has_avx2 = ops::has_hardware_fma() && __builtin_cpu_supports("bmi") &&
+                              __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("f16c");
         const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512cd") &&
                                 __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
                                 __builtin_cpu_supports("avx512vl");

@@ -49,6 +49,7 @@ void Geometry::measure(const Mask& mask, Extent& extent) const {
     extent.begin = first / block_lanes * block_lanes;
     extent.end = whole_blocks(end);
     extent.is_everyone = false;
+    extent.rank = m_whole.rank;
 
     if (m_whole.rank == 1) {
         extent.corner = {first, 0, 0};

@@ -47,6 +47,8 @@ public:
     }
 
     std::optional<check::Batch> locate(ir::Op op) override {
+        if (Grid grid; find_any_grid(m_step, m_machine, op, grid) && grid.region->size <= UINT32_MAX)
+            return batch_on(grid);
         const memory::Region* region = find_offsets(m_step, m_machine, op);
         if (region == nullptr) return std::nullopt;
         return check::Batch{m_machine.memory().object_of(*region), region, items(), 0,
@@ -54,6 +56,20 @@ public:
     }
 
 private:
+    check::Batch batch_on(const Grid& grid) {
+        const ir::Access& access = m_step.access->access;
+        const Extent& extent = m_machine.extent();
+        std::uint32_t* const offsets = m_machine.scratch().offsets.data();
+        std::int64_t base = grid.corner;
+        for (unsigned d = 0; d < 3; ++d) base -= grid.steps[d] * extent.corner[d];
+        m_machine.kernels().width[0].expand(offsets, static_cast<std::uint64_t>(base), grid.steps.data(),
+                                            m_machine.geometry().ids(), m_machine.geometry().padded_lanes());
+        const Rows rows = lay_out(grid, 0, extent);
+        const bool has_rows = extent.fills_box && access.components == 1 && rows.lane_step == access.component_size;
+        return {
+            m_machine.memory().object_of(*grid.region), grid.region, items(), 0, offsets, has_rows ? rows.length : 0};
+    }
+
     const Step& m_step;
     const ir::Instruction& m_instruction;
     Machine& m_machine;

@@ -43,7 +43,7 @@ template <Op op, Type type> [[gnu::noinline]] const Step* on_affine(const Step* 
 
 bool is_zero(const Register& value) { return value.shape == Uniform && value.base == 0; }
 
-template <Op op, Type type> const Step* pure(const Step* step, Machine& machine) {
+template <Op op, Type type> [[gnu::flatten]] const Step* pure(const Step* step, Machine& machine) {
     constexpr std::size_t arity = ir::arity(op);
     const Register& a = machine[step->operands[0]];
     const Register& b = machine[step->operands[arity > 1 ? 1 : 0]];
@@ -51,6 +51,12 @@ template <Op op, Type type> const Step* pure(const Step* step, Machine& machine)
     const unsigned shapes = a.shape | b.shape | c.shape;
     if (shapes == Uniform) {
         machine[step->result].set_uniform(ops::evaluate<op, type>(a.base, b.base, c.base));
+        return step + 1;
+    }
+    if ((a.shape & b.shape & c.shape) == Varying) {
+        const std::array lanes{a.lanes, b.lanes, c.lanes};
+        step->variants->by_uniform_operands[0](machine[step->result].set_varying(), lanes[0], lanes[1], lanes[2],
+                                               machine.extent().begin, machine.extent().end);
         return step + 1;
     }
     // These cases keep the shadows of defined values uniform.
@@ -73,7 +79,11 @@ template <Op op, Type type> const Step* pure(const Step* step, Machine& machine)
             return step + 1;
         }
     } else if constexpr (ir::is_integer(type)) {
-        if (shapes == Affine) return on_affine<op, type>(step, machine);
+        // These make up most of an index, and are short.
+        if constexpr (affine::is_one_of<op, Op::Add, Op::Sub, Op::Mul, Op::Wrap>) {
+            if (shapes == Affine && affine::apply<op, type>(machine[step->result], a, c, machine.extent()))
+                return step + 1;
+        } else if (shapes == Affine) return on_affine<op, type>(step, machine);
     }
     return over_lanes<arity, wide_operands<op, type>()>(step, machine);
 }

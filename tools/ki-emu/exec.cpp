@@ -21,24 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-class TemporaryFolder {
-public:
-    TemporaryFolder() {
-        std::string pattern = fs::absolute(fs::temp_directory_path()) / "ki-emu-XXXXXX";
-        if (mkdtemp(pattern.data()) == nullptr)
-            throw std::system_error(errno, std::generic_category(), "cannot create " + pattern);
-        path = pattern;
-    }
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-
-    fs::path path;
-};
-
 /// The program inherits them. They replace the variables that were set already.
 void export_options(const Execution& execution) {
     std::map<std::string, std::string> variables;
@@ -109,17 +91,17 @@ int execute_program(const Execution& execution) {
             fmt::format("cannot write '{}': {}", options.log.string(), std::generic_category().message(errno)));
 
     // Every loader takes a folder of .icd files, and only some take a library's path.
-    const TemporaryFolder folder;
-    runtime::write_file(folder.path / "ki-emu.icd", driver_path().string() + "\n");
+    const runtime::TemporaryFolder folder;
+    runtime::write_file(folder.path() / "ki-emu.icd", driver_path().string() + "\n");
     unsetenv("OCL_ICD_FILENAMES");
     const runtime::File output = execution.format != Format::Text ? runtime::memory_file() : nullptr;
     const int status =
         run_program({.command = execution.command,
-                     .environment = {"OCL_ICD_VENDORS=" + folder.path.string(),
-                                     fmt::format("{}={}", runtime::results_variable, folder.path.string())}},
+                     .environment = {"OCL_ICD_VENDORS=" + folder.path().string(),
+                                     fmt::format("{}={}", runtime::results_variable, folder.path().string())}},
                     output ? fileno(output.get()) : STDOUT_FILENO);
 
-    const report::Summary summary = merged_results(folder.path);
+    const report::Summary summary = merged_results(folder.path());
     const Json facts{{"launches", summary.launches}, {"exit_status", status}};
     Json result = execution.format == Format::Sarif ? facts : with_verdict(summary, facts);
     if (!options.json.empty())

@@ -5,6 +5,7 @@
 #include "ki-emu/npy.hpp"
 #include "ki-emu/variations.hpp"
 #include "report/picture.hpp"
+#include "runtime/clock.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
 #include "runtime/files.hpp"
@@ -19,9 +20,8 @@
 namespace ki::cli {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+using runtime::Clock;
+using runtime::seconds_since;
 
 class Runner {
 public:

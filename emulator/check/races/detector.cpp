@@ -23,6 +23,13 @@ struct Leaving {
     ~Leaving() { cursor.leave(); }
 };
 
+template <class T> void store_run(std::byte* memory, const Column& values, std::uint32_t first, std::size_t count) {
+    if (values.stride == sizeof(T)) std::memcpy(memory, values.at(first), count * sizeof(T));
+    else
+        for (std::uint32_t i = 0; i < count; ++i)
+            std::memcpy(memory + (i * sizeof(T)), values.at(first + i), sizeof(T));
+}
+
 } // namespace
 
 RaceDetector::RaceDetector(SharedRaces& shared, std::uint32_t capacity)
@@ -74,6 +81,16 @@ template <class T> void RaceDetector::note_all(const Visit& visit) {
             note_cells(visit, first, shared | RecordLayout::by(*next++));
             continue;
         }
+        if (const std::size_t row = visit.batch.row; row != 0) {
+            const std::size_t cell = chunk.cell_at(first);
+            const std::size_t count =
+                std::min(((static_cast<std::size_t>(end - next) - 1) % row) + 1, (Chunk::bytes / sizeof(T)) - cell);
+            if (note_run(visit, chunk, cell, count, shared | RecordLayout::by(*next))) {
+                if (values.data != nullptr) store_run<T>(start + distances[*next], values, *next, count);
+                next += count;
+                continue;
+            }
+        }
         // The usual case: accesses of one cell each, as long as they stay in the chunk.
         Record* const firsts = chunk.first;
         for (const std::uintptr_t base = first / Chunk::bytes * Chunk::bytes; next != end; ++next) {
@@ -90,6 +107,30 @@ template <class T> void RaceDetector::note_all(const Visit& visit) {
             if (values.data != nullptr) std::memcpy(memory, values.at(item), sizeof(T));
         }
     }
+}
+
+/// For consecutive items and cells, if each cell is empty or has only what the item's access makes needless. Returns
+/// whether that is so. The tests are made in the top bit, so that they vectorise on any instruction set.
+bool RaceDetector::note_run(const Visit& visit, Chunk& chunk, std::size_t cell, std::size_t count,
+                            Record record) const {
+    if (kind_of(record) > Kind::Write) return false;
+    const Record limit = (visit.dead_below + 1) >> 1U;
+    const auto is_alive = [limit](Record other) { return ~((other >> 1U) - limit); };
+    const Record compared = m_layout.identity(~Record{0}) | ((1U << kind_bits) - (is_write(record) ? 2 : 1));
+    Record* const firsts = chunk.first + cell;
+    Record stays = 0;
+    for (std::size_t i = 0; i < count; ++i) stays |= firsts[i];
+    if (stays != 0) {
+        stays = 0;
+        for (std::size_t i = 0; i < count; ++i) {
+            const Record difference = (firsts[i] ^ (record + (i << kind_bits))) & compared;
+            stays |= is_alive(firsts[i]) & (difference | (0 - difference));
+        }
+        for (std::size_t i = 0; chunk.second != nullptr && i < count; ++i) stays |= is_alive(chunk.second[cell + i]);
+    }
+    if (stays >> 63U != 0) return false;
+    for (std::size_t i = 0; i < count; ++i) firsts[i] = record + (i << kind_bits);
+    return true;
 }
 
 /// For an access that is misaligned, or wider than the cells.

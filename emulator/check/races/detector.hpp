@@ -51,6 +51,8 @@ public:
     void note_atomic(const Batch& single, const ir::Access& access, Touch touch, bool has_failed, bool is_watched,
                      std::optional<Order::Atomic>& ordered);
 
+    /// Since take_races().
+    bool has_found_any() const { return !m_races.empty(); }
     void end_group();
     /// One for each pair of sites. Their groups are places in the launch's order.
     std::vector<report::Race> take_races();
@@ -68,6 +70,7 @@ private:
     };
 
     template <class T> void note_all(const Visit& visit);
+    bool note_run(const Visit& visit, Chunk& chunk, std::size_t cell, std::size_t count, Record record) const;
     void note_cells(const Visit& visit, std::uintptr_t address, Record record);
     bool note_quickly(const Visit& visit, Chunk& chunk, std::size_t cell, Record record) const;
     void note_fully(const Visit& visit, Chunk& chunk, std::uintptr_t address, Record record, bool keeps_value);

@@ -22,6 +22,12 @@ std::uint8_t byte_of(std::uint64_t mask, unsigned index) { return static_cast<st
 
 std::uint64_t bit_for(std::uint64_t offset) { return std::uint64_t{1} << (offset % word_bits); }
 
+bool are_all(std::uint8_t value, const std::uint8_t* bytes, std::size_t count) {
+    std::uint8_t difference = 0;
+    for (std::size_t i = 0; i < count; ++i) difference |= bytes[i] ^ value;
+    return difference == 0;
+}
+
 /// Clears bits of a map that other threads change too, with one atomic operation per word.
 class Clearing {
 public:
@@ -107,7 +113,10 @@ void Definedness::declare(ir::ObjectId object, std::span<const std::uint32_t> it
     Origin none = 0;
     const ShadowColumns unwritten{{reinterpret_cast<std::byte*>(&ones)}, {reinterpret_cast<std::byte*>(&none)}};
     Batch batch{object, &region, items};
+    if (region.item_stride == 4 && region.granule() == 4 && items.back() - items.front() + 1 == items.size())
+        batch.row = static_cast<std::uint32_t>(items.size());
     for (; batch.start + 4 <= region.size; batch.start += 4) store_own<std::uint32_t>(batch, unwritten);
+    batch.row = 0;
     for (; batch.start < region.size; ++batch.start) store_own<std::uint8_t>(batch, unwritten);
 }
 
@@ -145,6 +154,35 @@ Origin Definedness::origin_at(const Batch& batch, std::uint32_t item, std::uint6
     return m_origins[position(*batch.region, batch.offset(item) + (std::countr_zero(mask) / 8), item) / sizeof(Origin)];
 }
 
+bool Definedness::is_surely_defined(const Batch& batch, unsigned size) const {
+    const memory::Region& region = *batch.region;
+    const std::size_t row_bytes = std::size_t{batch.row} * size;
+    if (!is_own(region)) {
+        std::uint64_t* const words = m_buffers.words(batch.object);
+        return words == nullptr || batch.all_rows([&](std::uint32_t item) {
+            std::uint64_t any = 0;
+            for (std::uint64_t word = batch.offset(item) / word_bits; word * word_bits < batch.offset(item) + row_bytes;
+                 ++word)
+                any |= std::atomic_ref(words[word]).load(std::memory_order_relaxed);
+            return any == 0;
+        });
+    }
+    if (batch.row != 0)
+        return batch.all_rows([&](std::uint32_t item) {
+            return are_all(0, &m_masks[position(region, batch.offset(item), item)], row_bytes);
+        });
+    if (region.space != ir::Space::Local) return false;
+    const std::uint8_t* const masks = &m_masks[position(region, batch.start, 0)];
+    return with_size(size, [&]<class T>(T any) {
+        for (const std::uint32_t item : batch.items) {
+            T mask;
+            std::memcpy(&mask, masks + batch.distances[item], sizeof mask);
+            any |= mask;
+        }
+        return any == 0;
+    });
+}
+
 bool Definedness::load(const Batch& batch, unsigned size, Origin unwritten, const ShadowColumns& results) const {
     if (unwritten == 0) unwritten = batch.object + 1;
     return with_size(size, [&]<class T>(T) {
@@ -163,7 +201,26 @@ bool Definedness::load(const Batch& batch, unsigned size, Origin unwritten, cons
 
 // ---- Stores
 
+/// Sets whole rows to all defined or all unwritten. Returns whether each was one of these too, and so none is left.
+bool Definedness::store_rows(const Batch& batch, unsigned size, bool is_defined) {
+    const std::size_t bytes = std::size_t{batch.row} * size;
+    const std::uint8_t wanted = is_defined ? 0 : 0xff;
+    return batch.all_rows([&](std::uint32_t item) {
+        std::uint8_t* const masks = &m_masks[position(*batch.region, batch.offset(item), item)];
+        if (masks[0] == wanted) return are_all(wanted, masks, bytes);
+        if (!are_all(static_cast<std::uint8_t>(~wanted), masks, bytes)) return false;
+        std::memset(masks, wanted, bytes);
+        m_undefined_bits[batch.object] += is_defined ? 0 - (8 * bytes) : 8 * bytes;
+        return true;
+    });
+}
+
 template <class T> void Definedness::store_own(const Batch& batch, const ShadowColumns& values) {
+    if (batch.row != 0 && values.masks.stride == 0) {
+        const T mask = values.masks.get<T>(0);
+        const bool is_unwritten = mask == std::numeric_limits<T>::max() && values.has_no_origin() && m_origins.empty();
+        if ((mask == 0 || is_unwritten) && store_rows(batch, sizeof(T), mask == 0)) return;
+    }
     const memory::Region region = *batch.region;
     std::uint8_t* const masks = m_masks.data() + position(region, 0, 0);
     const auto count = [](auto mask) -> std::uint64_t {
@@ -197,6 +254,13 @@ template <class T> void Definedness::store_own(const Batch& batch, const ShadowC
 void Definedness::store_in_buffer(const Batch& batch, unsigned size, const ShadowColumns& values, ir::SiteId site,
                                   unsigned component) {
     Clearing clearing(m_buffers.words(batch.object));
+    const auto clear_row = [&](std::uint32_t item) {
+        constexpr unsigned piece = word_bits / 2;
+        for (unsigned done = 0; done < batch.row * size; done += piece)
+            clearing.add(batch.offset(item) + done, std::min(piece, (batch.row * size) - done));
+        return true;
+    };
+    if (values.has_no_origin() && batch.all_rows(clear_row)) return;
     for (const std::uint32_t item : batch.items) {
         const std::uint64_t offset = batch.offset(item);
         const auto origin = values.origins.get<Origin>(item);
@@ -232,8 +296,7 @@ bool Definedness::update(const Batch& batch, const ir::Access& access, Origin un
     const bool replaces = access.atomic == ir::AtomicOp::Store || access.atomic == ir::AtomicOp::Exchange;
     bool is_any_undefined = false;
     for (const std::uint32_t& item : batch.items) {
-        Batch single = batch;
-        single.items = {&item, 1};
+        const Batch single{batch.object, batch.region, {&item, 1}, batch.start, batch.distances};
         is_any_undefined |= load(single, access.size(), unwritten, results);
         if (replaces) store(single, access.size(), values, site, 0);
         Origin origin = std::max(results.origins.get<Origin>(item), values.origins.get<Origin>(item));

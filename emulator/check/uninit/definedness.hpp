@@ -42,6 +42,8 @@ private:
 struct ShadowColumns {
     Column masks;
     Column origins;
+
+    bool has_no_origin() const { return origins.stride == 0 && origins.get<Origin>(0) == 0; }
 };
 
 class Definedness {
@@ -57,6 +59,8 @@ public:
         return object != ir::none && m_undefined_bits[object] == 0 && m_buffers.words(object) == nullptr;
     }
 
+    /// A quick test, which may fail where load() would find nothing.
+    bool is_surely_defined(const Batch& batch, unsigned size) const;
     /// `unwritten` is as for LoadShadow. Returns whether anything is undefined.
     bool load(const Batch& batch, unsigned size, Origin unwritten, const ShadowColumns& results) const;
     /// Reports a computed value that goes to global memory undefined.
@@ -70,6 +74,7 @@ public:
 private:
     template <class T> T mask_at(const Batch& batch, std::uint32_t item) const;
     Origin origin_at(const Batch& batch, std::uint32_t item, std::uint64_t mask) const;
+    bool store_rows(const Batch& batch, unsigned size, bool is_defined);
     template <class T> void store_own(const Batch& batch, const ShadowColumns& values);
     void store_in_buffer(const Batch& batch, unsigned size, const ShadowColumns& values, ir::SiteId site,
                          unsigned component);

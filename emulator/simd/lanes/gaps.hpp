@@ -1,4 +1,4 @@
-// What xsimd lacks: truth values as bits, gathers by byte offset, and SLEEF's functions on batches.
+// What xsimd lacks: truth values as bits, masked moves, gathers by byte offset, halves, and SLEEF's functions.
 #pragma once
 
 #include "simd/lanes/kernels.hpp"
@@ -70,6 +70,59 @@ void gather_block(Lane* lanes, const std::byte* base, const std::uint32_t* offse
         lanes[i] = value;
     }
 }
+
+inline constexpr bool has_masked_moves = sizeof(Batch<float>) >= 32;
+inline constexpr bool has_quick_masked_stores = sizeof(Batch<float>) == 64;
+
+/// Copies the `active` lanes of a block, and touches no memory of the others, unless `may_zero` lets it clear them.
+template <class Lane, bool may_zero>
+void move_masked([[maybe_unused]] std::byte* to, [[maybe_unused]] const std::byte* from,
+                 [[maybe_unused]] std::uint16_t active) {
+#pragma GCC unroll 4
+    for (unsigned first = 0; first < block_lanes; first += Batch<Lane>::size) {
+        [[maybe_unused]] const auto mask = from_bits<Lane>(active, first).data;
+        [[maybe_unused]] void* const target = to + (first * sizeof(Lane));
+        [[maybe_unused]] const void* const source = from + (first * sizeof(Lane));
+#if defined(__AVX512F__)
+        if constexpr (may_zero && sizeof(Lane) == 4)
+            _mm512_storeu_si512(target, _mm512_maskz_loadu_epi32(mask, source));
+        else if constexpr (may_zero) _mm512_storeu_si512(target, _mm512_maskz_loadu_epi64(mask, source));
+        else if constexpr (sizeof(Lane) == 4) _mm512_mask_storeu_epi32(target, mask, _mm512_loadu_si512(source));
+        else _mm512_mask_storeu_epi64(target, mask, _mm512_loadu_si512(source));
+#elif defined(__AVX2__)
+        if constexpr (may_zero)
+            _mm256_storeu_si256(static_cast<__m256i*>(target),
+                                _mm256_maskload_epi32(static_cast<const int*>(source), mask));
+        else
+            _mm256_maskstore_epi32(static_cast<int*>(target), mask,
+                                   _mm256_loadu_si256(static_cast<const __m256i*>(source)));
+#endif
+    }
+}
+
+// A half lies in the low bits of its lane.
+#if defined(__AVX512F__)
+inline Batch<float> widen_halves(const Batch<std::uint32_t>& halves) {
+    return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(halves));
+}
+inline Batch<std::uint32_t> narrow_to_halves(const Batch<float>& floats) {
+    return _mm512_cvtepu16_epi32(_mm512_maskz_cvtps_ph(0xffff, floats.data, _MM_FROUND_TO_NEAREST_INT));
+}
+inline Batch<float> demote(const Batch<double>& low, const Batch<double>& high) {
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(low)), _mm512_cvtpd_ps(high), 1);
+}
+#elif defined(__F16C__)
+inline Batch<float> widen_halves(const Batch<std::uint32_t>& halves) {
+    const __m256i bits = halves & Batch<std::uint32_t>(0xffff);
+    return _mm256_cvtph_ps(_mm_packus_epi32(_mm256_castsi256_si128(bits), _mm256_extracti128_si256(bits, 1)));
+}
+inline Batch<std::uint32_t> narrow_to_halves(const Batch<float>& floats) {
+    return _mm256_cvtepu16_epi32(_mm256_cvtps_ph(floats.data, _MM_FROUND_TO_NEAREST_INT));
+}
+inline Batch<float> demote(const Batch<double>& low, const Batch<double>& high) {
+    return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
+}
+#endif
 
 template <ir::Op> struct BatchMath;
 

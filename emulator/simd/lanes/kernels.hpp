@@ -66,7 +66,9 @@ struct MemoryKernels {
     void (*store_rows)(const void* lanes, const Rows& rows);
     /// Every offset in the blocks of `set` must be valid.
     void (*gather)(void* lanes, const std::byte* base, const std::uint32_t* offsets, LaneSet set);
-    void (*scatter)(const void* lanes, std::byte* base, const std::uint32_t* offsets, LaneSet set);
+    /// No other thread has the first `own_bytes` from `base`, so they may be written back unchanged.
+    void (*scatter)(const void* lanes, std::byte* base, const std::uint32_t* offsets, LaneSet set,
+                    std::int64_t own_bytes);
 };
 
 /// For one width of lane.

@@ -32,6 +32,39 @@ template <class Row> void for_each_row(const Rows& rows, Row row) {
     else all(std::size_t{rows.length});
 }
 
+/// Whether the columns are consecutive in memory, and can be moved in squares of four words by four.
+template <class Stored> bool is_transposed(const Rows& rows) {
+    return sizeof(Stored) == 4 && rows.row_step == 4 && (rows.length | rows.count) % 4 == 0;
+}
+
+/// The source has `height` rows of `width` words. Steps are from row to row, in bytes.
+inline void transpose(std::byte* to, std::int64_t to_step, const std::byte* from, std::int64_t from_step,
+                      std::int64_t height, std::int64_t width) {
+    using Four [[gnu::vector_size(16)]] = std::uint32_t;
+    const auto low = [](Four a, Four b) { return __builtin_shufflevector(a, b, 0, 4, 1, 5); };
+    const auto high = [](Four a, Four b) { return __builtin_shufflevector(a, b, 2, 6, 3, 7); };
+    for (std::int64_t y = 0; y < height; y += 4) {
+        for (std::int64_t x = 0; x < width; x += 4) {
+            const auto row = [&](std::int64_t i) {
+                Four words;
+                std::memcpy(&words, from + ((y + i) * from_step) + (4 * x), sizeof words);
+                return words;
+            };
+            const auto put = [&](std::int64_t i, Four words) {
+                std::memcpy(to + ((x + i) * to_step) + (4 * y), &words, sizeof words);
+            };
+            const Four left_even = low(row(0), row(2));
+            const Four left_odd = low(row(1), row(3));
+            const Four right_even = high(row(0), row(2));
+            const Four right_odd = high(row(1), row(3));
+            put(0, low(left_even, left_odd));
+            put(1, high(left_even, left_odd));
+            put(2, low(right_even, right_odd));
+            put(3, high(right_even, right_odd));
+        }
+    }
+}
+
 template <class Stored> [[gnu::flatten]] void load_rows(void* target, const Rows& rows) {
     auto* const lanes = static_cast<LaneOf<Stored>*>(target);
     const std::int64_t step = rows.lane_step;
@@ -46,6 +79,9 @@ template <class Stored> [[gnu::flatten]] void load_rows(void* target, const Rows
 #pragma omp simd
             for (std::size_t x = 0; x < length; ++x) lanes[first + x] = value;
         });
+    } else if (is_transposed<Stored>(rows)) {
+        transpose(static_cast<std::byte*>(target), 4 * std::int64_t{rows.length}, rows.start, step, rows.length,
+                  rows.count);
     } else {
         for_each_row(rows, [lanes, step](std::size_t first, const std::byte* memory, std::size_t length) {
 #pragma GCC unroll 8
@@ -62,6 +98,9 @@ template <class Stored> [[gnu::flatten]] void store_rows(const void* source, con
 #pragma omp simd
             for (std::size_t x = 0; x < length; ++x) write<Stored>(memory + (x * sizeof(Stored)), lanes[first + x]);
         });
+    } else if (is_transposed<Stored>(rows) && std::abs(step) >= 4 * std::int64_t{rows.count}) {
+        transpose(rows.start, step, static_cast<const std::byte*>(source), 4 * std::int64_t{rows.length}, rows.count,
+                  rows.length);
     } else {
         for_each_row(rows, [lanes, step](std::size_t first, std::byte* memory, std::size_t length) {
 #pragma GCC unroll 8
@@ -70,19 +109,77 @@ template <class Stored> [[gnu::flatten]] void store_rows(const void* source, con
     }
 }
 
+inline std::uint16_t active_in(LaneSet set, std::size_t block) {
+    return static_cast<std::uint16_t>(set.words[block / word_lanes] >> (block % word_lanes));
+}
+
+/// Whether the `active` lanes of a block are consecutive in memory. If so, `start` is where its first lane would be.
+template <class Stored> bool find_run(const std::uint32_t* offsets, std::uint16_t active, std::int64_t& start) {
+    using Offsets = Batch<std::uint32_t>;
+    constexpr auto distances = [] {
+        std::array<std::uint32_t, block_lanes> all{};
+        for (unsigned lane = 0; lane < block_lanes; ++lane) all[lane] = lane * sizeof(Stored);
+        return all;
+    }();
+    if (!has_masked_moves || sizeof(Stored) < 4) return false;
+    const auto first = static_cast<unsigned>(std::countr_zero(active));
+    start = std::int64_t{offsets[first]} - (first * std::int64_t{sizeof(Stored)});
+    std::uint64_t fitting = 0;
+#pragma GCC unroll 4
+    for (unsigned lane = 0; lane < block_lanes; lane += Offsets::size)
+        fitting |=
+            to_bits<std::uint32_t>(Offsets::load_unaligned(offsets + lane) ==
+                                   Offsets::load_unaligned(distances.data() + lane) + static_cast<std::uint32_t>(start))
+            << lane;
+    return (active & ~fitting) == 0;
+}
+
+template <class Lane> void blend_block(std::byte* memory, const Lane* lanes, std::uint16_t active) {
+#pragma GCC unroll 4
+    for (unsigned first = 0; first < block_lanes; first += Batch<Lane>::size) {
+        auto* const target = reinterpret_cast<Lane*>(memory) + first;
+        select(from_bits<Lane>(active, first), Batch<Lane>::load_unaligned(lanes + first),
+               Batch<Lane>::load_unaligned(target))
+            .store_unaligned(target);
+    }
+}
+
+/// Indices that no shape describes are often consecutive all the same. After so many blocks that are not, none is
+/// tried.
+inline constexpr unsigned max_misses = 3;
+
 template <class Stored>
 [[gnu::flatten]] void gather(void* target, const std::byte* base, const std::uint32_t* offsets, LaneSet set) {
-    for (std::size_t block = set.begin; block < set.end; block += block_lanes)
-        if (static_cast<std::uint16_t>(set.words[block / word_lanes] >> (block % word_lanes)) != 0)
-            gather_block<Stored>(static_cast<LaneOf<Stored>*>(target) + block, base, offsets + block);
+    unsigned misses = 0;
+    for (std::size_t block = set.begin; block < set.end; block += block_lanes) {
+        const std::uint16_t active = active_in(set, block);
+        if (active == 0) continue;
+        LaneOf<Stored>* const lanes = static_cast<LaneOf<Stored>*>(target) + block;
+        std::int64_t start = 0;
+        const bool is_run = misses < max_misses && find_run<Stored>(offsets + block, active, start);
+        misses = is_run ? 0 : misses + 1;
+        if (is_run) move_masked<LaneOf<Stored>, true>(reinterpret_cast<std::byte*>(lanes), base + start, active);
+        else gather_block<Stored>(lanes, base, offsets + block);
+    }
 }
 
 template <class Stored>
-[[gnu::flatten]] void scatter(const void* source, std::byte* base, const std::uint32_t* offsets, LaneSet set) {
+[[gnu::flatten]] void scatter(const void* source, std::byte* base, const std::uint32_t* offsets, LaneSet set,
+                              std::int64_t own_bytes) {
     const auto* const lanes = static_cast<const LaneOf<Stored>*>(source);
-    for (std::size_t first = set.begin / word_lanes * word_lanes; first < set.end; first += word_lanes) {
-        for (std::uint64_t bits = set.words[first / word_lanes]; bits != 0; bits &= bits - 1) {
-            const std::size_t lane = first + static_cast<unsigned>(std::countr_zero(bits));
+    std::size_t block = set.begin;
+    for (std::int64_t start = 0; block < set.end; block += block_lanes) {
+        const std::uint16_t active = active_in(set, block);
+        if (active == 0) continue;
+        if (!find_run<Stored>(offsets + block, active, start)) break;
+        if (!has_quick_masked_stores && start >= 0 && start + std::int64_t{block_lanes * sizeof(Stored)} <= own_bytes)
+            blend_block(base + start, lanes + block, active);
+        else
+            move_masked<LaneOf<Stored>, false>(base + start, reinterpret_cast<const std::byte*>(lanes + block), active);
+    }
+    for (; block < set.end; block = (block | (word_lanes - 1)) + 1) {
+        for (std::uint64_t bits = set.words[block / word_lanes] >> (block % word_lanes); bits != 0; bits &= bits - 1) {
+            const std::size_t lane = block + static_cast<unsigned>(std::countr_zero(bits));
             write<Stored>(base + offsets[lane], lanes[lane]);
         }
     }

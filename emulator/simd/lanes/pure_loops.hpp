@@ -1,8 +1,7 @@
 // Runs the meaning of a pure operation over lanes.
 #pragma once
 
-#include "ops/arithmetic.hpp"
-#include "simd/lanes/gaps.hpp"
+#include "simd/lanes/shortcuts.hpp"
 
 namespace ki::simd::KI_ISA {
 
@@ -89,6 +88,8 @@ void run_over_lanes(void* result, std::size_t begin, std::size_t end, const Sour
     } else {
 #pragma GCC unroll 2
         for (std::size_t block = begin; block < end; block += block_lanes) {
+            if constexpr (has_shortcut<op, type>)
+                if (Shortcut<op, type>::apply(static_cast<Result*>(result) + block, block, sources...)) continue;
 #pragma omp simd
             for (std::size_t lane = 0; lane < block_lanes; ++lane)
                 static_cast<Result*>(result)[block + lane] =

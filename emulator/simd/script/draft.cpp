@@ -40,6 +40,21 @@ Step* Draft::last_sweep_into(ir::SlotId slot) {
     return (last.run == play::sweep || last.run == play::sweep_tile) && last.result == slot ? &last : nullptr;
 }
 
+void Draft::aim_last(const ir::Instruction& pure) {
+    std::vector<Step>& steps = m_script.steps;
+    if (steps.empty() || steps.back().run != pure_handler(pure.op, pure.type) ||
+        steps.back().result != m_machine.plan().slots.of_value[pure.results[0]])
+        return;
+    // An operand of another width would lie elsewhere than the lanes that are written.
+    Step aim{.run = play::aim};
+    for (std::size_t i = 0; i < aim.operands.size(); ++i) {
+        const std::size_t operand = std::min(i, pure.operands.size() - 1);
+        if (ir::operand_type(pure.op, pure.type, operand) != ir::result_type(pure.op, pure.type)) return;
+        aim.operands.at(i) = steps.back().operands.at(operand);
+    }
+    steps.insert(steps.end() - 1, aim);
+}
+
 const Selection* Draft::selection_of(const Mask& lanes) {
     if (m_latest == nullptr || !m_machine.geometry().are_same(m_latest->lanes, lanes)) {
         Selection selection{lanes, {}};

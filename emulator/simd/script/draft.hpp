@@ -37,6 +37,9 @@ public:
     /// The last step, if it is a sweep whose result a slot still holds.
     Step* last_sweep_into(ir::SlotId slot);
 
+    /// For before the store of the last step's result, which comes from `pure`. See play::aim().
+    void aim_last(const ir::Instruction& pure);
+
     const Selection* selection_of(const Mask& lanes);
     const Selection* active() { return selection_of(m_machine.active()); }
 

@@ -57,7 +57,7 @@ const Step* store_blended(const Step* step, Machine& machine) {
 
 const Step* scatter(const Step* step, Machine& machine) {
     const Route& route = *step->route;
-    route.kernels->scatter(stored_lanes(step, machine), route.rows.start, route.offsets, lanes_of(route));
+    route.kernels->scatter(stored_lanes(step, machine), route.rows.start, route.offsets, lanes_of(route), 0);
     return step + 1;
 }
 
@@ -116,6 +116,32 @@ const Step* merge(const Step* step, Machine& machine) {
     machine.shaper().merge(machine[step->result], machine[step->operands[0]], step->merge->kind, selection.lanes,
                            selection.extent);
     return step + 1;
+}
+
+const Step* aim(const Step* step, Machine& machine) {
+    const Step* const pure = step + 1;
+    const Step* const store = step + 2;
+    const Extent& extent = machine.extent();
+    const unsigned size = store->access->access.component_size;
+    Grid grid;
+    if (!extent.fills_box || extent.box_lanes != extent.end - extent.begin ||
+        !find_any_grid(*store, machine, ir::Op::Store, grid))
+        return pure;
+    std::byte* const memory = as_lanes(lay_out(grid, 0, extent), *grid.region, size, extent);
+    if (memory == nullptr) return pure;
+    for (const ir::SlotId slot : step->operands) {
+        const Register& operand = machine[slot];
+        if (operand.shape == Affine ||
+            (operand.shape == Varying && overtakes(memory, operand.lanes, std::size_t{extent.box_lanes} * size)))
+            return pure;
+    }
+    Register& result = machine[pure->result];
+    void* const own = std::exchange(result.storage, memory);
+    pure->run(pure, machine);
+    result.storage = own;
+    if (result.shape != Varying) return store;
+    result.shape = Uniform;
+    return store + 1;
 }
 
 Handler load(const Route& route) {

@@ -15,7 +15,7 @@ constexpr std::size_t max_steps_followed = 1U << 15U;
 
 Recorder::Recorder(Machine& machine, Script& script, const std::set<const Step*>& unsteady)
     : m_machine(machine), m_plan(machine.plan()), m_kernel(machine.launch().kernel), m_unsteady(unsteady),
-      m_draft(machine, script) {}
+      m_draft(machine, script), m_phase(machine, script) {}
 
 const Step* Recorder::run() {
     const Step* step = m_plan.steps.data();
@@ -31,6 +31,7 @@ const Step* Recorder::run() {
         goes_on = goes_on && !m_draft.is_full() && pass(step);
     }
     if (step == nullptr) {
+        m_phase.close();
         m_draft.emit({.run = play::end});
     } else {
         m_draft.load_all();
@@ -111,9 +112,18 @@ void Recorder::write_access(const Step& step) {
             const bool is_observed = written.run != plan.unobserved;
             written.run = observe_only;
             if (is_observed) write_as_it_is(written, *plan.instruction, terms);
+            if (is_observed) m_phase.note_fixed(plan.access);
             write_routed(plan, routes, is_observed);
             return;
         }
+    }
+    if (written.run != plan.unobserved) {
+        m_phase.note_live(plan.access);
+    } else if (plan.follows_its_value && plan.access.component_size >= 4 &&
+               plan.access.alignment >= plan.access.component_size && !m_draft.is_fixed(plan.values[0]) &&
+               std::ranges::none_of(std::span(step.operands).first(terms),
+                                    [&](ir::SlotId slot) { return m_draft.known(slot) == Known::Unloaded; })) {
+        m_draft.aim_last(plan.instruction[-1]);
     }
     write_as_it_is(written, *plan.instruction, terms);
 }
@@ -136,6 +146,9 @@ bool Recorder::write_barrier(const Step& step, const ir::Instruction& instructio
     if (!std::ranges::all_of(std::span(instruction.operands).first(barrier.keys()), is_fixed) ||
         !m_machine.can_meet_at_once(instruction, barrier))
         return false;
+    if (barrier.is_fence && barrier.scope == ir::Scope::Group &&
+        (m_machine.shaper().lane(m_machine.value(instruction.operands[0]), false, 0) & ir::local_fence) != 0)
+        m_phase.close();
     const engine::Launch& launch = m_machine.launch();
     if (barrier.collective != ir::Collective::None || launch.races != nullptr || launch.is_traced ||
         !m_kernel.prints.empty())
@@ -153,6 +166,7 @@ bool Recorder::pass(const Step*& step) {
         control.terminator->is_conditional() && !m_draft.is_fixed(condition)) {
         const std::optional<bool> truth = m_machine.common_truth(m_machine[condition]);
         if (!truth || m_unsteady.contains(step)) return take_detour(step);
+        m_phase.note_way_out();
         m_draft.emit_for_active(
             {.run = play::guard(*truth), .operands = {condition}, .checkpoint = &m_draft.checkpoint(step)});
     }
@@ -177,6 +191,7 @@ bool Recorder::take_detour(const Step*& step) {
             return false;
     }
 
+    m_phase.note_detour();
     Checkpoint& checkpoint = m_draft.checkpoint(step);
     m_draft.emit({.run = play::detour, .checkpoint = &checkpoint});
     m_draft.note_restored();

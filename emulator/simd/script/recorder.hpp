@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simd/script/draft.hpp"
+#include "simd/script/phase.hpp"
 
 #include <set>
 
@@ -37,6 +38,7 @@ private:
     const ir::Kernel& m_kernel;
     const std::set<const Step*>& m_unsteady;
     Draft m_draft;
+    Phase m_phase;
     ir::BlockId m_block = 0;
     bool m_is_on_detour = false;
 };

@@ -9,13 +9,6 @@ namespace {
 
 using Kind = Route::Kind;
 
-bool find_any_grid(const Step& step, Machine& machine, Grid& grid) {
-    constexpr std::array by_terms{find_grid<3, 0>, find_grid<3, 1>, find_grid<3, 2>, find_grid<3, 3>};
-    const AccessPlan& plan = *step.access;
-    return by_terms.at(plan.access.terms.size())(step, machine, plan.instruction->op, grid) &&
-           is_regular(grid, plan.access);
-}
-
 /// Whether offsets that no shape describes are consecutive in the active lanes, as those of `id ^ bit` are.
 bool find_run(const memory::Region& region, const ir::Access& access, Machine& machine, Grid& grid) {
     const std::uint32_t* const offsets = machine.scratch().offsets.data();
@@ -66,7 +59,7 @@ std::vector<const Route*> find_routes(const Step& step, Machine& machine, Draft&
         }
         return true;
     };
-    if (Grid grid; find_any_grid(step, machine, grid) && route_all(grid)) return routes;
+    if (Grid grid; find_any_grid(step, machine, plan.instruction->op, grid) && route_all(grid)) return routes;
     routes.clear();
     const memory::Region* const region = find_offsets(step, machine, plan.instruction->op);
     if (region == nullptr) return routes;

@@ -61,6 +61,12 @@ struct Script {
     std::pmr::monotonic_buffer_resource storage; ///< For all else that the steps point to.
 };
 
+/// Whether computing lanes from `source` into `target` could overwrite one before it is read.
+inline bool overtakes(const void* target, const void* source, std::size_t bytes) {
+    const auto distance = reinterpret_cast<std::uintptr_t>(source) - reinterpret_cast<std::uintptr_t>(target);
+    return distance != 0 && distance + bytes - 1 < (2 * bytes) - 1;
+}
+
 /// The steps that only scripts have.
 namespace play {
 
@@ -70,6 +76,8 @@ const Step* sweep_tile(const Step* step, Machine& machine);
 const Step* fill(const Step* step, Machine& machine);
 const Step* move(const Step* step, Machine& machine);
 const Step* merge(const Step* step, Machine& machine);
+/// Comes before a pure step and the store of its result, and has the first write to memory if it can.
+const Step* aim(const Step* step, Machine& machine);
 Handler load(const Route& route);
 Handler store(const Route& route);
 /// Goes on if the active lanes all find the condition to be `truth`, and otherwise leaves.

@@ -92,14 +92,9 @@ bool sweep_into_memory(ir::SlotId value, const Route& route, Draft& draft) {
     if (last == nullptr || last->run != play::sweep || route.kind != Kind::Rows || route.lanes == nullptr ||
         extent.box_lanes != extent.end - extent.begin)
         return false;
-    // No lane may be written before another has read it.
     Sweep& sweep = *last->sweep;
-    const auto reach = static_cast<std::uintptr_t>(extent.end - extent.begin) * route.size;
-    for (std::size_t i = 0; i < ir::max_arity; ++i) {
-        const auto source = reinterpret_cast<std::uintptr_t>(sweep.own_sources.at(i));
-        const auto target = reinterpret_cast<std::uintptr_t>(route.lanes);
-        if (source != target && source - target + reach - 1 < (2 * reach) - 1) return false;
-    }
+    for (const void* source : sweep.own_sources)
+        if (overtakes(route.lanes, source, std::size_t{extent.box_lanes} * route.size)) return false;
     sweep.own_target = route.lanes;
     sweep.target = &sweep.own_target;
     return true;
