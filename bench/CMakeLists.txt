@@ -9,3 +9,10 @@ add_dependencies(ki-bench ki-emu ki-opencl)
 
 add_executable(ki-bench-barrier native_barrier.cpp)
 target_link_libraries(ki-bench-barrier PRIVATE ki::emu Boost::context)
+
+add_executable(ki-bench-built-ins built_ins.cpp)
+target_compile_definitions(ki-bench-built-ins PRIVATE KI_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
+target_compile_options(ki-bench-built-ins PRIVATE -O0)
+target_include_directories(ki-bench-built-ins PRIVATE ${PROJECT_SOURCE_DIR}/emulator)
+target_include_directories(ki-bench-built-ins SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
+target_link_libraries(ki-bench-built-ins PRIVATE ki::emu fmt::fmt ${OPENBLAS_LINK_LIBRARIES})

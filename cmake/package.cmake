@@ -21,8 +21,8 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_PACKAGE_CONTACT "The ki-emu authors")
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    # Headers that kernels are compiled with.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${LLVM_VERSION_MAJOR}-dev, libstdc++-dev")
+    # Headers that kernels are compiled with, and a library that is loaded late.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${LLVM_VERSION_MAJOR}-dev, libstdc++-dev, libopenblas0")
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS binutils)
     include(CPack)
 endif()

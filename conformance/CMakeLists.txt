@@ -13,4 +13,4 @@ target_compile_definitions(ki_conformance PRIVATE CL_TARGET_OPENCL_VERSION=300 C
                            KI_INCLUDE_FROM_BIN="${KI_INCLUDE_FROM_BIN}" KI_EMU_VERSION="${PROJECT_VERSION}")
 # Its time goes to the back ends' compilers.
 target_compile_options(ki_conformance PRIVATE -O0)
-target_link_libraries(ki_conformance PUBLIC ki_runtime PRIVATE ki::emu OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_libraries(ki_conformance PUBLIC ki_dbk PRIVATE ki::emu OpenCL::OpenCL ${CMAKE_DL_LIBS})

@@ -51,6 +51,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 ki_folder(runtime PUBLIC ki_fiber ki_simd spdlog::spdlog PRIVATE TBB::tbb Threads::Threads)
+ki_folder(dbk PUBLIC ki_runtime PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(ki_dbk PUBLIC ${PROJECT_SOURCE_DIR}/include)
+# Only the header: the library is loaded when it is needed.
+target_include_directories(ki_dbk SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 ki_folder(debug PUBLIC ki_runtime)
 # All but the machine waits for a person.
 target_compile_options(ki_debug PRIVATE -Og)
@@ -65,7 +69,7 @@ target_include_directories(ki_emu PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(ki_emu PUBLIC cxx_std_20)
 target_compile_definitions(ki_emu PRIVATE KI_BIN_FROM_LIB="${KI_BIN_FROM_LIB}")
-target_link_libraries(ki_emu PRIVATE ki_runtime ${CMAKE_DL_LIBS})
+target_link_libraries(ki_emu PRIVATE ki_dbk ${CMAKE_DL_LIBS})
 
 # The OpenCL driver. Its own calls must not reach the loader, which exports the same names, and it stays loaded since
 # its threads and exit handler outlive a dlclose.
@@ -75,7 +79,7 @@ target_compile_definitions(ki-opencl PRIVATE ${KI_OPENCL_DEFINITIONS} KI_BIN_FRO
                                              KI_EMU_VERSION="${PROJECT_VERSION}")
 target_compile_options(ki-opencl PRIVATE -O1)
 target_include_directories(ki-opencl SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
-target_link_libraries(ki-opencl PRIVATE ki_runtime ${CMAKE_DL_LIBS})
+target_link_libraries(ki-opencl PRIVATE ki_dbk ${CMAKE_DL_LIBS})
 target_link_options(ki-opencl PRIVATE LINKER:-Bsymbolic,-z,nodelete
                                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/opencl/exports.map)
 

@@ -18,7 +18,7 @@ std::vector<std::string> environment_for_driver(const std::filesystem::path& dri
 /// Debian's Oclgrind does not register itself.
 inline constexpr const char* oclgrind_driver = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
 
-/// Those of ki-emu: every one that a case can need.
+/// Those of ki-emu: every one that a kernel of the suite can need.
 std::set<std::string> all_features();
 
 std::unique_ptr<Backend> make_native_backend();

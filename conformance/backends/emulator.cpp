@@ -6,15 +6,18 @@
 #include "report/text.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
+#include "suite/tensors/tensor_case.hpp"
 
 #include <fmt/format.h>
 
 namespace ki::conformance {
 
 Device Emulator::device() {
+    std::set<std::string> features = all_features();
+    features.merge(tensor_features());
     return {fmt::format("ki-emu {}, {} engine, sub-groups of {}", KI_EMU_VERSION, name(m_settings.engine),
                         m_settings.sub_group_size),
-            opencl_prelude, all_features(), Sizes(3, ir::max_group_size), runtime::max_local_size};
+            opencl_prelude, features, Sizes(3, ir::max_group_size), runtime::max_local_size};
 }
 
 std::uint64_t Emulator::compile(const std::string& source) {

@@ -20,6 +20,7 @@ public:
     Device device() override;
     std::uint64_t compile(const std::string& source) override;
     std::string launch(const Launch& launch) override;
+    JobResult run_tensors(const TensorJob& job) override;
 
 protected:
     virtual void adjust(ir::Kernel& /*kernel*/) {}

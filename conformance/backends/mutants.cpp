@@ -36,6 +36,12 @@ public:
         return Emulator::launch(changed);
     }
 
+    JobResult run_tensors(const TensorJob& given) override {
+        TensorJob changed = given;
+        if (m_mutant.change_job) m_mutant.change_job(changed);
+        return Emulator::run_tensors(changed);
+    }
+
 private:
     void adjust(Code& kernel) override {
         if (m_mutant.change_code) m_mutant.change_code(kernel);
@@ -175,7 +181,8 @@ void add_prelude_mutants(std::vector<Mutant>& mutants) {
 const std::vector<Mutant>& all_mutants() {
     static const std::vector<Mutant> mutants = [] {
         std::vector<Mutant> list;
-        for (const auto add : {add_launch_mutants, add_code_mutants, add_prelude_mutants}) add(list);
+        for (const auto add : {add_launch_mutants, add_code_mutants, add_prelude_mutants, add_tensor_mutants})
+            add(list);
         return list;
     }();
     return mutants;

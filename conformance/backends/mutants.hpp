@@ -1,5 +1,5 @@
 // Back ends with one deliberate defect each, which show that the suite catches what it is meant to. A mutant is the
-// emulator with its checks off, and with changes made from outside to its prelude, its bytecode or its launches.
+// emulator with its checks off, and with changes made from outside to its prelude, its bytecode, launches or jobs.
 #pragma once
 
 #include "backends/emulator.hpp"
@@ -15,9 +15,12 @@ struct Mutant {
     std::function<void(ir::Kernel&)> change_code;
     std::function<void(Launch&)> change_launch;
     std::function<void(Device&)> change_device;
+    std::function<void(TensorJob&)> change_job;
     /// Lock step shows lost updates, and running item by item shows missing barriers.
     runtime::EngineKind engine = runtime::EngineKind::Fiber;
 };
+
+void add_tensor_mutants(std::vector<Mutant>& mutants);
 
 const std::vector<Mutant>& all_mutants();
 /// Throws BadInput, with the names that there are.

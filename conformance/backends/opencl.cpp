@@ -1,5 +1,6 @@
 // Any OpenCL driver, through the ICD loader.
 #include "backends/backends.hpp"
+#include "backends/opencl_tensors.hpp"
 #include "ir/error.hpp"
 #include "preludes.hpp"
 #include "runtime/spirv_producer.hpp"
@@ -13,18 +14,6 @@
 
 namespace ki::conformance {
 namespace {
-
-void check(cl_int status, const char* call) {
-    if (status != CL_SUCCESS) throw Refusal(fmt::format("{} failed with {}", call, status));
-}
-
-template <class Query, class... Subject> std::string text_of(Query query, Subject... subject) {
-    std::size_t size = 0;
-    query(subject..., 0, nullptr, &size);
-    std::string text(size, '\0');
-    query(subject..., size, text.data(), nullptr);
-    return text.substr(0, text.find('\0'));
-}
 
 template <class Handle> using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
@@ -116,6 +105,10 @@ public:
         return "";
     }
 
+    JobResult run_tensors(const TensorJob& job) override {
+        return run_on_driver({m_device, m_context.get(), m_queue.get(), m_kernel.get()}, job);
+    }
+
 private:
     std::string text(cl_device_info name) const { return text_of(clGetDeviceInfo, m_device, name); }
 
@@ -176,6 +169,7 @@ private:
             return feature.starts_with("shuffle_") ? !has("subgroup_shuffle")
                                                    : optional.contains(feature) && !optional.at(feature);
         });
+        features.merge(tensor_features_of(m_device));
         return features;
     }
 

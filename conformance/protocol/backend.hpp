@@ -1,6 +1,8 @@
 // What the suite asks of a back end. docs/conformance.md gives the same as messages.
 #pragma once
 
+#include "protocol/tensor_job.hpp"
+
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -13,8 +15,6 @@ namespace ki::conformance {
 
 /// Raise this with any change that an existing adapter could not follow, and keep speaking the earlier versions.
 inline constexpr unsigned protocol_version = 1;
-
-using Sizes = std::vector<std::uint64_t>;
 
 inline std::uint64_t product(const Sizes& sizes) {
     return std::accumulate(sizes.begin(), sizes.end(), std::uint64_t{1}, std::multiplies{});
@@ -72,6 +72,8 @@ public:
     virtual std::string read(std::uint64_t buffer) = 0;
     /// Returns what the kernel has printed, apart from what has gone to standard output.
     virtual std::string launch(const Launch& launch) = 0;
+    /// Only for a back end that lists the features.
+    virtual JobResult run_tensors(const TensorJob& /*job*/) { throw Refusal("the back end has no tensors"); }
 };
 
 } // namespace ki::conformance

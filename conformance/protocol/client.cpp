@@ -155,4 +155,10 @@ std::string Client::launch(const Launch& launch) {
     return output;
 }
 
+JobResult Client::run_tensors(const TensorJob& job) {
+    JobResult result;
+    ask(message_for(job), [&](const Json& reply) { result = job_result_in(reply); });
+    return result;
+}
+
 } // namespace ki::conformance

@@ -42,6 +42,7 @@ public:
     void write(std::uint64_t buffer, const std::string& bytes) override;
     std::string read(std::uint64_t buffer) override;
     std::string launch(const Launch& launch) override;
+    JobResult run_tensors(const TensorJob& job) override;
 
 private:
     class Child;

@@ -18,5 +18,9 @@ Json message_for(const Device& device);
 Device device_in(const Json& message);
 Json message_for(const Launch& launch);
 Launch launch_in(const Json& message);
+Json message_for(const TensorJob& job);
+TensorJob job_in(const Json& message);
+Json message_for(const JobResult& result);
+JobResult job_result_in(const Json& message);
 
 } // namespace ki::conformance

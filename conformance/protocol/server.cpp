@@ -32,6 +32,7 @@ Json answer(Backend& backend, const Json& request, Printing& printing) {
     if (op == "hello") return message_for(backend.device());
     if (op == "compile") return {{"max_group_size", backend.compile(request.at("source"))}};
     if (op == "read") return {{"data", to_hex(backend.read(request.at("buffer")))}};
+    if (op == "tensors") return message_for(backend.run_tensors(job_in(request)));
     if (op == "write") {
         backend.write(request.at("buffer"), from_hex(request.at("data")));
         return Json::object();

@@ -27,6 +27,7 @@ Kernels all_kernels() {
 
 const std::vector<Case>& all_cases() {
     static const Kernels kernels = all_kernels();
+    static const std::vector<TensorCase> tensor_cases = make_tensor_cases();
     static const std::vector<Case> cases = [] {
         std::vector<Case> list;
         for (const Kernel& kernel : kernels)
@@ -37,6 +38,9 @@ const std::vector<Case>& all_cases() {
                                      shape.unit == Launch::Unit::Groups ? "of" : "in",
                                      fmt::join(shape.group_size, "x")),
                          &kernel, type, shape});
+        for (const TensorCase& each : tensor_cases) list.push_back({.id = each.id, .tensors = &each});
+        std::ranges::stable_sort(list.end() - std::ssize(tensor_cases), list.end(), {},
+                                 [](const Case& each) { return clause_of(each.id); });
         return list;
     }();
     return cases;
@@ -59,7 +63,8 @@ std::vector<std::vector<const Case*>> choose_cases(std::span<const std::string> 
         if (!patterns.empty() &&
             std::ranges::none_of(patterns, [&](const std::string& pattern) { return matches(pattern, each.id); }))
             continue;
-        const bool is_new = previous == nullptr || previous->kernel != each.kernel || previous->type != each.type;
+        const bool is_new = previous == nullptr || each.kernel == nullptr || previous->kernel != each.kernel ||
+                            previous->type != each.type;
         previous = &each;
         sources += is_new ? 1 : 0;
         if (sources % shard.count != shard.index % shard.count) continue;

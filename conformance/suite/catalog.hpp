@@ -2,6 +2,7 @@
 #pragma once
 
 #include "suite/kernel.hpp"
+#include "suite/tensors/tensor_case.hpp"
 
 #include <span>
 
@@ -9,9 +10,13 @@ namespace ki::conformance {
 
 struct Case {
     std::string id; ///< Clause, kernel, type and shape: "barrier/local/neighbour/f32/3-of-7".
-    const Kernel* kernel;
+    const Kernel* kernel = nullptr;
     Type type;
     Shape shape;
+    const TensorCase* tensors = nullptr; ///< In place of those three.
+
+    std::string source() const { return kernel != nullptr ? kernel->source(type) : tensors->text(); }
+    std::vector<std::string> needs() const { return kernel != nullptr ? kernel->needs(type, shape) : tensors->needs(); }
 };
 
 /// By clause. Those that share a source are next to each other.

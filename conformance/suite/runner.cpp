@@ -22,11 +22,16 @@ bool fits(const Sizes& group_size, const Device& device, std::uint64_t max_group
 /// `compile_error` saves compiling again for the other cases of a source.
 Verdict judge(Client& client, const Case& each, std::string& compile_error) {
     const Device device = client.device();
-    for (const std::string& feature : each.kernel->needs(each.type, each.shape))
+    for (const std::string& feature : each.needs())
         if (!device.features.contains(feature)) return {Status::Skipped, "the back end lacks the feature " + feature};
     if (!compile_error.empty()) return {Status::Failed, compile_error};
-    bool is_compiled = false;
+    bool is_compiled = each.tensors != nullptr;
     try {
+        if (each.tensors != nullptr) {
+            const std::optional<std::string> problem = each.tensors->judge(client);
+            if (!problem) return {Status::Skipped, "the device does not support these attributes"};
+            return {problem->empty() ? Status::Passed : Status::Failed, *problem};
+        }
         const std::uint64_t max_group_size = client.compile(device.prelude + each.kernel->source(each.type));
         is_compiled = true;
         if (!device.cannot_launch.empty()) return {Status::Skipped, "compiled, but " + device.cannot_launch};
@@ -61,9 +66,8 @@ Report run_cases(const Connection& connection, const std::vector<std::vector<con
                 const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
                 const std::scoped_lock lock(mutex);
                 report.description = client.device().description;
-                results[*index].push_back({each->id, status, message,
-                                           status == Status::Failed ? each->kernel->source(each->type) : "",
-                                           time.count()});
+                results[*index].push_back(
+                    {each->id, status, message, status == Status::Failed ? each->source() : "", time.count()});
                 if (on_result) on_result(results[*index].back());
             }
         }

@@ -1,5 +1,6 @@
 // The API's route through ki-compile and the engines.
 #include "api/shapes.hpp"
+#include "dbk/launcher.hpp"
 #include "ops/scalars.hpp"
 #include "report/wording.hpp"
 #include "runtime/compiler.hpp"
@@ -17,7 +18,7 @@ struct bytecode {
 
     ir::Compilation compilation;
     const ir::Kernel& code;
-    runtime::Kernel launcher;
+    dbk::Launcher launcher;
 };
 
 namespace {
@@ -90,8 +91,11 @@ std::shared_ptr<const bytecode> compile(const backend_options& backend, const st
         const auto kind = backend.engine == engine_kind::fiber ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;
         return std::make_shared<const bytecode>(
             compiler_beside_library().compile(request), options.kernel,
-            runtime::Settings{
-                kind, "", backend.threads, {backend.check_races, backend.check_uninitialized}, backend.seed});
+            runtime::Settings{.engine = kind,
+                              .threads = backend.threads,
+                              .checks = {backend.check_races, backend.check_uninitialized},
+                              .seed = backend.seed,
+                              .claims = static_cast<runtime::Claims>(backend.claims)});
     });
 }
 
@@ -113,6 +117,7 @@ result run_bytecode(const launch& launch, const bytecode& code, const std::vecto
         runtime::Control control;
         runtime::Outcome outcome = code.launcher.launch(range, bound, control);
         result found{.output = std::move(outcome.output)};
+        api::add_findings(found, outcome.about_claim, code.code.name, launch.options);
         if (outcome.findings.empty()) return found;
         const report::Subject subject{code.compilation.program, code.code, range, code.compilation.request.language};
         for (const auto& [finding, diagnostic] :

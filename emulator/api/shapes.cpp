@@ -52,6 +52,13 @@ finding make_finding(const report::Diagnostic& diagnostic) {
     return result;
 }
 
+void add_findings(result& found, std::span<const report::Diagnostic> diagnostics, const std::string& kernel,
+                  const backend_options& options) {
+    for (const report::Diagnostic& diagnostic : diagnostics)
+        if (!report::is_suppressed(diagnostic, {{}, {.name = kernel}, {}}, suppressions_of(options)))
+            found.findings.push_back(make_finding(diagnostic));
+}
+
 } // namespace api
 
 void detail::check_options(const backend_options& options) {

@@ -15,6 +15,10 @@ std::vector<report::Suppression> suppressions_of(const backend_options& options)
 
 finding make_finding(const report::Diagnostic& diagnostic);
 
+/// For findings with no place in a source. Leaves out those that are suppressed.
+void add_findings(result& found, std::span<const report::Diagnostic> diagnostics, const std::string& kernel,
+                  const backend_options& options);
+
 /// Calls `action`, and throws the project's own errors as `Error`.
 template <class Error, class Action> auto throwing(const Action& action) {
     try {

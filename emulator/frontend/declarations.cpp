@@ -181,6 +181,9 @@ std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, cons
     const auto add = [&](const clang::FunctionDecl& symbol, const clang::FunctionDecl& function,
                          const std::string& name) {
         ir::Kernel kernel{.name = name, .symbol = name, .attributes = attributes_of(function)};
+        for (const auto* annotation : function.specific_attrs<clang::AnnotateAttr>())
+            if (llvm::StringRef text = annotation->getAnnotation(); text.consume_front("equals "))
+                kernel.equal_to = text;
         for (const clang::ParmVarDecl* parameter : function.parameters())
             kernel.parameters.push_back(Describer(context).describe(*parameter));
         if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())

@@ -287,6 +287,7 @@ struct Kernel {
     std::array<std::uint32_t, 3> required_group_size{}; ///< Zeros if there is no requirement.
     std::uint32_t required_sub_group_size = 0;
     std::string attributes; ///< Those of OpenCL C, as the source has them.
+    std::string equal_to; ///< The built-in that it claims to compute, as dbk/claim.hpp describes. Mostly empty.
     /// Why the kernel cannot run, if so. It then has no code.
     std::string refusal;
 

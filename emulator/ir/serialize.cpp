@@ -56,8 +56,9 @@ auto fields(Is<Note> auto& x) { return std::tie(x.kind, x.index, x.scalars, x.re
 auto fields(Is<DebugInfo> auto& x) { return std::tie(x.types, x.scopes, x.variables, x.notes); }
 auto fields(Is<Kernel> auto& x) {
     return std::tie(x.name, x.symbol, x.parameters, x.required_group_size[0], x.required_group_size[1],
-                    x.required_group_size[2], x.required_sub_group_size, x.attributes, x.refusal, x.value_types,
-                    x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers, x.prints, x.sites, x.debug);
+                    x.required_group_size[2], x.required_sub_group_size, x.attributes, x.equal_to, x.refusal,
+                    x.value_types, x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers, x.prints,
+                    x.sites, x.debug);
 }
 auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels); }
 auto fields(Is<Specialization> auto& x) { return std::tie(x.id, x.value); }

@@ -8,7 +8,7 @@
 
 namespace ki::report {
 
-inline constexpr std::array<std::string_view, 20> finding_kinds{"barrier-divergence",
+inline constexpr std::array<std::string_view, 21> finding_kinds{"barrier-divergence",
                                                                 "collective-divergence",
                                                                 "deadlock",
                                                                 "out-of-bounds",
@@ -21,6 +21,7 @@ inline constexpr std::array<std::string_view, 20> finding_kinds{"barrier-diverge
                                                                 "use-after-free",
                                                                 "unreachable-code",
                                                                 "data-race",
+                                                                "aliased-tensors",
                                                                 "uninitialized-read",
                                                                 "undefined-shuffle",
                                                                 "division-by-zero",

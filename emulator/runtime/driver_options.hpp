@@ -14,6 +14,7 @@ enum class DeviceType : std::uint8_t { Gpu, Cpu, Accelerator };
 struct DriverOptions {
     Settings settings;
     bool use_cache = true;
+    bool fuses = true;
     double timeout = 0; ///< Of a launch; zero for none.
     std::vector<report::Suppression> suppressions;
     std::uint64_t max_findings = UINT64_MAX;

@@ -156,11 +156,15 @@ Kernel::Kernel(const ir::Kernel& code, Settings settings) : m_settings(std::move
 
 Kernel::~Kernel() = default;
 
+void Kernel::validate(const ir::Range& range, std::span<const Argument> arguments) const {
+    check_range(range);
+    check_arguments(m_prepared->code, range, arguments);
+}
+
 Outcome Kernel::launch(const ir::Range& range, std::span<const Argument> arguments, Control& control,
                        const Driver& driver) const {
     const ir::Kernel& code = m_prepared->code;
-    check_range(range);
-    check_arguments(code, range, arguments);
+    validate(range, arguments);
     engine::Launch launch{.kernel = code,
                           .range = range,
                           .stop = control.stop,

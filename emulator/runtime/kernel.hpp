@@ -4,6 +4,7 @@
 #include "check/selection.hpp"
 #include "ir/program.hpp"
 #include "ir/range.hpp"
+#include "report/diagnostic.hpp"
 #include "report/finding.hpp"
 #include "report/work.hpp"
 
@@ -31,6 +32,10 @@ enum class EngineKind : std::uint8_t { Simd, Fiber };
 inline constexpr std::array<std::string_view, 2> engine_names{"simd", "fiber"};
 constexpr std::string_view name(EngineKind engine) { return engine_names[static_cast<std::size_t>(engine)]; }
 
+/// What becomes of a kernel that claims to equal a built-in; see dbk/launcher.hpp.
+enum class Claims : std::uint8_t { Verify, Replace, Ignore };
+inline constexpr std::array<std::string_view, 3> claims_names{"verify", "replace", "ignore"};
+
 struct Settings {
     EngineKind engine = EngineKind::Simd;
     std::string isa; ///< See simd::choose_isa().
@@ -39,6 +44,7 @@ struct Settings {
     std::uint64_t seed = 0; ///< Of the order of groups and items.
     bool is_traced = false; ///< Findings get their report::Spread.
     bool is_profiled = false;
+    Claims claims = Claims::Verify;
 
     /// Whether the items of a group run together wherever they can, so that a profile can tell the idle ones.
     bool is_lock_step() const { return engine == EngineKind::Simd && seed == 0; }
@@ -72,6 +78,8 @@ struct Outcome {
     std::optional<report::Interruption> interruption; ///< Only if items were stopped in a loop.
     std::size_t shadow_size = 0; ///< The bytes that the race checker took for the buffers.
     std::vector<report::Work> work; ///< If profiled: by site, and last that of no site.
+    std::vector<report::Diagnostic> about_claim; ///< Findings about the built-in that the kernel claims to equal.
+    bool is_replaced = false; ///< By that built-in.
 };
 
 /// Spreads the groups of a launch over threads. The first exception stops the launch, and is thrown from here.
@@ -84,6 +92,9 @@ public:
     Kernel(const Kernel&) = delete;
     Kernel& operator=(const Kernel&) = delete;
     ~Kernel();
+
+    /// Throws as a launch would if the sizes or arguments do not fit the kernel.
+    void validate(const ir::Range& range, std::span<const Argument> arguments) const;
 
     /// Runs the groups in place of run_groups().
     using Driver = std::function<Outcome(const engine::Engine&, engine::Launch&)>;

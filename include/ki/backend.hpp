@@ -15,6 +15,9 @@
 namespace ki {
 
 enum class engine_kind : std::uint8_t { simd, fiber };
+/// For a compiled kernel that claims to equal a built-in: run both and compare, run only the built-in, or only the
+/// kernel.
+enum class claims : std::uint8_t { verify, replace, ignore };
 enum class language : std::uint8_t { cpp, opencl };
 
 struct backend_options {
@@ -27,6 +30,7 @@ struct backend_options {
     /// Findings to accept, as for ki-emu's --suppress and --suppressions.
     std::vector<std::string> suppress = {};
     std::string suppressions_file = {};
+    ki::claims claims = claims::verify;
 };
 
 struct compile_options {
@@ -133,6 +137,7 @@ public:
             {detail::compile(m_options, written_in == language::cpp ? "source.cpp" : "source.cl", &source, options)}};
     }
 
+    const backend_options& options() const { return m_options; }
     static std::size_t max_work_group_size() { return detail::max_group_size; }
     template <class Route>
     static std::size_t

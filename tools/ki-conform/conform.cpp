@@ -36,9 +36,7 @@ void list(const Lists& lists, bool is_json) {
         for (const Case* each : cases) {
 
             if (is_json)
-                ids.push_back({{"id", each->id},
-                               {"clause", clause_of(each->id)->number},
-                               {"kernel", each->kernel->source(each->type)}});
+                ids.push_back({{"id", each->id}, {"clause", clause_of(each->id)->number}, {"kernel", each->source()}});
             else fmt::print("{}\n", each->id);
         }
     }

@@ -40,6 +40,40 @@ void add_exec_options(CLI::App& app, Execution& execution) {
     app.footer("The driver reads these options from the environment too, as in KI_EMU_MAX_FINDINGS=5.");
 }
 
+void add_built_in_options(CLI::App& app, BuiltInRequest& request) {
+    const auto add_list = [&](const char* name, std::vector<std::string>& values, const char* type, const char* help) {
+        app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+    };
+    app.add_option("NAME", request.names,
+                   "gemm, matmul, leaky_relu, convert or set_rows; then leaky_relu or convert, on its result")
+        ->required();
+    add_list("--arg", request.arguments, "NAME=@FILE.npy", "An input");
+    add_list("--type", request.types, "NAME=TYPE", "The type of a result, or that which an input's bits have");
+    add_list("--save", request.saved, "NAME=FILE.npy", "Store a tensor");
+    add_list("--print", request.printed, "NAME", "Show a tensor");
+    add_list("--expect", request.expected, "NAME=@FILE.npy",
+             "Compare a result, within the error that its sums may have");
+    app.add_flag("--trans-a", request.trans_a, "Transpose a");
+    app.add_flag("--trans-b", request.trans_b, "Transpose b");
+    app.add_option("--alpha", request.alpha, "Of gemm; 1 by default")->type_name("NUMBER");
+    app.add_option("--beta", request.beta, "Of gemm; 0 by default")->type_name("NUMBER");
+    app.add_option("--coefficient", request.coefficient, "Of leaky_relu; 0.01 by default")->type_name("NUMBER");
+    app.add_option("--max-error", request.max_error, "Keep the first result within this of the exact one")
+        ->type_name("ULP");
+    app.add_flag("--reference", request.uses_reference, "Compute the definitions themselves, slowly");
+    app.add_option("--threads", request.threads, "Host threads; all by default")
+        ->check(CLI::Range(1U, runtime::max_threads));
+    app.add_option_function<std::string>(
+           "--format",
+           [](const std::string& value) {
+               with_context("--format " + value + ": ", [&] { return parse_format(value); });
+           },
+           "Of standard output")
+        ->type_name("text|json|sarif");
+    app.footer("Operands: gemm a b c_in c_out; matmul a b c; leaky_relu in out; convert src dst;\nset_rows data_in "
+               "rows indices data_out. The last of each is its result.");
+}
+
 /// Takes away the words from the program's name on, which are not ours to parse.
 std::vector<std::string> take_program(std::vector<std::string>& words) {
     if (words.empty() || words[0] != "exec") return {};
@@ -105,6 +139,9 @@ Command parse_command(std::vector<std::string> words) {
                     "Speak the Debug Adapter Protocol, whose launch request may give FILE and more options");
     add_options(*debug, Scope::Run, command.given);
     debug->footer("Commands come from the terminal or from standard input; 'help' lists them.");
+    add_built_in_options(
+        *add_command("built-in", "Run built-in kernels, such as matmul, on .npy files", Command::Kind::BuiltIn),
+        command.built_in);
     app.add_subcommand("conform", conform_help);
     app.add_subcommand("fuzz", fuzz_help);
     add_command("info", "Show the device, instruction sets and versions", Command::Kind::Info);

@@ -1,17 +1,19 @@
 // Takes the command line apart.
 #pragma once
 
+#include "ki-emu/built_in.hpp"
 #include "ki-emu/exec.hpp"
 
 namespace ki::cli {
 
 struct Command {
     /// Help stands for --help and --version.
-    enum class Kind : std::uint8_t { Run, Exec, Test, Debug, Disasm, Info, Help };
+    enum class Kind : std::uint8_t { Run, Exec, Test, Debug, Disasm, BuiltIn, Info, Help };
     Kind kind = Kind::Help;
     std::vector<std::string> paths;
     std::vector<Given> given;
     Execution execution;
+    BuiltInRequest built_in;
     bool is_verbose = false;
     bool is_for_editor = false; ///< Of Debug.
     std::string help;

@@ -80,6 +80,11 @@ cli::ExitStatus execute(const cli::Command& command, cli::Format& format, char**
         format = command.execution.format;
         return static_cast<cli::ExitStatus>(cli::execute_program(command.execution));
     case Kind::Test: cli::catch_interrupts(); return cli::run_suite(command.paths, command.given);
+    case Kind::BuiltIn: {
+        const cli::Result result = cli::run_built_ins(command.built_in);
+        write(result, format, 1);
+        return result.status;
+    }
     case Kind::Run: {
         const cli::Options options = cli::load_options(command.paths[0], command.given);
         format = options.format;

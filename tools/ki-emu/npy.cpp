@@ -25,6 +25,8 @@ struct Header {
     std::string descr;
     bool is_fortran_order = false;
     std::vector<std::uint64_t> shape;
+
+    std::string code() const { return descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size())); }
 };
 
 std::string read_exactly(std::FILE* file, std::size_t size, const char* part) {
@@ -80,21 +82,16 @@ std::string code_of(ir::Scalar type) {
     return fmt::format("{}{}", kind_letters[static_cast<std::size_t>(type.kind)], type.size);
 }
 
-std::string dtype_name(std::string_view code) {
-    constexpr std::array<std::pair<char, const char*>, 4> kinds{
-        {{'i', "int"}, {'u', "uint"}, {'f', "float"}, {'c', "complex"}}};
-    for (const auto& [letter, word] : kinds)
-        for (const unsigned size : {1U, 2U, 4U, 8U, 16U, 32U})
-            if (code == letter + std::to_string(size)) return word + std::to_string(8 * size);
-    if (code == "b1") return "bool";
-    return code.starts_with('O') ? "object" : std::string(code);
-}
-
 std::uint64_t count_of(const Header& header) {
     std::uint64_t count = 1;
     for (const std::uint64_t extent : header.shape)
         if (__builtin_mul_overflow(count, extent, &count)) throw BadInput("its shape is impossibly large");
     return count;
+}
+
+void check_length(const fs::path& path, std::uint64_t count, std::uint64_t size) {
+    if (fs::is_regular_file(path) && count > fs::file_size(path) / size)
+        throw BadInput(fmt::format("it is too short for the {} values of its shape", count));
 }
 
 /// How the file's scalars lie in an element: padding is in the file too if the last dimension has room for it.
@@ -138,7 +135,7 @@ private:
 
 Buffer read_array(const fs::path& path, std::FILE* file, const ir::Layout& layout) {
     const Header header = read_header(file);
-    const std::string code = header.descr.substr(std::min(header.descr.find_first_not_of("<>|="), header.descr.size()));
+    const std::string code = header.code();
     const ir::Scalar type = common_scalar(layout).value_or(byte_type);
     const bool is_unsigned_twin = type.is_signless && code == code_of({ir::Scalar::Kind::Unsigned, type.size});
     if (code != code_of(type) && !is_unsigned_twin && (code != "b1" || type.size != 1))
@@ -150,8 +147,7 @@ Buffer read_array(const fs::path& path, std::FILE* file, const ir::Layout& layou
     if (count % scalars_in(stored) != 0)
         throw BadInput(
             fmt::format("its {} values are no whole number of elements of {} values", count, scalars_in(stored)));
-    if (fs::is_regular_file(path) && count > fs::file_size(path) / type.size)
-        throw BadInput(fmt::format("it is too short for the {} values of its shape", count));
+    check_length(path, count, type.size);
 
     Buffer buffer(stored, count / scalars_in(stored));
     Cursor cursor(header);
@@ -167,7 +163,59 @@ Buffer read_array(const fs::path& path, std::FILE* file, const ir::Layout& layou
     return buffer;
 }
 
+Array read_any_array(const fs::path& path, std::FILE* file) {
+    const Header header = read_header(file);
+    Array array{header.code(), 0, header.shape, header.is_fortran_order};
+    for (const char kind : std::string_view("iufcbV"))
+        for (const std::uint32_t size : {1U, 2U, 4U, 8U, 16U})
+            if (array.code == kind + std::to_string(size)) array.element_size = size;
+    if (array.element_size == 0)
+        throw BadInput(fmt::format("its dtype is {}, which is no number", dtype_name(array.code)));
+    check_length(path, count_of(header), array.element_size);
+    array.bytes = Buffer({array.element_size}, count_of(header));
+    const std::span<std::byte> bytes = array.bytes.bytes();
+    if (std::fread(bytes.data(), 1, bytes.size(), file) != bytes.size()) throw BadInput("it ends within its data");
+    const std::size_t part = std::max(array.element_size / (array.code[0] == 'c' ? 2 : 1), 1U);
+    for (std::size_t first = 0; header.descr.starts_with('>') && first < bytes.size(); first += part)
+        std::ranges::reverse(bytes.subspan(first, part));
+    return array;
+}
+
+std::string header_for(const std::string& code, const std::vector<std::uint64_t>& shape) {
+    std::string dict =
+        fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", code.substr(1) == "1" ? '|' : '<',
+                    code, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+    // The data start at a multiple of 64 bytes, after the magic, the version, the header's size and a newline.
+    dict.append(63 - ((magic.size() + 4 + dict.size()) % 64), ' ') += '\n';
+    return std::string(magic) +
+           std::string{1, 0, static_cast<char>(dict.size()), static_cast<char>(dict.size() >> 8U)} + dict;
+}
+
 } // namespace
+
+std::string dtype_name(std::string_view code) {
+    constexpr std::array<std::pair<char, const char*>, 4> kinds{
+        {{'i', "int"}, {'u', "uint"}, {'f', "float"}, {'c', "complex"}}};
+    for (const auto& [letter, word] : kinds)
+        for (const unsigned size : {1U, 2U, 4U, 8U, 16U, 32U})
+            if (code == letter + std::to_string(size)) return word + std::to_string(8 * size);
+    if (code == "b1") return "bool";
+    return code.starts_with('O') ? "object" : std::string(code);
+}
+
+Array read_any_npy(const fs::path& path) {
+    const runtime::File file = runtime::open_for_reading(path);
+    return with_context("cannot use '" + path.string() + "': ", [&] { return read_any_array(path, file.get()); });
+}
+
+void write_any_npy(const fs::path& path, const std::string& code, const std::vector<std::uint64_t>& shape,
+                   std::span<const std::byte> bytes) {
+    const std::string header = header_for(code, shape);
+    runtime::write_file(path, [&](std::FILE* file) {
+        std::fwrite(header.data(), 1, header.size(), file);
+        std::fwrite(bytes.data(), 1, bytes.size(), file);
+    });
+}
 
 Buffer read_npy(const fs::path& path, const ir::Layout& layout) {
     const runtime::File file = runtime::open_for_reading(path);
@@ -182,14 +230,7 @@ void write_npy(const fs::path& path, const Buffer& buffer) {
     if (width > 1) shape.push_back(width);
     shape = buffer.shape.value_or(shape);
 
-    std::string dict =
-        fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", type.size == 1 ? '|' : '<',
-                    code_of(type), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
-    // The data start at a multiple of 64 bytes, after the magic, the version, the header's size and a newline.
-    dict.append(63 - ((magic.size() + 4 + dict.size()) % 64), ' ') += '\n';
-    const std::string header = std::string(magic) +
-                               std::string{1, 0, static_cast<char>(dict.size()), static_cast<char>(dict.size() >> 8U)} +
-                               dict;
+    const std::string header = header_for(code_of(type), shape);
     runtime::write_file(path, [&](std::FILE* file) {
         std::fwrite(header.data(), 1, header.size(), file);
         if (width * type.size == buffer.layout().size)

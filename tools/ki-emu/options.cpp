@@ -182,6 +182,11 @@ constexpr std::array table{
     OptionRow{"--check", "basic|races|uninit|all", Scope::Execute,
               "A comma list; all by default. Divergence, bounds, alignment and deadlock are always checked",
               [](Options& o, Text v, Folder) { o.settings.checks = runtime::parse_checks(v); }},
+    OptionRow{"--claims", "verify|replace|ignore", Scope::Execute,
+              "For a kernel that claims to equal a built-in; verify by default",
+              [](Options& o, Text v, Folder) {
+                  o.settings.claims = runtime::parse_choice<runtime::Claims>(v, runtime::claims_names);
+              }},
     OptionRow{"--suppress", "RULE", Scope::Execute,
               "Accept findings: KIND [kernel=NAME] [object=NAME] [at=FILE[:LINE]]",
               [](Options& o, Text v, Folder) { o.suppressions.push_back(report::parse_suppression(v)); }},

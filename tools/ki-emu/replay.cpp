@@ -53,6 +53,8 @@ std::string replay_command(const Options& options, const ir::Range& range, const
     add("--seed", unless_zero(options.settings.seed));
     if (options.seed_of_data() != options.settings.seed) add("--data-seed", std::to_string(options.seed_of_data()));
     if (options.settings.threads == 1 && options.settings.seed != 0) add("--threads", "1");
+    if (options.settings.claims != runtime::Settings{}.claims)
+        add("--claims", std::string(runtime::claims_names.at(static_cast<std::size_t>(options.settings.claims))));
     if (const check::Selection checks = options.settings.checks; checks != check::Selection{})
         add("--check", checks.races ? "races" : (checks.uninit ? "uninit" : "basic"));
     if (options.settings.engine != runtime::Settings{}.engine)

@@ -10,6 +10,7 @@
 #include "runtime/device.hpp"
 #include "runtime/files.hpp"
 #include "runtime/sizes.hpp"
+#include "runtime/words.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -76,6 +77,9 @@ private:
             "kernel {}, {} group{} of {}", trial.subject().kernel.name, runtime::sizes_text(range, range.groups(), "x"),
             ir::volume(range.groups()) == 1 ? "" : "s", runtime::sizes_text(range, range.group_size, "x"));
         const Options& options = trial.options();
+        if (const std::string& claim = trial.subject().kernel.equal_to; trial.outcome().is_replaced)
+            return fmt::format("kernel {}, replaced by {}", trial.subject().kernel.name,
+                               runtime::split(runtime::trim(claim), ' ')[0]);
         if (options.schedules > 1) text += fmt::format(", {} schedules", options.schedules);
         if (!options.more_sub_group_sizes.empty())
             text += fmt::format(", {} sub-group sizes", 1 + options.more_sub_group_sizes.size());

@@ -95,6 +95,7 @@ Trial::Verdict Trial::judge(std::optional<report::Diagnostic> more) const {
         if (diagnostic && report::is_suppressed(*diagnostic, m_subject, m_options.suppressions)) ++verdict.suppressed;
         else if (diagnostic) verdict.findings.push_back(std::move(*diagnostic));
     };
+    for (const report::Diagnostic& finding : m_outcome.about_claim) add(finding);
     for (const auto& [index, expected] : m_expected)
         if (m_outcome.is_complete)
             add(compare(m_subject, index, buffer(index), expected, {m_options.rtol, m_options.atol}));

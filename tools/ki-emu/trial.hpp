@@ -1,6 +1,7 @@
 // A kernel's launch with one set of options, from fresh buffers, and what came of it.
 #pragma once
 
+#include "dbk/launcher.hpp"
 #include "ki-emu/arguments.hpp"
 #include "ki-emu/watch.hpp"
 #include "report/review.hpp"
@@ -47,7 +48,7 @@ private:
 
     Options m_options;
     const ir::Kernel& m_kernel;
-    runtime::Kernel m_launcher;
+    dbk::Launcher m_launcher;
     ir::Range m_range;
     report::Subject m_subject;
     std::shared_ptr<Arguments> m_arguments;

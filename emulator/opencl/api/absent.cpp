@@ -47,7 +47,9 @@ KI_API cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK*)(v
 
 KI_API cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint, const cl_device_id*, const char*,
                                                     cl_int* error) {
-    return no_object(error, refuse("built-in kernels", Kind::Context, context, CL_INVALID_VALUE));
+    return no_object(error,
+                     refuse("built-in kernels without attributes; see clCreateProgramWithDefinedBuiltInKernelsEXP",
+                            Kind::Context, context, CL_INVALID_VALUE));
 }
 
 KI_API cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK*)(cl_program, void*), void*) {

@@ -14,6 +14,15 @@ cl_mem make_buffer(cl_context context, const cl_mem_properties* properties, cl_m
     const Ref<Memory> buffer =
         make_memory(get<Context>(context), properties, flags == 0 ? CL_MEM_READ_WRITE : flags, &wants_address);
     SharedMemory& addressed = *buffer->context->shared;
+    if (buffer->tensor) {
+        const dbk::Tensor& tensor = buffer->tensor->tensor;
+        require(size == 0 || size >= tensor.span(), CL_INVALID_BUFFER_SIZE,
+                "{} with the strides {} takes {} bytes, not {}; give 0 to have that worked out", tensor.text(),
+                dbk::text_of(tensor.strides), tensor.span(), size);
+        require(!buffer->tensor->is_opaque || pointer == nullptr, CL_INVALID_HOST_PTR,
+                "a tensor with an opaque layout takes no host pointer");
+        if (size == 0) size = tensor.span();
+    }
     require(size > 0 && size <= max_allocation(), CL_INVALID_BUFFER_SIZE,
             "a buffer has from 1 to {} bytes, not {}; see KI_EMU_GLOBAL_MEMORY", max_allocation(), size);
     Memory::check_host_pointer(flags, pointer);
@@ -31,6 +40,17 @@ cl_mem make_buffer(cl_context context, const cl_mem_properties* properties, cl_m
     }
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->data(), pointer, size);
     return buffer->publish(buffer->name());
+}
+
+cl_buffer_region region_of(Memory& part, cl_buffer_create_type type, const void* description) {
+    require((type == CL_BUFFER_CREATE_TYPE_REGION || type == CL_BUFFER_CREATE_TYPE_TENSOR_VIEW_EXP) &&
+                description != nullptr,
+            CL_INVALID_VALUE, "a sub-buffer needs a region or a view");
+    if (type == CL_BUFFER_CREATE_TYPE_REGION) return *static_cast<const cl_buffer_region*>(description);
+    const auto& view = *static_cast<const cl_tensor_view_exp*>(description);
+    require(!part.tensor.emplace(view.tensor_desc).is_opaque, CL_INVALID_TENSOR_LAYOUT_EXP,
+            "a view cannot have an opaque layout");
+    return {view.origin, part.tensor->tensor.span()};
 }
 
 void describe(const Memory& memory, cl_mem_info name, const Info& info) {
@@ -72,9 +92,8 @@ KI_API cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_cre
         require(!whole->image && !whole->parent, CL_INVALID_MEM_OBJECT, "{} is an image or a sub-buffer",
                 whole->name());
         const Ref<Memory> part = make_memory(whole->context, nullptr, flags);
-        require(type == CL_BUFFER_CREATE_TYPE_REGION && description != nullptr, CL_INVALID_VALUE,
-                "a sub-buffer needs a region");
-        const auto [origin, size] = *static_cast<const cl_buffer_region*>(description);
+        whole->check_layout_known();
+        const auto [origin, size] = region_of(*part, type, description);
         require(origin <= whole->size && size <= whole->size - origin, CL_INVALID_VALUE,
                 "{} bytes at offset {} do not lie within {}", size, origin, whole->name());
         require(size > 0, CL_INVALID_BUFFER_SIZE, "the region is empty");

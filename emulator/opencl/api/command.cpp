@@ -14,6 +14,7 @@ Command::Command(cl_command_queue queue, cl_uint wait_count, const cl_event* wai
 Ref<Memory> Command::buffer(cl_mem handle) const {
     Ref<Memory> memory = use<Memory>(handle);
     require(!memory->image, CL_INVALID_MEM_OBJECT, "an image is given for a buffer");
+    memory->check_layout_known();
     return memory;
 }
 
@@ -24,6 +25,10 @@ Ref<Memory> Command::image(cl_mem handle) const {
 }
 
 void Command::submit(cl_command_type type, std::function<void()> action, cl_bool is_blocking) const {
+    if (m_queue->recording != nullptr) {
+        if (action) m_queue->recording->push_back(std::move(action));
+        return;
+    }
     const Ref<Event> event = make_member<Event>(m_queue->context);
     event->queue = m_queue;
     event->type = type;

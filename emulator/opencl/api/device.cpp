@@ -2,10 +2,12 @@
 #include "ir/features.hpp"
 #include "memory/bytes.hpp"
 #include "opencl/api/info.hpp"
+#include "opencl/core/built_in.hpp"
 #include "opencl/core/extensions.hpp"
 #include "report/log.hpp"
 
 #include <CL/cl_ext.h>
+#include <fmt/ranges.h>
 
 using namespace ki;
 using namespace ki::opencl;
@@ -19,7 +21,10 @@ constexpr cl_device_atomic_capabilities atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED
                                                   CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
 std::vector<cl_name_version> extensions() {
-    std::vector list{named("cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2))};
+    std::vector list{named("cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2)),
+                     named("cl_exp_defined_builtin_kernels", CL_EXP_DEFINED_BUILTIN_KERNELS_EXTENSION_VERSION),
+                     named("cl_exp_tensor", CL_EXP_TENSOR_EXTENSION_VERSION),
+                     named("cl_khr_command_buffer", command_buffer_version)};
     // These need nothing of OpenCL C.
     for (const char* name : {"cl_intel_unified_shared_memory", "cl_khr_icd", "cl_khr_il_program",
                              "cl_khr_spirv_linkonce_odr", "cl_khr_spirv_no_integer_wrap_decoration"})
@@ -41,6 +46,12 @@ std::vector<cl_name_version> language_versions() {
     for (const cl_version version :
          {CL_MAKE_VERSION(1U, 0U, 0U), CL_MAKE_VERSION(1U, 1U, 0U), CL_MAKE_VERSION(1U, 2U, 0U), opencl_version})
         list.push_back(named("OpenCL C", version));
+    return list;
+}
+
+std::vector<cl_name_version> built_in_versions() {
+    std::vector<cl_name_version> list;
+    for (const std::string& name : built_in_names()) list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
     return list;
 }
 
@@ -87,11 +98,10 @@ void describe_absent(cl_device_info name, const Info& info) {
     case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
     case half_fp_atomic_capabilities:
+    case command_buffer_required_queue_properties:
     case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return info.put<cl_bitfield>(0);
     case CL_DEVICE_PARTITION_PROPERTIES: return info.put<cl_device_partition_property>(0);
-    case CL_DEVICE_PARTITION_TYPE:
-    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return info.list<char>({});
-    case CL_DEVICE_BUILT_IN_KERNELS: return info.text("");
+    case CL_DEVICE_PARTITION_TYPE: return info.list<char>({});
     case CL_DEVICE_PARENT_DEVICE: return info.handle(nullptr);
     default: Info::unknown(name);
     }
@@ -132,6 +142,10 @@ void describe_limit(cl_device_info name, const Info& info) {
     case CL_DEVICE_IMAGE3D_MAX_DEPTH: return info.put<size_t>(max_3d_image_size);
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return info.put<size_t>(max_image_layers);
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return info.put<size_t>(max_image_buffer_size);
+    case CL_DEVICE_MAX_TENSOR_ARGS_EXP: return info.put<size_t>(dbk::BuiltInRow{}.operands.size());
+    case CL_DEVICE_MAX_TENSOR_RANK_EXP: return info.put<size_t>(dbk::max_rank);
+    case CL_DEVICE_MAX_TENSOR_ELEMENTS_EXP:
+    case CL_DEVICE_MAX_TENSOR_STRIDE_EXP: return info.put<size_t>(max_allocation());
     default: describe_absent(name, info);
     }
 }
@@ -202,6 +216,10 @@ void describe_device(cl_device_info name, const Info& info) {
     case CL_DEVICE_ILS_WITH_VERSION: return describe_modules(name, info);
     case CL_DEVICE_LOCAL_MEM_TYPE: return info.put<cl_device_local_mem_type>(CL_LOCAL);
     case CL_DEVICE_EXECUTION_CAPABILITIES: return info.put<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
+    case CL_DEVICE_BUILT_IN_KERNELS: return info.text(fmt::to_string(fmt::join(built_in_names(), ";")));
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return info.list(built_in_versions());
+    case command_buffer_capabilities: return info.put<cl_bitfield>(command_buffer_can_print);
+    case command_buffer_supported_queue_properties:
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return info.put<cl_command_queue_properties>(queue_properties);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return info.put<size_t>(1);
     default: describe_limit(name, info);

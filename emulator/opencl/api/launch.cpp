@@ -1,5 +1,5 @@
 #include "opencl/api/command.hpp"
-#include "opencl/core/kernel.hpp"
+#include "opencl/core/built_in_launch.hpp"
 #include "runtime/device.hpp"
 
 #include <fmt/ranges.h>
@@ -30,6 +30,17 @@ void check_group_size(const Kernel& kernel, const ir::Range& range) {
 void launch(const Command& command, cl_command_type type, cl_kernel handle, cl_uint dimensions, const size_t* offset,
             const size_t* global_size, const size_t* group_size) {
     const Ref<Kernel> kernel = command.use<Kernel>(handle);
+    // The draft launches a built-in with no dimensions, and PoCL with a range that means nothing.
+    if (kernel->built_in() != nullptr && dimensions <= 3) {
+        require(dimensions > 0 || offset == nullptr, CL_INVALID_GLOBAL_OFFSET,
+                "a launch with no dimensions has no offset");
+        require(dimensions > 0 || global_size == nullptr, CL_INVALID_GLOBAL_WORK_SIZE,
+                "a launch with no dimensions has no global size");
+        require(dimensions > 0 || group_size == nullptr, CL_INVALID_WORK_GROUP_SIZE,
+                "a launch with no dimensions has no group size");
+        command.submit(type, BuiltInLaunch(*kernel));
+        return;
+    }
     require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not {}",
             dimensions);
     ir::Range range{.dimensions = dimensions, .sub_group_size = kernel->sub_group_size()};

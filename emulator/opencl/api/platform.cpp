@@ -1,5 +1,6 @@
 #include "opencl/api/info.hpp"
 
+#include "opencl/api/functions.hpp"
 #include "opencl/api/shared.hpp"
 
 using namespace ki::opencl;
@@ -63,7 +64,7 @@ KI_API cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, 
 
 KI_API void* clGetExtensionFunctionAddress(const char* name) {
 #define KI_FUNCTION(function) {#function, reinterpret_cast<void*>(function)}
-    const std::map<std::string_view, void*> functions{
+    Functions functions{
         {"clGetKernelSubGroupInfoKHR", reinterpret_cast<void*>(clGetKernelSubGroupInfo)},
         {"clCreateProgramWithILKHR", reinterpret_cast<void*>(clCreateProgramWithIL)},
         KI_FUNCTION(clIcdGetPlatformIDsKHR),
@@ -82,6 +83,7 @@ KI_API void* clGetExtensionFunctionAddress(const char* name) {
         KI_FUNCTION(clEnqueueMemAdviseINTEL),
     };
 #undef KI_FUNCTION
+    for (const auto more : {tensor_functions, built_in_functions, command_buffer_functions}) functions.merge(more());
     const auto found = functions.find(name == nullptr ? "" : name);
     return found == functions.end() ? nullptr : found->second;
 }

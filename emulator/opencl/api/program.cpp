@@ -141,9 +141,10 @@ KI_API cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_i
         const Ref<Program> program = get<Program>(handle);
         const Request request{count, devices, options, notify, user_data};
         request.check();
-        require(program->source || program->module || program->loaded, CL_INVALID_OPERATION,
+        require(program->source || program->module || program->loaded || program->of_built_ins, CL_INVALID_OPERATION,
                 "the program comes from clLinkProgram");
         request.carry_out(*program, CL_BUILD_PROGRAM_FAILURE, [&] {
+            if (program->of_built_ins) return Build{.status = CL_BUILD_SUCCESS, .executable = program->of_built_ins};
             Unit unit = program->unit(request.options(), CL_INVALID_BUILD_OPTIONS);
             return program->loaded ? link(program->loaded->units, CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
                                    : compile(std::move(unit), CL_PROGRAM_BINARY_TYPE_EXECUTABLE, program->module);

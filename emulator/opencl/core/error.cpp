@@ -1,5 +1,8 @@
 #include "opencl/core/error.hpp"
 
+#include "ki/cl_tensors.h"
+#include "opencl/core/extensions.hpp"
+
 namespace ki::opencl {
 
 void fail(cl_int code, std::string_view reason, fmt::format_args details) {
@@ -55,7 +58,17 @@ std::string error_name(cl_int code) {
                                       KI_NAME(CL_INVALID_PROPERTY),
                                       KI_NAME(CL_INVALID_IMAGE_DESCRIPTOR),
                                       KI_NAME(CL_INVALID_COMPILER_OPTIONS),
-                                      KI_NAME(CL_INVALID_LINKER_OPTIONS)})
+                                      KI_NAME(CL_INVALID_LINKER_OPTIONS),
+                                      KI_NAME(CL_INVALID_TENSOR_LAYOUT_EXP),
+                                      KI_NAME(CL_INVALID_TENSOR_LAYOUT_TYPE_EXP),
+                                      KI_NAME(CL_INVALID_TENSOR_SHAPE_EXP),
+                                      KI_NAME(CL_INVALID_TENSOR_DATATYPE_EXP),
+                                      KI_NAME(CL_INVALID_TENSOR_PROPERTY_EXP),
+                                      KI_NAME(CL_DBK_INVALID_ATTRIBUTE_EXP),
+                                      KI_NAME(CL_DBK_UNSUPPORTED_EXP),
+                                      KI_NAME(CL_DBK_UNSUPPORTED_PROPERTY_EXP),
+                                      std::pair(invalid_command_buffer, "CL_INVALID_COMMAND_BUFFER_KHR"),
+                                      std::pair(invalid_sync_point_wait_list, "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR")})
         if (known == code) return name;
 #undef KI_NAME
     return fmt::format("error {}", code);

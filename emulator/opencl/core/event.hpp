@@ -16,6 +16,8 @@ struct Event;
 struct Queue : Member<Kind::Queue, cl_command_queue> {
     cl_command_queue_properties flags = 0;
     Properties<cl_queue_properties> properties;
+    /// Of a command buffer's own queue: its commands go there, and do not run.
+    std::vector<std::function<void()>>* recording = nullptr;
 
     /// Returns when all commands so far have ended.
     void finish();

@@ -41,6 +41,13 @@ Kernel::Kernel(Ref<Program> owner, Ref<Executable> built, const ir::Kernel& own_
       m_arguments(code.declared_parameters().size()) {
     context = program->context;
     ++program->kernels;
+    for (std::size_t i = 0; built_in() != nullptr && i < m_arguments.size(); ++i)
+        m_arguments[i].is_set = !code.parameters[i].is_pointer();
+}
+
+const BuiltIn* Kernel::built_in() const {
+    if (executable->built_ins.empty()) return nullptr;
+    return &executable->built_ins[&code - executable->compilation.program.kernels.data()];
 }
 
 const ir::Parameter& Kernel::parameter(cl_uint index) const {
@@ -69,9 +76,11 @@ void Kernel::set_argument(cl_uint index, std::size_t size, const void* value) {
         require(memory->context == context, CL_INVALID_MEM_OBJECT,
                 "the memory object for '{}' belongs to another context", parameter.declaration);
         check_fit(parameter, *memory);
+        if (built_in() == nullptr) memory->check_layout_known();
         argument.memory = memory;
         argument.memory_name = memory->name();
     }
+    if (built_in() != nullptr && parameter.is_pointer()) built_in()->check_tensor(index, argument.memory.lock().get());
     set_argument(index, std::move(argument));
 }
 

@@ -32,6 +32,8 @@ struct Kernel : Member<Kind::Kernel, cl_kernel> {
     Kernel(Ref<Program> owner, Ref<Executable> built, const ir::Kernel& own_code);
     ~Kernel() override { --program->kernels; }
 
+    /// Null if it has code of its own.
+    const BuiltIn* built_in() const;
     const ir::Parameter& parameter(cl_uint index) const;
     void set_argument(cl_uint index, std::size_t size, const void* value);
     void set_argument(cl_uint index, Argument argument);

@@ -1,5 +1,6 @@
 #include "opencl/core/capture.hpp"
 #include "opencl/core/device.hpp"
+#include "opencl/core/floats.hpp"
 #include "opencl/core/reporter.hpp"
 #include "ops/scalars.hpp"
 #include "report/picture.hpp"
@@ -8,26 +9,10 @@
 
 #include <fmt/ranges.h>
 
-#include <cfenv>
 #include <future>
 
 namespace ki::opencl {
 namespace {
-
-/// A kernel's rounding must not follow what the host has set for its own.
-class PlainEnvironment {
-public:
-    PlainEnvironment() {
-        std::fegetenv(&m_floats);
-        std::fesetenv(FE_DFL_ENV);
-    }
-    PlainEnvironment(const PlainEnvironment&) = delete;
-    PlainEnvironment& operator=(const PlainEnvironment&) = delete;
-    ~PlainEnvironment() { std::fesetenv(&m_floats); }
-
-private:
-    std::fenv_t m_floats{};
-};
 
 /// The arguments as the runtime takes them. Their allocations lend it their undefined bytes.
 class Bound {
@@ -54,8 +39,7 @@ public:
             argument.start = launch.arguments[i].start;
             argument.is_shared = memory->allocation->sharing != Sharing::None;
             if (memory->image) argument.extents = memory->image->extents();
-            if ((memory->flags & CL_MEM_READ_ONLY) != 0) argument.promise = ir::Promise::ReadOnly;
-            if ((memory->flags & CL_MEM_WRITE_ONLY) != 0) argument.promise = ir::Promise::WriteOnly;
+            argument.promise = memory->promise();
             if (memory->allocation->is_open) continue;
             argument.undefined = &m_undefined[first_like(i)];
             if (first_like(i) == i)
@@ -115,7 +99,7 @@ void check_unmapped(const ir::Kernel& code, std::size_t parameter, const Memory&
             writes, fmt::format("kernel {}, through '{}',", code.name, code.parameters[parameter].name), code.name);
 }
 
-runtime::Outcome run_in_time(const runtime::Kernel& kernel, const ir::Range& range,
+runtime::Outcome run_in_time(const dbk::Launcher& kernel, const ir::Range& range,
                              std::span<const runtime::Argument> arguments) {
     runtime::Control control;
     const auto run = [&] {
@@ -240,6 +224,10 @@ void Launch::run() {
     }
     if (!outcome.work.empty())
         count_work(report::make_profile(subject_of(*this), outcome.work, options().settings.is_lock_step()));
+    for (report::Diagnostic& finding : outcome.about_claim) {
+        finding.notes.push_back({"launch", describe(*this, number, finding.message)});
+        report_host_fault(std::move(finding), code.name);
+    }
     if (outcome.findings.empty() && outcome.is_complete) return;
 
     explain_strays(outcome.findings);

@@ -72,7 +72,25 @@ void Memory::share(Ref<Memory> whole, std::uint64_t start) {
     parent = std::move(whole);
 }
 
+dbk::Operand Memory::operand(dbk::Tensor layout, std::uint64_t start) const {
+    Undefined& undefined = allocation->undefined;
+    return {std::move(layout), data() + start, name(), promise(), allocation->is_open ? nullptr : &undefined.words(),
+            undefined.size(),  offset + start};
+}
+
+void Memory::check_layout_known() const {
+    if (tensor && tensor->is_opaque)
+        throw Error(CL_INVALID_MEM_OBJECT, name() + " has an opaque layout, so only built-in kernels and the calls "
+                                                    "that import, export and copy tensors can use it");
+}
+
+ir::Promise Memory::promise() const {
+    if ((flags & CL_MEM_READ_ONLY) != 0) return ir::Promise::ReadOnly;
+    return (flags & CL_MEM_WRITE_ONLY) != 0 ? ir::Promise::WriteOnly : ir::Promise::None;
+}
+
 std::string Memory::name() const {
+    if (tensor) return fmt::format("tensor {} ({})", serial, tensor->tensor.text());
     return fmt::format("{} {} ({})", image ? "image" : (context ? "buffer" : "shared allocation"), serial,
                        report::counted(size, "byte"));
 }

@@ -1,11 +1,13 @@
-// Buffers and images. What concerns their contents is for commands alone, which hold the device's lock.
+// Buffers, images and tensors. What concerns their contents is for commands alone, which hold the device's lock.
 #pragma once
 
+#include "dbk/call.hpp"
 #include "ir/image.hpp"
 #include "ir/program.hpp"
 #include "memory/bytes.hpp"
 #include "opencl/core/object.hpp"
 #include "opencl/core/pages.hpp"
+#include "opencl/core/tensor.hpp"
 #include "opencl/core/undefined.hpp"
 
 #include <optional>
@@ -82,6 +84,12 @@ struct Memory : Member<Kind::Memory, cl_mem> {
     /// "buffer 3 (4096 bytes)"
     std::string name() const;
 
+    /// Its bytes from `start` on, as a tensor that fits there.
+    dbk::Operand operand(dbk::Tensor layout, std::uint64_t start = 0) const;
+    /// Throws for an opaque tensor, whose bytes mean nothing to a program.
+    void check_layout_known() const;
+    ir::Promise promise() const;
+
     /// Reports and throws if the flags deny the host such an access.
     void check_host_access(bool reads, bool writes) const;
     /// Reports if a mapping forbids the use. `user` is a call, or a kernel's argument.
@@ -99,6 +107,7 @@ struct Memory : Member<Kind::Memory, cl_mem> {
     std::uint64_t size = 0;
     std::optional<ir::ImageLayout> image;
     std::uint8_t image_shape = 0;
+    std::optional<Descriptor> tensor;
 
     Ref<Memory> parent;
     Ref<Allocation> allocation;

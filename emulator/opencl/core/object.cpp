@@ -1,5 +1,6 @@
 #include "opencl/core/object.hpp"
 
+#include "opencl/core/extensions.hpp"
 #include "opencl/core/reporter.hpp"
 
 #include <deque>
@@ -30,7 +31,8 @@ constexpr std::array kinds{KindRow{"context", CL_INVALID_CONTEXT},
                            KindRow{"sampler", CL_INVALID_SAMPLER},
                            KindRow{"program", CL_INVALID_PROGRAM},
                            KindRow{"kernel", CL_INVALID_KERNEL},
-                           KindRow{"event", CL_INVALID_EVENT}};
+                           KindRow{"event", CL_INVALID_EVENT},
+                           KindRow{"command buffer", invalid_command_buffer}};
 
 const KindRow& row_of(Kind kind) { return kinds.at(static_cast<std::size_t>(kind)); }
 

@@ -14,7 +14,7 @@
 
 namespace ki::opencl {
 
-enum class Kind : std::uint8_t { Context, Queue, Memory, Sampler, Program, Kernel, Event };
+enum class Kind : std::uint8_t { Context, Queue, Memory, Sampler, Program, Kernel, Event, CommandBuffer };
 
 /// A handle starts with the address of the table of entry points, which api/ provides.
 const void* dispatch_table();

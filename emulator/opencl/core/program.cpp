@@ -43,13 +43,26 @@ void embed_includes(ir::CompileRequest& request, const std::vector<ir::Dependenc
     }
 }
 
+/// Empty if it can run.
+std::string obstacle_in(const ir::Kernel& kernel) {
+    if (!kernel.refusal.empty()) return fmt::format("in kernel {}: {}", kernel.name, kernel.refusal);
+    try {
+        if (!kernel.equal_to.empty() && options().settings.claims != runtime::Claims::Ignore)
+            const dbk::Claim claim(kernel);
+    } catch (const std::runtime_error& error) {
+        return error.what();
+    }
+    return {};
+}
+
 Build finish(ir::Compilation compilation, Binary binary) {
     Build build{.status = CL_BUILD_ERROR, .log = compilation.diagnostics};
     bool has_failed = compilation.status != ir::Compilation::Status::Compiled;
     const bool is_executable = binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     for (const ir::Kernel& kernel : compilation.program.kernels) {
-        if (!is_executable || kernel.refusal.empty()) continue;
-        build.log += fmt::format("error: in kernel {}: {}\n", kernel.name, kernel.refusal);
+        const std::string obstacle = is_executable ? obstacle_in(kernel) : "";
+        if (obstacle.empty()) continue;
+        build.log += fmt::format("error: {}\n", obstacle);
         has_failed = true;
     }
     if (has_failed) return build;
@@ -64,8 +77,8 @@ Build finish(ir::Compilation compilation, Binary binary) {
 
 } // namespace
 
-Executable::Executable(ir::Compilation compiled, bool needs_uniform)
-    : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform) {}
+Executable::Executable(ir::Compilation compiled, bool needs_uniform, std::vector<BuiltIn> defined)
+    : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform), built_ins(std::move(defined)) {}
 
 const ir::Kernel& Executable::widened(const ir::Kernel* kernel, std::size_t count, bool is_host) {
     if (count == kernel->parameters.size()) return *kernel;
@@ -79,7 +92,7 @@ const ir::Kernel& Executable::widened(const ir::Kernel* kernel, std::size_t coun
     return copy;
 }
 
-const runtime::Kernel& Executable::launcher(const ir::Kernel& kernel) {
+const dbk::Launcher& Executable::launcher(const ir::Kernel& kernel) {
     return m_launchers.try_emplace(&kernel, kernel, options().settings).first->second;
 }
 

@@ -1,9 +1,9 @@
 // Programs, and how they are built.
 #pragma once
 
+#include "dbk/launcher.hpp"
 #include "opencl/core/binary.hpp"
-#include "opencl/core/object.hpp"
-#include "runtime/kernel.hpp"
+#include "opencl/core/built_in.hpp"
 
 #include <atomic>
 
@@ -11,21 +11,22 @@ namespace ki::opencl {
 
 class Executable {
 public:
-    Executable(ir::Compilation compiled, bool needs_uniform);
+    Executable(ir::Compilation compiled, bool needs_uniform, std::vector<BuiltIn> defined = {});
 
     /// The kernel with `count` parameters: after its own come those for indirect pointers, or one for all of the
     /// host's memory.
     const ir::Kernel& widened(const ir::Kernel* kernel, std::size_t count, bool is_host);
     /// The kernel as an engine runs it. For commands alone, which hold the device's lock.
-    const runtime::Kernel& launcher(const ir::Kernel& kernel);
+    const dbk::Launcher& launcher(const ir::Kernel& kernel);
 
     const ir::Compilation compilation;
     const bool needs_uniform_groups;
+    const std::vector<BuiltIn> built_ins; ///< One for each kernel, or none.
 
 private:
     std::mutex m_mutex;
     std::map<std::pair<const ir::Kernel*, std::size_t>, ir::Kernel> m_widened;
-    std::map<const ir::Kernel*, runtime::Kernel> m_launchers;
+    std::map<const ir::Kernel*, dbk::Launcher> m_launchers;
 };
 
 /// What the last attempt to build, compile or link left.
@@ -52,6 +53,7 @@ struct Program : Member<Kind::Program, cl_program> {
     std::optional<std::string> source;
     std::optional<ir::Compilation> module; ///< With its constants at their defaults.
     std::optional<Binary> loaded;
+    Ref<Executable> of_built_ins; ///< What building it gives, if it was created from those.
     std::atomic<unsigned> kernels = 0;
 
     Ref<const Build> build() const {

@@ -26,10 +26,14 @@ public:
     Words lend(std::uint64_t offset, std::uint64_t size, bool is_only_part);
     void take_back(std::uint64_t offset, std::uint64_t size, Words words, bool is_only_part);
 
-private:
-    void assign(std::uint64_t offset, std::uint64_t size, const Words& source, std::uint64_t source_offset);
+    /// For a built-in kernel, which works on the whole's own.
+    Words& words() { return m_words; }
+    std::uint64_t size() const { return m_size; }
     /// Drops the words if all is defined, which makes launches faster.
     void settle();
+
+private:
+    void assign(std::uint64_t offset, std::uint64_t size, const Words& source, std::uint64_t source_offset);
 
     std::uint64_t m_size = 0;
     Words m_words;
