@@ -68,6 +68,16 @@ TEST_CASE("the API's command buffer replays kernels, copies and built-ins, and s
     CHECK(c.elements() == Floats{9, 0, 5, 4});
 }
 
+TEST_CASE("a C++ kernel can claim to equal a built-in") {
+    const std::string source =
+        "#include <ki/ki.hpp>\n[[clang::annotate(\"equals leaky_relu in=x[n] out=x[n] coefficient=slope\")]]\n"
+        "void relu(float* x, unsigned n, float slope) { float& v = x[ki::get_global_id().x]; if (v < 0) v *= slope; }";
+    buffer<float> values{-4, 4, -8};
+    CHECK(backend().compile_source(source).check(grid{1, 2}, values, 3, 0.5).has("wrong-result"));
+    backend({.claims = claims::replace}).compile_source(source)(grid{1, 1}, values, 3, 0.5);
+    CHECK(values.elements() == Floats{-1, 4, -4});
+}
+
 TEST_CASE("built-ins run on npy files") {
     const Folder folder;
     const std::string a = npy(folder, "a", "f4", {2, 3}, Floats{1, 2, 3, -4, -5, -6});
@@ -105,7 +115,8 @@ TEST_CASE("built-ins run on npy files") {
     CHECK(refusal({"jpeg_encode"}).starts_with("3 error: ki-emu has no built-in kernel 'jpeg_encode'"));
     CHECK(refusal({"matmul", "--arg", a}).starts_with("2 error: matmul needs --arg b=@FILE.npy"));
     CHECK(has(refusal({"matmul", "--arg", a, "--arg", b}), "has 3 columns, but 'b' (float32[2, 3]) has 2 rows"));
-    CHECK(has(refusal({"matmul", "--arg", a, "--arg", b, "--print", "z"}), "has 3 columns"));
+    CHECK(
+        has(refusal({"matmul", "--arg", a, "--arg", b, "--trans-b", "--print", "z"}), "no operand 'z', only a, b, c"));
     CHECK(has(refusal({"matmul", "--arg", a, "--arg", b, "--type", "a=bfloat16"}), "needs elements of 2 bytes"));
     CHECK(has(refusal({"matmul", "--arg", a, "--arg", b, "--trans-a", "--max-error", "0.1"}),
               "rounding alone takes 0.5"));

@@ -54,6 +54,7 @@ void read_bytecode(const std::string& bytes) {
 
 void read_npy(const std::string& bytes) {
     runtime::write_file("input.npy", bytes);
+    refusing([] { cli::read_any_npy("input.npy"); });
     for (const ir::Parameter& parameter : kernel().parameters)
         refusing([&] { cli::read_npy("input.npy", parameter.layout); });
 }

@@ -40,6 +40,9 @@ void show_info() {
     row("ki-emu", KI_EMU_VERSION);
     row("language", "OpenCL C 1.0 to 3.0 and C++20, on Clang " KI_CLANG_VERSION);
     row("modules", fmt::format("SPIR-V 1.0 to 1.{}, and the IR of that LLVM or an earlier one", ir::newest_spirv));
+    std::vector<std::string_view> built_ins;
+    for (const dbk::BuiltInRow& built_in : dbk::built_in_rows) built_ins.push_back(built_in.name);
+    row("built-in kernels", fmt::format("{}", fmt::join(built_ins, ", ")));
     row("bytecode", fmt::format("version {}", ir::format_version));
     row("engines", fmt::format("{}", fmt::join(runtime::engine_names, ", ")));
     row("instruction set", fmt::format("{} (available: {})", available[0], fmt::join(available, ", ")));
