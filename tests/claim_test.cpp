@@ -43,6 +43,10 @@ TEST_CASE("a false claim is a wrong result") {
     const std::string start = "wrong-result: kernel k does not equal matmul, as it claims: ";
     CHECK(verdict(kernel(matmul, "z[row * n + column] = sum * (row == 3 && column == 5 ? 1.001f : 1);"), whole)
               .starts_with(start + "1 of the 1536 elements of 'z' differs; [3, 5] is "));
+    CHECK(run(kernel(matmul, "z[row * n + column] = 0;"), whole + "--arg z=fill:9:1536")
+              .findings.at(0)
+              .labels.at(0)
+              .line == 2);
     CHECK(verdict(kernel(matmul), "--global-size 48,31" + arguments).starts_with(start + "48 of the 1536"));
     CHECK(verdict(kernel(matmul, "z[row * n + column] = sum; if (row + column == 0) z[1537] = 2;"), whole) ==
           start + "it also changes byte 6151 of 'z'");

@@ -155,7 +155,8 @@ private:
     std::string synchronization() {
         return expand(pick({"barrier(CLK_LOCAL_MEM_FENCE);\n", "c += work_group_scan_exclusive_add($);\n",
                             "a ^= sub_group_reduce_max($);\n", "a += exchange(tile, $, $ % size);\n",
-                            "b ^= exchange(tile, $, size - 1 - lid);\n"}),
+                            "b ^= exchange(tile, $, size - 1 - lid);\n",
+                            "{ tile[lid] = a; uint t = $; if ($ % 2) tile[lid] = t; c += tile[lid]; }\n"}),
                       1, false);
     }
 

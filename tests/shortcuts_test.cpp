@@ -111,6 +111,30 @@ TEST_CASE("scripts read rows and columns of a tile in place") {
                       .findings.empty());
 }
 
+TEST_CASE("scripts chain products, and store under a condition without a branch") {
+    for (const char* type : {"float", "double"})
+        for (const unsigned width : {16, 32})
+            CHECK(
+                check_engines_agree(
+                    "kernel void k(global T* out, global const T* in) { local T a[4][W], b[W][W], keys[4 * W];\n"
+                    "int x = get_local_id(0), y = get_local_id(1), lid = y * W + x, gid = get_global_linear_id(); T "
+                    "sum = in[gid];\n"
+                    "a[y][x] = in[gid]; for (int row = y; row < W; row += 4) b[row][x] = in[gid] - row;\n"
+                    "barrier(CLK_LOCAL_MEM_FENCE);\n"
+                    "for (int k = 0; k < W; k++) sum += a[y][k] * b[k][x];\n"
+                    "for (int k = 0; k < 7; k++) sum = fma(b[k * k % W][x], a[y][k], sum);\n"
+                    "keys[lid] = sum;\n"
+                    "for (int gap = 1; gap < 4 * W; gap *= 2) { barrier(CLK_LOCAL_MEM_FENCE); int other = lid ^ gap;\n"
+                    "  if (other > lid) { T mine = keys[lid], theirs = keys[other];\n"
+                    "    if (mine > theirs) { keys[lid] = theirs; keys[other] = mine; }\n"
+                    "    if (mine < -40) {} else keys[lid] = 1; } }\n"
+                    "barrier(CLK_LOCAL_MEM_FENCE); out[gid] = keys[lid] + sum; }",
+                    fmt::format("-D T={0} -D W={1} --groups 5,4 --group-size {1},4 --arg out=zeros:2560 --arg "
+                                "in=random:2560 --print out --check basic",
+                                type, width))
+                    .findings.empty());
+}
+
 TEST_CASE("a kernel that runs in strips is reported in its own groups") {
     const std::string source = "kernel void k(global int* out, global const int* in, int bad) {\n"
                                "int i = (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0)"

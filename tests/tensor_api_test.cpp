@@ -113,6 +113,7 @@ TEST_CASE("built-ins run on npy files") {
         return std::to_string(result.exit_status) + " " + result.errors;
     };
     CHECK(refusal({"jpeg_encode"}).starts_with("3 error: ki-emu has no built-in kernel 'jpeg_encode'"));
+    CHECK(refusal({"matmul", "--alpha", "2"}).starts_with("2 error: --alpha and --beta are for gemm"));
     CHECK(refusal({"matmul", "--arg", a}).starts_with("2 error: matmul needs --arg b=@FILE.npy"));
     CHECK(has(refusal({"matmul", "--arg", a, "--arg", b}), "has 3 columns, but 'b' (float32[2, 3]) has 2 rows"));
     CHECK(

@@ -14,7 +14,8 @@ namespace ki::detail {
 
 struct bytecode {
     bytecode(ir::Compilation compiled, const std::string& name, const runtime::Settings& settings)
-        : compilation(std::move(compiled)), code(runtime::choose_kernel(compilation, name)), launcher(code, settings) {}
+        : compilation(std::move(compiled)), code(runtime::choose_kernel(compilation, name)),
+          launcher(compilation.program, code, settings) {}
 
     ir::Compilation compilation;
     const ir::Kernel& code;

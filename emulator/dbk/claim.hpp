@@ -18,7 +18,7 @@ public:
     std::optional<Call> call_for(std::span<const runtime::Argument> arguments) const;
 
     Id id() const { return m_operation.id; }
-    std::size_t parameter_of(std::size_t operand) const { return m_operands[operand].parameter; }
+    std::size_t result_parameter() const { return m_operands.back().parameter; }
 
 private:
     struct Number {

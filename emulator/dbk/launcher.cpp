@@ -3,6 +3,7 @@
 #include "dbk/checks.hpp"
 #include "dbk/compare.hpp"
 #include "dbk/compute.hpp"
+#include "report/wording.hpp"
 
 #include <fmt/format.h>
 
@@ -46,8 +47,8 @@ private:
 
 } // namespace
 
-Launcher::Launcher(const ir::Kernel& code, const runtime::Settings& settings)
-    : m_code(code), m_settings(settings), m_kernel(code, settings) {
+Launcher::Launcher(const ir::Program& program, const ir::Kernel& code, const runtime::Settings& settings)
+    : m_program(program), m_code(code), m_settings(settings), m_kernel(code, settings) {
     if (!code.equal_to.empty() && settings.claims != runtime::Claims::Ignore) m_claim.emplace(code);
 }
 
@@ -66,7 +67,7 @@ runtime::Outcome Launcher::launch(const ir::Range& range, std::span<const runtim
         if (call->is_aliased(input)) obstacle = fmt::format("the result overlaps '{}'", operands_of(call->id())[input]);
     const bool is_replacing = m_settings.claims == runtime::Claims::Replace;
     if (call && obstacle.empty() && !is_replacing) return verify(*call, range, arguments, control);
-    const bool is_writable = !arguments[m_claim->parameter_of(operands_of(m_claim->id()).size() - 1)].is_read_only;
+    const bool is_writable = !arguments[m_claim->result_parameter()].is_read_only;
     if (call && obstacle.empty() && is_writable) {
         runtime::Outcome outcome{.about_claim = inspect(*call, m_settings.checks), .is_replaced = true};
         compute({&*call, 1}, m_settings.threads);
@@ -111,10 +112,15 @@ runtime::Outcome Launcher::verify(const Call& call, const ir::Range& range,
 }
 
 report::Diagnostic Launcher::false_claim(const std::string& reason, std::uint64_t count) const {
+    std::vector<report::Label> labels;
+    for (const ir::Object& object : m_code.objects)
+        if (object.parameter == m_claim->result_parameter() && object.declaration != ir::none)
+            labels.push_back(report::label_at({m_program, m_code, {}}, object.declaration, "the claimed result"));
     return {.kind = "wrong-result",
             .message =
                 fmt::format("kernel {} does not equal {}, as it claims: {}", m_code.name, name(m_claim->id()), reason),
             .count = count,
+            .labels = std::move(labels),
             .notes = {{"claim", "equals " + m_code.equal_to},
                       {"help", "mend the kernel or its annotation, or launch it over the whole result"}}};
 }

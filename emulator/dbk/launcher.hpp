@@ -11,7 +11,7 @@ namespace ki::dbk {
 class Launcher {
 public:
     /// Also throws for a claim that cannot be read.
-    Launcher(const ir::Kernel& code, const runtime::Settings& settings);
+    Launcher(const ir::Program& program, const ir::Kernel& code, const runtime::Settings& settings);
 
     runtime::Outcome launch(const ir::Range& range, std::span<const runtime::Argument> arguments,
                             runtime::Control& control) const;
@@ -21,6 +21,7 @@ private:
                             runtime::Control& control) const;
     report::Diagnostic false_claim(const std::string& reason, std::uint64_t count = 1) const;
 
+    const ir::Program& m_program;
     const ir::Kernel& m_code;
     runtime::Settings m_settings;
     runtime::Kernel m_kernel;

@@ -90,6 +90,7 @@ public:
     void resume(const Flow& flow);
     /// Returns `end`, or null if the group is done first.
     const Step* run_until(const Step* step, const Step* end);
+    bool is_anyone_parked_at(const Step* step) const { return std::ranges::count(m_parked, step, &Strand::step) != 0; }
     void forget_parked() { m_parked.clear(); }
 
 private:

@@ -9,10 +9,6 @@ using ir::SlotClass;
 
 std::size_t lane_size(bool is_wide) { return is_wide ? 8 : 4; }
 
-std::uint64_t word_of(const Register& truth, std::uint32_t word) {
-    return truth.shape == Uniform ? 0 - truth.base : static_cast<const std::uint64_t*>(truth.lanes)[word];
-}
-
 } // namespace
 
 std::size_t storage_size(SlotClass kind, std::uint32_t capacity) {

@@ -44,6 +44,10 @@ struct alignas(64) Register {
     }
 };
 
+inline std::uint64_t word_of(const Register& truth, std::uint32_t word) {
+    return truth.shape == Uniform ? 0 - truth.base : static_cast<const std::uint64_t*>(truth.lanes)[word];
+}
+
 std::size_t storage_size(ir::SlotClass kind, std::uint32_t capacity);
 
 /// Registers with their storage.

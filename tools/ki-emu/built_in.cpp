@@ -52,6 +52,12 @@ public:
             if (std::ranges::count(m_ids, m_ids.back()) > 1) throw BadInput(name + " is named twice");
             m_names.insert(m_names.end(), operands.begin() + (m_ids.size() > 1 ? 1 : 0), operands.end());
         }
+        if ((request.trans_a || request.trans_b) && !dbk::is_product(m_ids.at(0)))
+            throw BadInput("--trans-a and --trans-b are for gemm and matmul");
+        if ((request.alpha || request.beta) && m_ids.at(0) != dbk::Id::Gemm)
+            throw BadInput("--alpha and --beta are for gemm");
+        if (request.coefficient && std::ranges::count(m_ids, dbk::Id::LeakyRelu) == 0)
+            throw BadInput("--coefficient is for leaky_relu");
         m_files = values_in(request.arguments, "--arg");
         m_types = values_in(request.types, "--type");
     }
@@ -132,9 +138,9 @@ private:
         const dbk::Operation operation{id,
                                        m_request.trans_a,
                                        m_request.trans_b,
-                                       number("--alpha", m_request.alpha),
-                                       number("--beta", m_request.beta),
-                                       number("--coefficient", m_request.coefficient).real(),
+                                       number("--alpha", m_request.alpha.value_or("1")),
+                                       number("--beta", m_request.beta.value_or("0")),
+                                       number("--coefficient", m_request.coefficient.value_or("0.01")).real(),
                                        m_calls.empty() ? m_request.max_error : std::nullopt};
         const std::span names = dbk::operands_of(id);
         std::vector<dbk::Operand> operands;

@@ -16,9 +16,9 @@ struct BuiltInRequest {
     std::vector<std::string> expected;
     bool trans_a = false;
     bool trans_b = false;
-    std::string alpha = "1";
-    std::string beta = "0";
-    std::string coefficient = "0.01";
+    std::optional<std::string> alpha;
+    std::optional<std::string> beta;
+    std::optional<std::string> coefficient;
     std::optional<double> max_error;
     bool uses_reference = false;
     unsigned threads = 0;

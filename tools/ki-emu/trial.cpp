@@ -16,7 +16,7 @@ namespace ki::cli {
 
 Trial::Trial(Options options, const ir::Compilation& compilation)
     : m_options(std::move(options)), m_kernel(runtime::choose_kernel(compilation, m_options.kernel)),
-      m_launcher(m_kernel, m_options.settings), m_range(range_for(m_options, m_kernel)),
+      m_launcher(compilation.program, m_kernel, m_options.settings), m_range(range_for(m_options, m_kernel)),
       m_subject{compilation.program, m_kernel, m_range, compilation.request.language},
       m_arguments(std::make_shared<Arguments>(m_kernel, m_options.arguments, m_options.seed_of_data())) {
     for (const Assignment& trait : m_options.traits) m_arguments->add_trait(m_kernel, trait);

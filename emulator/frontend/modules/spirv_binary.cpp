@@ -29,7 +29,10 @@ void check_version(unsigned major, unsigned minor) {
 }
 
 /// The version is that of the comment which spirv-dis writes, or the newest.
-std::vector<std::uint32_t> assemble(const std::string& text) {
+std::vector<std::uint32_t> assemble(std::string text) {
+    // The assembler's comments end only at a line feed.
+    for (std::size_t i = 0; i < text.size(); ++i)
+        if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
     if (llvm::StringRef version = llvm::StringRef(text).split("; Version: 1.").second; !version.empty())
         if (unsigned minor = 0; !version.consumeInteger(10, minor)) check_version(1, minor);
     spvtools::SpirvTools tools(environment);

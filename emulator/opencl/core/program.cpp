@@ -93,7 +93,7 @@ const ir::Kernel& Executable::widened(const ir::Kernel* kernel, std::size_t coun
 }
 
 const dbk::Launcher& Executable::launcher(const ir::Kernel& kernel) {
-    return m_launchers.try_emplace(&kernel, kernel, options().settings).first->second;
+    return m_launchers.try_emplace(&kernel, compilation.program, kernel, options().settings).first->second;
 }
 
 ir::CompileRequest joined(std::vector<Unit> units) {

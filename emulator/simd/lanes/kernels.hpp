@@ -24,6 +24,9 @@ struct Tile {
     std::int64_t row_steps[ir::max_arity];
     std::uint32_t length;
     std::uint32_t count;
+    /// For a chain of fused multiply-adds, each to the sum before: how many, and the bytes from factor to factor.
+    std::uint32_t terms;
+    std::int64_t term_steps[2];
 };
 
 /// Reads its operands from rows in memory. One that the variant takes to be uniform has a single value in each row.
@@ -87,6 +90,8 @@ struct Kernels {
     ir::PureTable<PureVariants> pure;
     MemoryKernels memory[4]; ///< By the logarithm of the size.
     WidthKernels width[2]; ///< Narrow, wide.
+    /// By width, and by which factors are uniform in a row. Null without the hardware for it.
+    TileKernel chains[2][4];
     /// The positions of `offsets + added` in each lane's own copy of an interleaved memory::Region.
     void (*interleave)(std::uint32_t* positions, const std::uint32_t* offsets, std::uint32_t added,
                        unsigned granule_shift, std::uint32_t granule_stride, LaneSet set);

@@ -153,4 +153,34 @@ template <ir::Op op, ir::Type type, unsigned uniform> constexpr TileKernel tile_
     else return nullptr;
 }
 
+/// The sums stay in registers from term to term.
+template <class T, unsigned uniform>
+[[gnu::flatten]] void chain_kernel(void* result, const void* a, const void* b, const void* c, const Tile& given) {
+    constexpr unsigned parts = block_lanes / Batch<T>::size;
+    const Tile tile = given;
+    for (std::int64_t row = 0; row < tile.count; ++row) {
+        const auto row_of = [&](const void* operand, unsigned i) {
+            return static_cast<const std::byte*>(operand) + (row * tile.row_steps[i]);
+        };
+        for (std::size_t block = 0; block < tile.length; block += block_lanes) {
+            std::array<Batch<T>, parts> sums;
+#pragma GCC unroll 4
+            for (unsigned i = 0; i < parts; ++i)
+                sums[i] = Source<T, false>(row_of(c, 2)).batch(block, i * Batch<T>::size);
+            const std::byte* left = row_of(a, 0);
+            const std::byte* right = row_of(b, 1);
+#pragma GCC unroll 4
+            for (std::uint32_t term = 0; term < tile.terms;
+                 ++term, left += tile.term_steps[0], right += tile.term_steps[1])
+#pragma GCC unroll 4
+                for (unsigned i = 0; i < parts; ++i)
+                    sums[i] = fma(Source < T, (uniform & 1U) != 0 > (left).batch(block, i * Batch<T>::size), Source < T,
+                                  (uniform & 2U) != 0 > (right).batch(block, i * Batch<T>::size), sums[i]);
+#pragma GCC unroll 4
+            for (unsigned i = 0; i < parts; ++i)
+                sums[i].store_unaligned(static_cast<T*>(result) + (row * tile.length) + block + (i * Batch<T>::size));
+        }
+    }
+}
+
 } // namespace ki::simd::KI_ISA

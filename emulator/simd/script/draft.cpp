@@ -40,6 +40,16 @@ Step* Draft::last_sweep_into(ir::SlotId slot) {
     return (last.run == play::sweep || last.run == play::sweep_tile) && last.result == slot ? &last : nullptr;
 }
 
+void Draft::merge_last_sweeps(bool (*absorb)(Sweep&, const Sweep&)) {
+    std::vector<Step>& steps = m_script.steps;
+    if (steps.size() < 2) return;
+    const Step& before = steps.end()[-2];
+    const Step& last = steps.back();
+    if (before.run == play::sweep_tile && last.run == play::sweep_tile && before.result == last.result &&
+        last.sweep->sources[2] == &m_machine[last.result].lanes && absorb(*before.sweep, *last.sweep))
+        steps.pop_back();
+}
+
 void Draft::aim_last(const ir::Instruction& pure) {
     std::vector<Step>& steps = m_script.steps;
     if (steps.empty() || steps.back().run != pure_handler(pure.op, pure.type) ||

@@ -37,6 +37,8 @@ public:
     /// The last step, if it is a sweep whose result a slot still holds.
     Step* last_sweep_into(ir::SlotId slot);
 
+    /// Drops the last step if it and the one before are sweeps of tiles into one slot, and `absorb(before, last)`.
+    void merge_last_sweeps(bool (*absorb)(Sweep&, const Sweep&));
     /// For before the store of the last step's result, which comes from `pure`. See play::aim().
     void aim_last(const ir::Instruction& pure);
 

@@ -55,6 +55,16 @@ const Step* store_blended(const Step* step, Machine& machine) {
     return step + 1;
 }
 
+template <bool truth> const Step* store_where_of(const Step* step, Machine& machine) {
+    const Route& route = *step->route;
+    const Register& condition = machine[step->operands[1]];
+    Mask mask; // NOLINT(cppcoreguidelines-pro-type-member-init): only the words of the group are used.
+    for (std::uint32_t word = 0; word < machine.geometry().words(); ++word)
+        mask[word] = route.selection->lanes[word] & (truth ? word_of(condition, word) : ~word_of(condition, word));
+    machine.shaper().blend(route.lanes, machine[step->operands[0]], route.size == 8, mask, route.selection->extent);
+    return step + 1;
+}
+
 const Step* scatter(const Step* step, Machine& machine) {
     const Route& route = *step->route;
     route.kernels->scatter(stored_lanes(step, machine), route.rows.start, route.offsets, lanes_of(route), 0);
@@ -154,6 +164,8 @@ Handler store(const Route& route) {
     if (route.kind == Route::Kind::Blended) return store_blended;
     return route.kind == Route::Kind::Rows ? store_rows : scatter;
 }
+
+Handler store_where(bool truth) { return truth ? store_where_of<true> : store_where_of<false>; }
 
 Handler guard(bool truth) { return truth ? guard_of<true> : guard_of<false>; }
 

@@ -1,5 +1,6 @@
 #include "simd/script/recorder.hpp"
 
+#include "simd/script/guarded_stores.hpp"
 #include "simd/script/routes.hpp"
 #include "simd/script/sweeps.hpp"
 
@@ -164,6 +165,10 @@ bool Recorder::pass(const Step*& step) {
         return false;
     if (const ir::SlotId condition = step->operands[0];
         control.terminator->is_conditional() && !m_draft.is_fixed(condition)) {
+        if (const Step* const rejoin = write_guarded_stores(*step, m_block, m_machine, m_draft)) {
+            step = m_machine.run_until(step, rejoin);
+            return true;
+        }
         const std::optional<bool> truth = m_machine.common_truth(m_machine[condition]);
         if (!truth || m_unsteady.contains(step)) return take_detour(step);
         m_phase.note_way_out();

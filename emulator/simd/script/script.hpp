@@ -21,6 +21,7 @@ namespace ki::simd {
 struct Sweep {
     PureKernel kernel = nullptr;
     TileKernel tile_kernel = nullptr;
+    TileKernel chain_kernel = nullptr; ///< If it adds a product of memory to lanes.
     /// Each says where to find the address of the lanes: in a register, or in the members below.
     void* const* target = nullptr;
     std::array<const void* const*, ir::max_arity> sources{};
@@ -80,6 +81,8 @@ const Step* merge(const Step* step, Machine& machine);
 const Step* aim(const Step* step, Machine& machine);
 Handler load(const Route& route);
 Handler store(const Route& route);
+/// Blends in those lanes of the route for which the second operand is `truth`.
+Handler store_where(bool truth);
 /// Goes on if the active lanes all find the condition to be `truth`, and otherwise leaves.
 Handler guard(bool truth);
 /// Lets the plan run a branch on which the lanes differ, up to where they rejoin.

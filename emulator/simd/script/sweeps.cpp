@@ -25,6 +25,25 @@ bool has_short_cut(const Step& step, ir::Op op, Machine& machine, const Draft& d
     return op == ir::Op::And && (is_zero(step.operands[0]) || is_zero(step.operands[1]));
 }
 
+/// Lengthens a chain by a sweep that adds to its sums, if the factors move on evenly.
+bool lengthen(Sweep& chain, const Sweep& next) {
+    Tile& tile = chain.tile;
+    if (next.chain_kernel == nullptr || next.chain_kernel != chain.chain_kernel || next.tile.terms != 1 ||
+        next.tile.length != tile.length || next.tile.count != tile.count)
+        return false;
+    std::array<std::int64_t, 2> steps{};
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        const auto distance = reinterpret_cast<std::intptr_t>(next.own_sources.at(i)) -
+                              reinterpret_cast<std::intptr_t>(chain.own_sources.at(i));
+        steps.at(i) = tile.terms == 1 ? distance : tile.term_steps[i];
+        if (distance != steps.at(i) * tile.terms || next.tile.row_steps[i] != tile.row_steps[i]) return false;
+    }
+    std::ranges::copy(steps, tile.term_steps);
+    ++tile.terms;
+    chain.tile_kernel = chain.chain_kernel;
+    return true;
+}
+
 } // namespace
 
 bool write_sweep(const Step& step, const ir::Instruction& instruction, Machine& machine, Draft& draft) {
@@ -45,7 +64,7 @@ bool write_sweep(const Step& step, const ir::Instruction& instruction, Machine& 
         if (draft.known(slot) != Known::Unloaded) continue;
         const Route& route = draft.route(slot);
         if (is_tile(route) && step.variants->by_uniform_rows[0] != nullptr)
-            sweep.tile = {.length = route.rows.length, .count = route.rows.count};
+            sweep.tile = {.length = route.rows.length, .count = route.rows.count, .terms = 1};
         else if (route.kind != Kind::Scalar && route.kind != Kind::InPlace) draft.fill(slot);
     }
 
@@ -74,7 +93,11 @@ bool write_sweep(const Step& step, const ir::Instruction& instruction, Machine& 
     }
     sweep.kernel = step.variants->by_uniform_operands[uniform];
     sweep.tile_kernel = step.variants->by_uniform_rows[uniform];
+    if (instruction.op == ir::Op::Fma && draft.known(operands[0]) == Known::Unloaded &&
+        draft.known(operands[1]) == Known::Unloaded && draft.known(operands[2]) == Known::Lanes)
+        sweep.chain_kernel = machine.kernels().chains[ir::is_wide(instruction.type)][uniform];
     draft.emit({.run = sweep.tile.count == 0 ? play::sweep : play::sweep_tile, .result = step.result, .sweep = &sweep});
+    draft.merge_last_sweeps(lengthen);
     return true;
 }
 
@@ -83,6 +106,7 @@ bool sweep_into_slot(ir::SlotId value, ir::SlotId slot, Machine& machine, Draft&
     if (last == nullptr) return false;
     last->result = slot;
     last->sweep->target = &machine[slot].storage;
+    draft.merge_last_sweeps(lengthen);
     return true;
 }
 
