@@ -43,11 +43,6 @@ void for_each_plane(Byte* lanes, Rows& rows, const Grid& grid, const AccessPlan&
     }
 }
 
-template <unsigned rank> void prefetch(const AccessPlan& plan, const Grid& grid, Machine& machine) {
-    if (grid.region->size >= Prefetcher::min_buffer_size && grid.steps[0] == plan.access.size())
-        machine.prefetcher(plan).note(lay_out<rank>(grid, 0, machine.extent()));
-}
-
 template <unsigned rank>
 void load_component(Register& result, std::size_t component_offset, const AccessPlan& plan, const Grid& grid,
                     const Extent& extent) {
@@ -145,7 +140,6 @@ template <unsigned rank, std::size_t terms> [[gnu::flatten]] const Step* load_in
     Grid grid;
     if (!find_grid<rank, terms>(*step, machine, Op::Load, grid) || !is_regular(grid, plan.access))
         return gather(step, machine);
-    prefetch<rank>(plan, grid, machine);
     if (plan.access.components == 1 && step->result != ir::none) {
         load_component<rank>(machine[step->result], 0, plan, grid, machine.extent());
         return step + 1;
@@ -162,7 +156,6 @@ template <unsigned rank, std::size_t terms> [[gnu::flatten]] const Step* store_i
     Grid grid;
     if (!find_grid<rank, terms>(*step, machine, Op::Store, grid) || !is_regular(grid, plan.access))
         return scatter(step, machine);
-    prefetch<rank>(plan, grid, machine);
     if (!machine.extent().fills_box)
         return store_blended(plan, Grid(grid), machine) ? step + 1 : scatter(step, machine);
     for (std::size_t i = 0; i < plan.access.components; ++i)

@@ -36,7 +36,7 @@ Step::Run terminator_handler(const ControlPlan& control, bool is_shuffled) {
 Machine::Machine(const Plan& plan, const engine::Launch& launch, std::uint32_t capacity)
     : Worker(launch, capacity, memory::PrivateLayout::Interleaved, engine::max_keys(launch.kernel)), m_plan(plan),
       m_capacity(capacity), m_shaper(plan.kernels, m_geometry), m_file(plan.slots.classes, capacity),
-      m_registers(m_file.data()), m_prefetchers(launch.kernel.accesses.size()) {
+      m_registers(m_file.data()) {
     for (std::size_t slot = 0; slot < launch.presets.size(); ++slot)
         m_registers[slot].set_uniform(launch.presets[slot]);
 }

@@ -9,7 +9,6 @@
 
 #include "engine/engine.hpp"
 #include "engine/trail.hpp"
-#include "simd/prefetch.hpp"
 #include "simd/script/director.hpp"
 
 #include <deque>
@@ -31,7 +30,6 @@ public:
     const Geometry& geometry() const { return m_geometry; }
     const Shaper& shaper() const { return m_shaper; }
     memory::AddressSpace& memory() { return m_memory; }
-    Prefetcher& prefetcher(const AccessPlan& access) { return m_prefetchers[access.instruction->detail]; }
     const Mask& active() const { return m_active; }
     const Extent& extent() const { return m_extent; }
     LaneSet active_lanes() const { return {m_active.data(), m_extent.begin, m_extent.end}; }
@@ -138,7 +136,6 @@ private:
     Mask m_active{};
     Extent m_extent;
     Director m_director;
-    std::vector<Prefetcher> m_prefetchers;
     std::int32_t m_turn = 0;
     bool m_has_ended_turn = false; ///< In this group.
     unsigned m_turns_since_divergence = 0;

@@ -39,6 +39,13 @@ template <class T> std::uint64_t to_bits(const Truths<T>& truths) {
 #endif
 }
 
+/// The same order in a type that is quick to compare. Below AVX-512, xsimd compares unsigned lanes in halves.
+template <class T> auto comparable(const Batch<T>& lanes) {
+    if constexpr (std::is_unsigned_v<T> && sizeof lanes < 64)
+        return Batch<std::make_signed_t<T>>((lanes ^ Batch<T>(T{1} << ((8 * sizeof(T)) - 1))).data);
+    else return lanes;
+}
+
 /// Lane i takes bit `first + i`.
 template <class T> Truths<T> from_bits(std::uint32_t bits, [[maybe_unused]] unsigned first) {
     using Register = typename Truths<T>::register_type;

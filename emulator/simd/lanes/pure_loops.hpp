@@ -73,9 +73,15 @@ void run_over_lanes(void* result, std::size_t begin, std::size_t end, const Sour
     using T = ops::Operand<op, type, ir::arity(op) - 1>;
     using Result = ops::Result<op, type>;
     if constexpr (std::is_same_v<Result, bool>) {
-        test_lanes<T>(
+        const auto prepared = [](const Batch<T>& lanes) {
+            if constexpr (op == ir::Op::LtU || op == ir::Op::LeU) return comparable(lanes);
+            else return lanes;
+        };
+        test_lanes<typename std::invoke_result_t<decltype(prepared), Batch<T>>::value_type>(
             begin, end,
-            [&](std::size_t block, unsigned offset) { return Meaning::apply(sources.batch(block, offset)...); },
+            [&](std::size_t block, unsigned offset) {
+                return Meaning::apply(prepared(sources.batch(block, offset))...);
+            },
             [&](std::size_t word, std::uint64_t bits) { static_cast<std::uint64_t*>(result)[word] = bits; });
     } else if constexpr (has_batch_math<op> || (Meaning::traits & ops::Batched) != 0) {
         using Function = std::conditional_t<has_batch_math<op>, BatchMath<op>, Meaning>;

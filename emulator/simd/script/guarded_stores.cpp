@@ -34,7 +34,8 @@ const Step* write_guarded_stores(const Step& branch, ir::BlockId block, Machine&
                                  [&](ir::SlotId slot) { return draft.is_fixed(slot); }))
             return nullptr;
         const std::vector<const Route*> routes = find_routes(step, machine, draft);
-        if (routes.empty() || routes[0]->lanes == nullptr || routes[0]->kind == Route::Kind::Scattered) return nullptr;
+        if (routes.empty() || (routes[0]->lanes == nullptr && routes[0]->kind != Route::Kind::Scattered))
+            return nullptr;
         stores.push_back(
             {.run = play::store_where(truth), .operands = {access.values[0], branch.operands[0]}, .route = routes[0]});
     }

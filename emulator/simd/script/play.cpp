@@ -61,13 +61,18 @@ template <bool truth> const Step* store_where_of(const Step* step, Machine& mach
     Mask mask; // NOLINT(cppcoreguidelines-pro-type-member-init): only the words of the group are used.
     for (std::uint32_t word = 0; word < machine.geometry().words(); ++word)
         mask[word] = route.selection->lanes[word] & (truth ? word_of(condition, word) : ~word_of(condition, word));
-    machine.shaper().blend(route.lanes, machine[step->operands[0]], route.size == 8, mask, route.selection->extent);
+    const Extent& extent = route.selection->extent;
+    if (route.kind == Route::Kind::Scattered)
+        route.kernels->scatter(stored_lanes(step, machine), route.rows.start, route.offsets,
+                               {mask.data(), extent.begin, extent.end}, route.own_bytes);
+    else machine.shaper().blend(route.lanes, machine[step->operands[0]], route.size == 8, mask, extent);
     return step + 1;
 }
 
 const Step* scatter(const Step* step, Machine& machine) {
     const Route& route = *step->route;
-    route.kernels->scatter(stored_lanes(step, machine), route.rows.start, route.offsets, lanes_of(route), 0);
+    route.kernels->scatter(stored_lanes(step, machine), route.rows.start, route.offsets, lanes_of(route),
+                           route.own_bytes);
     return step + 1;
 }
 

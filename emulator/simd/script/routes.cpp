@@ -72,6 +72,7 @@ std::vector<const Route*> find_routes(const Step& step, Machine& machine, Draft&
         Route route = common;
         route.kind = Kind::Scattered;
         route.rows.start = places.base;
+        route.own_bytes = places.own_bytes;
         route.offsets = i > 0 && !region->is_interleaved()
                             ? routes[0]->offsets
                             : static_cast<std::uint32_t*>(std::memcpy(draft.allocate(bytes), places.offsets, bytes));

@@ -41,6 +41,7 @@ struct Route {
     Rows rows{}; ///< If scattered, only the start is used.
     std::byte* lanes = nullptr; ///< If the memory can serve as lanes.
     const std::uint32_t* offsets = nullptr;
+    std::int64_t own_bytes = 0; ///< As MemoryKernels::scatter takes them.
     const Selection* selection = nullptr;
 };
 
@@ -81,7 +82,7 @@ const Step* merge(const Step* step, Machine& machine);
 const Step* aim(const Step* step, Machine& machine);
 Handler load(const Route& route);
 Handler store(const Route& route);
-/// Blends in those lanes of the route for which the second operand is `truth`.
+/// Stores those lanes of the route for which the second operand is `truth`.
 Handler store_where(bool truth);
 /// Goes on if the active lanes all find the condition to be `truth`, and otherwise leaves.
 Handler guard(bool truth);
