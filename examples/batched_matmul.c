@@ -17,13 +17,15 @@ static void check(cl_int status, const char* what) {
 
 static cl_tensor_desc_exp matrices(cl_ulong rows, cl_ulong columns) {
     static const cl_tensor_layout_blas_exp row_major = {{2, 1}};
-    return (cl_tensor_desc_exp){3, CL_TENSOR_DTYPE_FP32_EXP, {0}, {BATCHES, rows, columns}, &row_major, CL_TENSOR_LAYOUT_BLAS_EXP};
+    return (cl_tensor_desc_exp){3,          CL_TENSOR_DTYPE_FP32_EXP, {0}, {BATCHES, rows, columns},
+                                &row_major, CL_TENSOR_LAYOUT_BLAS_EXP};
 }
 
 static cl_mem make_tensor(cl_context context, const cl_tensor_desc_exp* description, size_t size, void* data) {
     const cl_mem_properties properties[] = {CL_MEM_TENSOR_EXP, (cl_mem_properties)description, 0};
     cl_int status = CL_SUCCESS;
-    cl_mem tensor = clCreateBufferWithProperties(context, properties, data ? CL_MEM_COPY_HOST_PTR : 0, size, data, &status);
+    cl_mem tensor =
+        clCreateBufferWithProperties(context, properties, data ? CL_MEM_COPY_HOST_PTR : 0, size, data, &status);
     check(status, "creating a tensor");
     return tensor;
 }
@@ -39,12 +41,14 @@ int main(void) {
     check(status, "creating a queue");
 
     // Each matrix of `a` is stored as K by M, and is transposed.
-    const cl_dbk_attributes_matmul_exp attributes = {matrices(K, M), matrices(K, N), matrices(M, N), CL_TRUE, CL_FALSE, {0}};
+    const cl_dbk_attributes_matmul_exp attributes = {matrices(K, M), matrices(K, N), matrices(M, N),
+                                                     CL_TRUE,        CL_FALSE,       {0}};
     const cl_dbk_id_exp id = CL_DBK_MATMUL_EXP;
     const char* name = "product";
     const void* list = &attributes;
     const clCreateProgramWithDefinedBuiltInKernelsEXP_fn create_program =
-        (clCreateProgramWithDefinedBuiltInKernelsEXP_fn)clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithDefinedBuiltInKernelsEXP");
+        (clCreateProgramWithDefinedBuiltInKernelsEXP_fn)clGetExtensionFunctionAddressForPlatform(
+            platform, "clCreateProgramWithDefinedBuiltInKernelsEXP");
     check(create_program ? CL_SUCCESS : CL_INVALID_OPERATION, "finding the extension");
     cl_program program = create_program(context, 1, &device, 1, &id, &name, &list, NULL, &status);
     check(status, "creating the program");
@@ -57,9 +61,11 @@ int main(void) {
     float c[BATCHES * M * N];
     for (int i = 0; i < BATCHES * K * M; ++i) a[i] = (float)i;
     for (int i = 0; i < BATCHES * K * N; ++i) b[i] = (float)(i % 5);
-    const cl_mem tensors[] = {make_tensor(context, &attributes.a, sizeof a, a), make_tensor(context, &attributes.b, sizeof b, b),
+    const cl_mem tensors[] = {make_tensor(context, &attributes.a, sizeof a, a),
+                              make_tensor(context, &attributes.b, sizeof b, b),
                               make_tensor(context, &attributes.c, sizeof c, NULL)};
-    for (cl_uint i = 0; i < 3; ++i) check(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void*)&tensors[i]), "passing a tensor");
+    for (cl_uint i = 0; i < 3; ++i)
+        check(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void*)&tensors[i]), "passing a tensor");
     const size_t one = 1;
     check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 0, NULL, NULL), "the launch");
     check(clEnqueueReadBuffer(queue, tensors[2], CL_TRUE, 0, sizeof c, c, 0, NULL, NULL), "reading the result");

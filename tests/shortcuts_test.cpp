@@ -188,4 +188,21 @@ TEST_CASE("every half converts alike on each instruction set") {
               .findings.empty());
 }
 
+TEST_CASE("arithmetic on halves rounds once on each instruction set") {
+    // Few bits in a factor make for ties, and a tiny addend breaks them. Most blocks are kept free of NaNs.
+    const cli::Result result = check_engines_agree(
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+        "kernel void k(global int* wrong, global const ushort4* in) { uint i = get_global_id(0);\n"
+        "ushort4 bits = in[i]; if (i % 1024 >= 32) bits = select(bits, bits ^ (ushort)0x4000, "
+        "!isfinite(as_half4(bits)));\n"
+        "half a = as_half((ushort)(i & 64 ? bits.x & 0xff00 : bits.x)), b = as_half(bits.y);\n"
+        "half c = as_half((ushort)(i & 128 ? bits.z & 0x8003 : bits.z)); double x = a, y = b, z = c;\n"
+        "half4 own = (half4)(a + b, a - b, a * b, fma(a, b, c));\n"
+        "half4 exact = convert_half4((double4)(x + y, x - y, x * y, fma(x, y, z)));\n"
+        "if (any(as_short4(own) != as_short4(exact) && !(isnan(own) && isnan(exact)))) atomic_inc(wrong); }",
+        "--groups 256 --group-size 256 --arg wrong=zeros:1 --arg in=random:65536 --print wrong --check basic");
+    CHECK(result.findings.empty());
+    CHECK(std::ranges::count(result.printed.at(0).second->bytes(), std::byte{0}) == sizeof(int));
+}
+
 } // namespace ki::test

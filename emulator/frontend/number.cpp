@@ -38,6 +38,16 @@ Number closed(Builder& builder, ValueId id, NumberType type) {
     return {&builder, type.is_bool() ? builder.pure(Op::Ne, {id, builder.constant(registers, 0)}) : id, type};
 }
 
+std::optional<Op> on_halves(Op op) {
+    switch (op) {
+    case Op::Add: return Op::HalfAdd;
+    case Op::Sub: return Op::HalfSub;
+    case Op::Mul: return Op::HalfMul;
+    case Op::Fma: return Op::HalfFma;
+    default: return std::nullopt;
+    }
+}
+
 Op by_kind(NumberType type, Op if_signed, Op if_unsigned, Op if_float) {
     if (type.is_float()) return if_float;
     return type.is_signed() ? if_signed : if_unsigned;
@@ -149,8 +159,10 @@ Numbers repack(const Numbers& values, const std::vector<NumberType>& to) {
 
 Number apply(Op op, const Numbers& operands) {
     std::vector<ValueId> ids;
-    for (const Number operand : operands) ids.push_back(opened(operand));
+    const std::optional<Op> direct = operands[0].type.is_half() ? on_halves(op) : std::nullopt;
+    for (const Number operand : operands) ids.push_back(direct ? operand.id : opened(operand));
     Builder& builder = *operands[0].builder;
+    if (direct) return {&builder, builder.pure(*direct, std::move(ids)), operands[0].type};
     return closed(builder, builder.pure(op, std::move(ids)), operands[0].type);
 }
 

@@ -131,6 +131,12 @@ KI_MEANING(NextAfter, Plain,         std::nextafter(a, b))
 KI_MEANING(Logb,      Plain,         std::logb(a))
 KI_MEANING(Ldexp,     Signed,        std::ldexp(a, b))
 
+KI_MEANING(HalfAdd,   Plain,         to_half(from_half(a) + from_half(b)))
+KI_MEANING(HalfSub,   Plain,         to_half(from_half(a) - from_half(b)))
+KI_MEANING(HalfMul,   Plain,         to_half(from_half(a) * from_half(b)))
+// A float would round twice.
+KI_MEANING(HalfFma,   Plain,         to_half((double{from_half(a)} * from_half(b)) + from_half(c)))
+
 KI_MEANING(ExtendS,   Signed,        std::int64_t{a})
 KI_MEANING(ExtendU,   Plain,         std::uint64_t{a})
 KI_MEANING(Wrap,      Plain,         static_cast<std::uint32_t>(a))

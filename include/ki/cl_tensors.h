@@ -65,7 +65,12 @@ enum {
 };
 
 typedef cl_uint cl_tensor_layout_type_exp;
-enum { CL_TENSOR_LAYOUT_OPAQUE_EXP, CL_TENSOR_LAYOUT_BLAS_EXP, CL_TENSOR_LAYOUT_BLAS_PITCHED_EXP, CL_TENSOR_LAYOUT_ML_EXP };
+enum {
+    CL_TENSOR_LAYOUT_OPAQUE_EXP,
+    CL_TENSOR_LAYOUT_BLAS_EXP,
+    CL_TENSOR_LAYOUT_BLAS_PITCHED_EXP,
+    CL_TENSOR_LAYOUT_ML_EXP
+};
 
 typedef cl_uint cl_tensor_layout_ml_type_exp;
 enum {
@@ -124,23 +129,31 @@ typedef struct {
 
 /* An import reads the tensor, and an export writes it. The other side is a buffer or the host's memory. */
 typedef cl_int(CL_API_CALL* clEnqueueImportFromTensorEXP_fn)(cl_command_queue queue, cl_mem tensor, cl_bool is_blocking,
-    const size_t* tensor_origin, const size_t* mem_origin, const size_t* region, const size_t* mem_pitch, cl_mem buffer,
-    void* host_ptr, cl_uint wait_count, const cl_event* waits, cl_event* event);
+                                                             const size_t* tensor_origin, const size_t* mem_origin,
+                                                             const size_t* region, const size_t* mem_pitch,
+                                                             cl_mem buffer, void* host_ptr, cl_uint wait_count,
+                                                             const cl_event* waits, cl_event* event);
 typedef cl_int(CL_API_CALL* clEnqueueExportToTensorEXP_fn)(cl_command_queue queue, cl_mem tensor, cl_bool is_blocking,
-    const size_t* tensor_origin, const size_t* mem_origin, const size_t* region, const size_t* mem_pitch, cl_mem buffer,
-    const void* host_ptr, cl_uint wait_count, const cl_event* waits, cl_event* event);
+                                                           const size_t* tensor_origin, const size_t* mem_origin,
+                                                           const size_t* region, const size_t* mem_pitch, cl_mem buffer,
+                                                           const void* host_ptr, cl_uint wait_count,
+                                                           const cl_event* waits, cl_event* event);
 typedef cl_int(CL_API_CALL* clEnqueueCopyTensorEXP_fn)(cl_command_queue queue, cl_mem source, cl_mem target,
-    const cl_tensor_shape_exp* source_origin, const cl_tensor_shape_exp* target_origin, const cl_tensor_shape_exp* region,
-    cl_uint wait_count, const cl_event* waits, cl_event* event);
+                                                       const cl_tensor_shape_exp* source_origin,
+                                                       const cl_tensor_shape_exp* target_origin,
+                                                       const cl_tensor_shape_exp* region, cl_uint wait_count,
+                                                       const cl_event* waits, cl_event* event);
 
 /* The same for cl_khr_command_buffer. The queue and the last argument are null. */
 struct _cl_command_buffer_khr;
-typedef cl_int(CL_API_CALL* clCommandImportFromTensorEXP_fn)(struct _cl_command_buffer_khr* commands, cl_command_queue queue,
-    cl_mem tensor, const size_t* tensor_origin, const size_t* mem_origin, const size_t* region, const size_t* mem_pitch,
-    cl_mem buffer, void* host_ptr, cl_uint wait_count, const cl_uint* waits, cl_uint* sync_point, void* mutable_handle);
-typedef cl_int(CL_API_CALL* clCommandExportToTensorEXP_fn)(struct _cl_command_buffer_khr* commands, cl_command_queue queue,
-    cl_mem tensor, const size_t* tensor_origin, const size_t* mem_origin, const size_t* region, const size_t* mem_pitch,
-    cl_mem buffer, const void* host_ptr, cl_uint wait_count, const cl_uint* waits, cl_uint* sync_point, void* mutable_handle);
+typedef cl_int(CL_API_CALL* clCommandImportFromTensorEXP_fn)(
+    struct _cl_command_buffer_khr* commands, cl_command_queue queue, cl_mem tensor, const size_t* tensor_origin,
+    const size_t* mem_origin, const size_t* region, const size_t* mem_pitch, cl_mem buffer, void* host_ptr,
+    cl_uint wait_count, const cl_uint* waits, cl_uint* sync_point, void* mutable_handle);
+typedef cl_int(CL_API_CALL* clCommandExportToTensorEXP_fn)(
+    struct _cl_command_buffer_khr* commands, cl_command_queue queue, cl_mem tensor, const size_t* tensor_origin,
+    const size_t* mem_origin, const size_t* region, const size_t* mem_pitch, cl_mem buffer, const void* host_ptr,
+    cl_uint wait_count, const cl_uint* waits, cl_uint* sync_point, void* mutable_handle);
 
 /* ---- Defined built-in kernels */
 
@@ -224,9 +237,10 @@ typedef struct {
     cl_tensor_desc_exp data_in, rows, indices, data_out;
 } cl_dbk_attributes_set_rows_exp;
 
-typedef cl_program(CL_API_CALL* clCreateProgramWithDefinedBuiltInKernelsEXP_fn)(cl_context context, cl_uint device_count,
-    const cl_device_id* devices, cl_uint kernel_count, const cl_dbk_id_exp* kernel_ids, const char** kernel_names,
-    const void** kernel_attributes, cl_int* device_support, cl_int* error);
+typedef cl_program(CL_API_CALL* clCreateProgramWithDefinedBuiltInKernelsEXP_fn)(
+    cl_context context, cl_uint device_count, const cl_device_id* devices, cl_uint kernel_count,
+    const cl_dbk_id_exp* kernel_ids, const char** kernel_names, const void** kernel_attributes, cl_int* device_support,
+    cl_int* error);
 
 #ifdef __cplusplus
 }

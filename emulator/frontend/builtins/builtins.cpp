@@ -54,11 +54,7 @@ Number abs(Number value) {
 
 Number copysign(Number magnitude, Number sign) { return apply(ir::Op::CopySign, {magnitude, sign}); }
 
-Number fma(Number a, Number b, Number c) {
-    if (!a.type.is_half()) return apply(ir::Op::Fma, {a, b, c});
-    // A float would round twice.
-    return convert(fma(convert(a, float64), convert(b, float64), convert(c, float64)), float16);
-}
+Number fma(Number a, Number b, Number c) { return apply(ir::Op::Fma, {a, b, c}); }
 
 Number is_nan(Number value) { return value != value; } // NOLINT(misc-redundant-expression)
 

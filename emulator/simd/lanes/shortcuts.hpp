@@ -47,22 +47,55 @@ template <> struct Shortcut<ir::Op::FromHalf, ir::Type::I32> {
     }
 };
 
+/// Rounds the floats that `compute(offset)` gives.
+template <class Compute> bool narrow_block(std::uint32_t* results, Compute compute) {
+    std::array<Batch<float>, block_lanes / Batch<float>::size> floats;
+    std::uint64_t nans = 0;
+#pragma GCC unroll 2
+    for (unsigned i = 0; i < floats.size(); ++i) {
+        floats[i] = compute(i * Batch<float>::size);
+        nans |= to_bits<float>(isnan(floats[i]));
+    }
+    if (nans != 0) return false;
+    for (unsigned i = 0; i < floats.size(); ++i)
+        narrow_to_halves(floats[i]).store_unaligned(results + (i * Batch<float>::size));
+    return true;
+}
+
+template <ir::Op op>
+    requires(op == ir::Op::HalfAdd || op == ir::Op::HalfSub || op == ir::Op::HalfMul || op == ir::Op::HalfFma)
+struct Shortcut<op, ir::Type::I32> {
+    template <class... Sources>
+    static bool apply(std::uint32_t* results, std::size_t block, const Sources&... sources) {
+        return narrow_block(results,
+                            [&](unsigned offset) { return compute(widen_halves(sources.batch(block, offset))...); });
+    }
+
+    static Batch<float> compute(const Batch<float>& a, const Batch<float>& b) {
+        if constexpr (op == ir::Op::HalfMul) return a * b;
+        else return op == ir::Op::HalfAdd ? a + b : a - b;
+    }
+
+    /// The product is exact. A sum that was rounded to what may be a tie between two halves becomes a NaN.
+    static Batch<float> compute(const Batch<float>& a, const Batch<float>& b, const Batch<float>& c) {
+        using Bits = Batch<std::uint32_t>;
+        const Batch<float> product = a * b;
+        const Batch<float> sum = product + c;
+        const Bits last_bits = Bits(reinterpret_cast<Bits::register_type>(sum.data)) & Bits(0xfff);
+        const Truths<float> may_tie(reinterpret_cast<Truths<float>::register_type>((last_bits == Bits(0)).data));
+        const Truths<float> is_exact = (sum - product == c) & (sum - c == product);
+        return select(may_tie & ~is_exact, Batch<float>(std::numeric_limits<float>::quiet_NaN()), sum);
+    }
+};
+
 template <ir::Type type> struct Shortcut<ir::Op::ToHalf, type> {
     template <class A> static bool apply(std::uint32_t* results, std::size_t block, const A& source) {
-        std::array<Batch<float>, block_lanes / Batch<float>::size> floats;
-        std::uint64_t nans = 0;
-        for (unsigned i = 0; i < floats.size(); ++i) {
-            const unsigned offset = i * Batch<float>::size;
-            if constexpr (type == ir::Type::F32) floats[i] = source.batch(block, offset);
+        return narrow_block(results, [&](unsigned offset) {
+            if constexpr (type == ir::Type::F32) return source.batch(block, offset);
             else
-                floats[i] = demote(rounded_to_odd(source.batch(block, offset)),
-                                   rounded_to_odd(source.batch(block, offset + Batch<double>::size)));
-            nans |= to_bits<float>(isnan(floats[i]));
-        }
-        if (nans != 0) return false;
-        for (unsigned i = 0; i < floats.size(); ++i)
-            narrow_to_halves(floats[i]).store_unaligned(results + (i * Batch<float>::size));
-        return true;
+                return demote(rounded_to_odd(source.batch(block, offset)),
+                              rounded_to_odd(source.batch(block, offset + Batch<double>::size)));
+        });
     }
 
     /// To the precision of a float. Rounding that again gives what rounding once would.
