@@ -26,6 +26,12 @@ const DIType* plain(const DIType* type) {
     return type;
 }
 
+/// Clang describes one as a pointer, but its value here is its flags.
+bool is_sampler(const DIType& type) {
+    const DIType* target = pointer_kind(type) == Kind::Pointer ? cast<DIDerivedType>(type).getBaseType() : nullptr;
+    return target != nullptr && target->getName() == "opencl_sampler_t";
+}
+
 Kind kind_of(const DIBasicType& type) {
     if (type.getEncoding() == dwarf::DW_ATE_boolean) return Kind::Bool;
     if (type.getEncoding() == dwarf::DW_ATE_float) return Kind::Float;
@@ -48,6 +54,7 @@ std::uint32_t SourceTypes::scalar(Kind kind, std::uint64_t size) {
 std::uint32_t SourceTypes::of(const DIType* type) {
     type = plain(type);
     if (type == nullptr) return 0;
+    if (is_sampler(*type)) return scalar(Kind::Unsigned, sizeof(std::uint32_t));
     if (const auto known = m_described.find(type); known != m_described.end()) return known->second;
     // A struct may point to itself.
     const std::uint32_t id = m_described[type] = add({});
