@@ -117,8 +117,8 @@ TEST_CASE("scripts chain products, and store under a condition without a branch"
             CHECK(
                 check_engines_agree(
                     "kernel void k(global T* out, global const T* in) { local T a[4][W], b[W][W], keys[4 * W];\n"
-                    "int x = get_local_id(0), y = get_local_id(1), lid = y * W + x, gid = get_global_linear_id(); T "
-                    "sum = in[gid];\n"
+                    "int x = get_local_id(0), y = get_local_id(1), lid = y * W + x, gid = get_global_linear_id();\n"
+                    "T sum = 0;\n"
                     "a[y][x] = in[gid]; for (int row = y; row < W; row += 4) b[row][x] = in[gid] - row;\n"
                     "barrier(CLK_LOCAL_MEM_FENCE);\n"
                     "for (int k = 0; k < W; k++) sum += a[y][k] * b[k][x];\n"

@@ -1,4 +1,4 @@
-// What xsimd lacks: truth values as bits, masked moves, gathers by byte offset, halves, and SLEEF's functions.
+// What xsimd lacks: truth values as bits, a true fma, masked moves, gathers by byte offset, halves, SLEEF's functions.
 #pragma once
 
 #include "simd/lanes/kernels.hpp"
@@ -58,6 +58,14 @@ template <class T> Truths<T> from_bits(std::uint32_t bits, [[maybe_unused]] unsi
     const auto wanted = Batch<Lane>::load_unaligned(singles.data());
     return Truths<T>(reinterpret_cast<Register>(((Batch<Lane>(bits) & wanted) == wanted).data));
 #endif
+}
+
+/// Rounds once. xsimd's `fma` rounds the product too on some instruction sets, such as AVX-512.
+template <class T> Batch<T> fused_multiply_add(const Batch<T>& a, const Batch<T>& b, const Batch<T>& c) {
+    if constexpr (sizeof a == 64 && sizeof(T) == 4) return _mm512_fmadd_ps(a, b, c);
+    else if constexpr (sizeof a == 64) return _mm512_fmadd_pd(a, b, c);
+    else if constexpr (sizeof(T) == 4) return _mm256_fmadd_ps(a, b, c);
+    else return _mm256_fmadd_pd(a, b, c);
 }
 
 /// Fills one block of lanes. Offsets are below 2^31.

@@ -162,6 +162,8 @@ template <ir::Op op, ir::Type type, unsigned uniform> constexpr TileKernel tile_
 /// The sums stay in registers from term to term.
 template <class T, unsigned uniform>
 [[gnu::flatten]] void chain_kernel(void* result, const void* a, const void* b, const void* c, const Tile& given) {
+    using Left = Source<T, (uniform & 1U) != 0>;
+    using Right = Source<T, (uniform & 2U) != 0>;
     constexpr unsigned parts = block_lanes / Batch<T>::size;
     const Tile tile = given;
     for (std::int64_t row = 0; row < tile.count; ++row) {
@@ -180,8 +182,8 @@ template <class T, unsigned uniform>
                  ++term, left += tile.term_steps[0], right += tile.term_steps[1])
 #pragma GCC unroll 4
                 for (unsigned i = 0; i < parts; ++i)
-                    sums[i] = fma(Source < T, (uniform & 1U) != 0 > (left).batch(block, i * Batch<T>::size), Source < T,
-                                  (uniform & 2U) != 0 > (right).batch(block, i * Batch<T>::size), sums[i]);
+                    sums[i] = fused_multiply_add(Left(left).batch(block, i * Batch<T>::size),
+                                                 Right(right).batch(block, i * Batch<T>::size), sums[i]);
 #pragma GCC unroll 4
             for (unsigned i = 0; i < parts; ++i)
                 sums[i].store_unaligned(static_cast<T*>(result) + (row * tile.length) + block + (i * Batch<T>::size));
