@@ -4,6 +4,7 @@
 #include "dbk/types.hpp"
 
 #include <cmath>
+#include <ranges>
 
 namespace ki::dbk {
 
@@ -30,8 +31,8 @@ public:
     Real value() const {
         if (m_special != 0) return m_special;
         Real high = 0;
-        for (auto part = m_parts.rbegin(); part != m_parts.rend(); ++part) {
-            const Real low = add_to(high, *part);
+        for (const Real part : std::views::reverse(m_parts)) {
+            const Real low = add_to(high, part);
             if (low == 0) continue;
             const Real units = std::scalbn(high, digits - 1 - std::ilogb(high));
             return std::fmod(units, 2) != 0 ? high : std::nextafter(high, low > 0 ? Real{INFINITY} : -Real{INFINITY});

@@ -63,8 +63,8 @@ Tensor Tensor::strided(Type type, Sizes shape, Sizes strides) {
         if (shape[axis] > 1 && strides[axis] < taken)
             throw Invalid(Part::Layout, fmt::format("with the strides {}, the dimensions of the shape {} overlap",
                                                     text_of(strides), text_of(shape)));
-        if (strides[axis] > max_elements / std::max<std::uint64_t>(shape[axis] - 1, 1) ||
-            (taken += strides[axis] * (shape[axis] - 1)) > max_elements)
+        taken += strides[axis] * (shape[axis] - 1);
+        if (strides[axis] > max_elements / std::max<std::uint64_t>(shape[axis] - 1, 1) || taken > max_elements)
             throw Invalid(Part::Layout,
                           fmt::format("the strides {} span more than {} elements", text_of(strides), max_elements));
     }

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace ki::debug {
 namespace {
 
@@ -275,7 +277,8 @@ bool Machine::lap(const engine::BackEdge& back) {
         if (m_observer.is_probing()) note_lap(id, back, [&](ir::ValueId state) { return value(item, state); });
     }
     tell(Kind::Lap, m_running, back.loop);
-    if ((m_turn -= back.cost) > 0 && !m_observer.is_probing()) return true;
+    m_turn -= back.cost;
+    if (m_turn > 0 && !m_observer.is_probing()) return true;
     m_turn = engine::turn_length;
     for (const std::uint32_t id : m_running) {
         m_items[id].step = m_code.block_starts[back.target];
@@ -287,11 +290,11 @@ bool Machine::lap(const engine::BackEdge& back) {
 }
 
 std::optional<sync::Decision> Machine::find_parting(std::uint32_t a, std::uint32_t b) const {
-    for (auto split = m_splits.rbegin(); split != m_splits.rend(); ++split) {
-        const auto is_true_for = [&](std::uint32_t id) { return std::ranges::binary_search(split->sides[0], id); };
-        if (sync::can_part(*split->branch) && split->operands.contains(a) && split->operands.contains(b) &&
+    for (const auto& split : std::views::reverse(m_splits)) {
+        const auto is_true_for = [&](std::uint32_t id) { return std::ranges::binary_search(split.sides[0], id); };
+        if (sync::can_part(*split.branch) && split.operands.contains(a) && split.operands.contains(b) &&
             is_true_for(a) != is_true_for(b))
-            return sync::Decision{split->branch, is_true_for(b)};
+            return sync::Decision{split.branch, is_true_for(b)};
     }
     return std::nullopt;
 }

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 namespace ki::debug {
 namespace {
 
@@ -75,9 +77,9 @@ Number Values::number(const Value& value) const {
     if (!scalar) throw BadInput(fmt::format("a value of type '{}' is not a number", m_types.name(value.type)));
     const Contents bytes = contents(value);
     Number number{*scalar};
-    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
-        if (*byte == unset) throw Unset();
-        number.bits = (number.bits << 8U) | static_cast<std::uint64_t>(*byte);
+    for (const auto byte : std::views::reverse(bytes)) {
+        if (byte == unset) throw Unset();
+        number.bits = (number.bits << 8U) | static_cast<std::uint64_t>(byte);
     }
     return number;
 }

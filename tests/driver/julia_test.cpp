@@ -178,7 +178,7 @@ void with_each_memory(const std::function<void(OpenClJl&, Array, Array)>& use) {
 Ints run_as_kernel_abstractions(const char* symbol) {
     void* const library = dlopen(KI_POCL_LIBRARY, RTLD_NOW | RTLD_LOCAL);
     REQUIRE(library != nullptr);
-#define POCL(name) reinterpret_cast<decltype(&name)>(dlsym(library, "PO" #name))
+#define POCL(name) reinterpret_cast<decltype(&(name))>(dlsym(library, "PO" #name))
     cl_platform_id platform = nullptr;
     cl_device_id device = nullptr;
     REQUIRE(POCL(clGetPlatformIDs)(1, &platform, nullptr) == CL_SUCCESS);

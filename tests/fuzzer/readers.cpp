@@ -23,6 +23,7 @@ const ir::Kernel& kernel() {
     return compiled.program.kernels.at(0);
 }
 
+// NOLINTBEGIN(bugprone-empty-catch): a refusal is a good answer to bad input.
 void refusing(const std::function<void()>& action) {
     try {
         action();
@@ -31,16 +32,16 @@ void refusing(const std::function<void()>& action) {
     } catch (const std::bad_alloc&) {
     } catch (const std::filesystem::filesystem_error&) {}
 }
+// NOLINTEND(bugprone-empty-catch)
 
 /// A size that only takes long to fill, or a path to one of the machine's own files.
 bool is_pointless(std::string_view text) {
     constexpr std::size_t max_digits = 6;
     std::size_t digits = 0;
-    for (const char letter : text)
-        if ((digits =
-                 letter == 'x' ? digits : (std::isxdigit(static_cast<unsigned char>(letter)) != 0 ? digits + 1 : 0)) ==
-            max_digits)
-            return text.size() < 19 || text.find("9999999999999") == std::string_view::npos;
+    for (const char letter : text) {
+        if (letter != 'x') digits = std::isxdigit(static_cast<unsigned char>(letter)) != 0 ? digits + 1 : 0;
+        if (digits == max_digits) return text.size() < 19 || text.find("9999999999999") == std::string_view::npos;
+    }
     return text.find("@/") != std::string_view::npos || text.find("..") != std::string_view::npos;
 }
 

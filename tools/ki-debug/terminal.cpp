@@ -51,7 +51,7 @@ public:
             const char* line = el_gets(m_editor.get(), &count);
             if (line == nullptr && count < 0 && errno == EINTR) continue;
             if (line == nullptr) return std::nullopt;
-            const std::string trimmed(runtime::trim(line));
+            std::string trimmed(runtime::trim(line));
             if (!trimmed.empty()) history(m_history.get(), &m_event, H_ENTER, trimmed.c_str());
             return trimmed;
         }

@@ -159,7 +159,8 @@ bool Definedness::is_surely_defined(const Batch& batch, unsigned size) const {
     const std::size_t row_bytes = std::size_t{batch.row} * size;
     if (!is_own(region)) {
         std::uint64_t* const words = m_buffers.words(batch.object);
-        return words == nullptr || batch.all_rows([&](std::uint32_t item) {
+        if (words == nullptr) return true;
+        return batch.all_rows([&](std::uint32_t item) {
             std::uint64_t any = 0;
             for (std::uint64_t word = batch.offset(item) / word_bits; word * word_bits < batch.offset(item) + row_bytes;
                  ++word)

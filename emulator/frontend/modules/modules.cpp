@@ -50,7 +50,7 @@ std::string plain_name(StringRef symbol) {
     if (unsigned length = 0; rest.consume_front("_Z") && !rest.consumeInteger(10, length) && length <= rest.size())
         return rest.take_front(length).str();
     ItaniumPartialDemangler demangler;
-    const std::string text = symbol.str();
+    std::string text = symbol.str();
     if (demangler.partialDemangle(text.c_str()) || !demangler.isFunction()) return text;
     const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, nullptr), std::free);
     return name.get();
