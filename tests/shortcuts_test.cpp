@@ -135,6 +135,33 @@ TEST_CASE("scripts chain products, and store under a condition without a branch"
                     .findings.empty());
 }
 
+TEST_CASE("a script computes straight into the buffer that it stores to") {
+    // Asking for the group keeps strips off. The barrier lets a store overwrite what a neighbour has loaded.
+    for (const char* statement :
+         {"out[i] = in[i] * 3;", "out[i] += in[i];", "out[i] = in[get_group_id(0)] * 3;", "out[i] = in[i] + (T)i;",
+          "T left = out[i - 1]; barrier(CLK_GLOBAL_MEM_FENCE); out[i] = left + in[i];",
+          "T right = out[i + 1]; barrier(CLK_GLOBAL_MEM_FENCE); out[i] = right + in[i];"})
+        for (const char* type : {"int", "float", "double"})
+            CHECK(check_engines_agree(fmt::format("kernel void k(global T* out, global const T* in) {{\n"
+                                                  "int i = get_group_id(0) * 66 + get_local_id(0) + 1;\n{} }}",
+                                                  statement),
+                                      fmt::format("-D T={} --groups 24 --group-size 64 --arg out=iota:1584 "
+                                                  "--arg in=iota:1584 --print out --check basic",
+                                                  type))
+                      .findings.empty());
+}
+
+TEST_CASE("columns are loaded and stored as a transposition") {
+    for (const char* shape : {"--groups 3,8 --group-size 16,4", "--groups 6,4 --group-size 8,8"})
+        CHECK(
+            check_engines_agree("kernel void k(global int* out, global const int* in) {\n"
+                                "int x = get_group_id(0) * get_local_size(0) + get_local_id(0), y = get_global_id(1);\n"
+                                "out[x * 32 + y] = in[y * 48 + x] * 2048 + in[(47 - x) * 32 + y];\n"
+                                "out[1536 + (47 - x) * 32 + y] = in[x * 32 + y] + y; }",
+                                fmt::format("{} --arg out=zeros:3072 --arg in=iota:1536 --print out", shape))
+                .findings.empty());
+}
+
 TEST_CASE("a kernel that runs in strips is reported in its own groups") {
     const std::string source = "kernel void k(global int* out, global const int* in, int bad) {\n"
                                "int i = (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0)"
