@@ -32,8 +32,14 @@ add_executable(ki-fuzzer EXCLUDE_FROM_ALL fuzzer/readers.cpp)
 target_link_libraries(ki-fuzzer PRIVATE ki_cli ki_frontend)
 target_link_options(ki-fuzzer PRIVATE -fsanitize=fuzzer)
 
+# The limit is there to end hangs, and sanitizers make some tests ten times slower.
+set(test_seconds 600)
+if(KI_SANITIZE)
+    set(test_seconds 3600)
+endif()
 foreach(program ki-tests ki-driver-tests)
-    catch_discover_tests(${program} PROPERTIES TIMEOUT 600 ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+    catch_discover_tests(${program} PROPERTIES TIMEOUT ${test_seconds}
+        ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
 endforeach()
 add_test(NAME "the driver exports only OpenCL and links no LLVM"
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-exports $<TARGET_FILE:ki-opencl>)
