@@ -13,6 +13,7 @@ endif()
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
 
 add_subdirectory(emulator)
 if(KI_BUILD_TESTS OR KI_BUILD_BENCH)

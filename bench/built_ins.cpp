@@ -1,6 +1,6 @@
 // Times the built-in kernels beside OpenBLAS itself, and what substitution and fusion gain. It prints a Markdown table.
 #include "ki/tensor.hpp"
-#include "runtime/clock.hpp"
+#include "support/clock.hpp"
 
 #include <cblas.h>
 #include <fmt/format.h>
@@ -28,12 +28,12 @@ void compare(const std::string& title, const std::string& other_title, const Wor
         for (const std::size_t side : {0U, 1U}) {
             // The threads of one would otherwise still be spinning while the other runs.
             std::this_thread::sleep_for(std::chrono::milliseconds(200));
-            const auto start = ki::runtime::Clock::now();
+            const auto start = ki::support::Clock::now();
             do {
-                const auto launched = ki::runtime::Clock::now();
+                const auto launched = ki::support::Clock::now();
                 (side == 0 ? own : other)();
-                best.at(side) = std::min(best.at(side), ki::runtime::seconds_since(launched));
-            } while (ki::runtime::seconds_since(start) < 0.2);
+                best.at(side) = std::min(best.at(side), ki::support::seconds_since(launched));
+            } while (ki::support::seconds_since(start) < 0.2);
         }
     }
     fmt::print("| {} | {:.2f} | {} | {:.2f} | {:.2f}x |\n", title, 1000 * best[0], other_title, 1000 * best[1],

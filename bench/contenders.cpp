@@ -1,8 +1,9 @@
 #include "contenders.hpp"
 
 #include "backends/backends.hpp"
+#include "exec/simd/isa.hpp"
 #include "ki-emu/exec.hpp"
-#include "simd/isa.hpp"
+#include "support/install.hpp"
 
 #include <filesystem>
 #include <map>
@@ -15,8 +16,8 @@ namespace fs = std::filesystem;
 Contender driver(const std::string& name, const fs::path& path, unsigned threads) {
     Contender result{
         .name = name, .device = "opencl", .threads = threads, .environment = conformance::environment_for_driver(path)};
-    for (const char* variable : {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS",
-                                 "DPCPP_CPU_NUM_CUS", "KI_EMU_THREADS"})
+    for (const char* variable :
+         {"POCL_CPU_MAX_CU_COUNT", "POCL_MAX_PTHREAD_COUNT", "OCLGRIND_NUM_THREADS", "DPCPP_CPU_NUM_CUS"})
         result.environment.push_back(variable + ("=" + std::to_string(threads)));
     return result;
 }
@@ -25,13 +26,16 @@ Contender own_driver(const std::string& name, const fs::path& path, unsigned thr
                      const std::string& checks) {
     Contender result = driver(name, path, threads);
     result.environment.insert(result.environment.end(), {"KI_EMU_CHECK=" + checks, "KI_EMU_ISA=" + isa});
+    // A number that is given holds for brief launches too, which is not how users run it.
+    if (threads != runtime::default_threads())
+        result.environment.push_back("KI_EMU_THREADS=" + std::to_string(threads));
     return result;
 }
 
 } // namespace
 
 std::vector<Contender> own_contenders(unsigned threads, const std::string& isa) {
-    const fs::path path = cli::driver_path();
+    const fs::path path = support::installed_opencl_driver();
     std::vector<Contender> contenders{own_driver("basic", path, threads, isa, "basic"),
                                       own_driver("all-checks", path, threads, isa, "all")};
     if (simd::choose_isa(isa).name == "avx512")
@@ -44,7 +48,7 @@ std::vector<Contender> own_contenders(unsigned threads, const std::string& isa) 
 }
 
 std::vector<Contender> two_builds(const std::string& other, unsigned threads, const std::string& isa) {
-    const fs::path path = cli::driver_path();
+    const fs::path path = support::installed_opencl_driver();
     std::vector<Contender> contenders;
     for (const std::string checks : {"basic", "all"}) {
         const std::size_t baseline = contenders.size();
@@ -63,7 +67,7 @@ std::vector<Contender> find_peers(const std::vector<std::string>& drivers, unsig
         if (entry.path().extension() == ".icd") paths[entry.path().stem()] = entry.path();
     if (fs::exists(conformance::oclgrind_driver)) paths["oclgrind"] = conformance::oclgrind_driver;
     for (const std::string& given : drivers) {
-        const cli::Assignment assignment = cli::parse_spec(given, {});
+        const session::Assignment assignment = session::parse_spec(given, {});
         paths[assignment.name] = assignment.value;
     }
 

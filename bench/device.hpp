@@ -1,20 +1,19 @@
 // One workload, loaded on something that can run it.
 #pragma once
 
-#include "ki-emu/arguments.hpp"
-#include "ki-emu/run.hpp"
-#include "ki-emu/trial.hpp"
 #include "runtime/compiler.hpp"
+#include "session/arguments/arguments.hpp"
+#include "session/run.hpp"
 
 #include <cstring>
 
 namespace ki::bench {
 
 struct Workload {
-    explicit Workload(cli::Options loaded)
-        : options(std::move(loaded)), compilation(cli::compile(options)),
-          kernel(runtime::choose_kernel(compilation, options.kernel)), range(cli::range_for(options, kernel)),
-          arguments(kernel, options.arguments, options.seed_of_data()) {}
+    explicit Workload(session::Options loaded)
+        : options(std::move(loaded)), compilation(session::compile(options)),
+          kernel(runtime::choose_kernel(compilation, options.kernel)), range(session::range_for(options, kernel)),
+          arguments(kernel, options) {}
 
     /// The positions of the arguments that a kernel can change.
     std::vector<std::size_t> buffers() const {
@@ -24,11 +23,11 @@ struct Workload {
         return found;
     }
 
-    cli::Options options;
+    session::Options options;
     ir::Compilation compilation;
     const ir::Kernel& kernel;
     ir::Range range;
-    cli::Arguments arguments;
+    session::Arguments arguments;
 };
 
 class Device {

@@ -1,12 +1,12 @@
 // The benchmarks' command line.
+#include "exec/simd/isa.hpp"
 #include "ki-emu/suite.hpp"
 #include "measure.hpp"
 #include "plot.hpp"
 #include "runtime/device.hpp"
-#include "runtime/files.hpp"
 #include "saxpy.hpp"
 #include "scaling.hpp"
-#include "simd/isa.hpp"
+#include "support/files.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -99,12 +99,12 @@ int run(int argc, char** argv) {
         print_scaling();
         return 0;
     }
-    if (!settings.plot.empty()) runtime::check_folder_of(settings.plot);
+    if (!settings.plot.empty()) support::check_folder_of(settings.plot);
     const std::string_view isa = simd::choose_isa(settings.isa).name;
     Table table{rows_for(settings), columns_for(settings)};
     const bool is_sound = table.fill(settings.effort);
     fmt::print("Threads: {}. Instruction set: {}.\n", settings.threads, isa);
-    if (!settings.plot.empty()) runtime::write_file(settings.plot, plot_as_svg(table));
+    if (!settings.plot.empty()) support::write_file(settings.plot, plot_as_svg(table));
     return is_sound ? 0 : 1;
 }
 

@@ -1,9 +1,12 @@
 #include "measure.hpp"
 
-#include "runtime/clock.hpp"
-#include "runtime/files.hpp"
-#include "runtime/spirv_producer.hpp"
 #include "saxpy.hpp"
+#include "session/files/load.hpp"
+#include "session/launcher.hpp"
+#include "session/options/parser.hpp"
+#include "spirv/producer.hpp"
+#include "support/clock.hpp"
+#include "support/files.hpp"
 
 #include <fmt/format.h>
 
@@ -15,40 +18,42 @@ namespace {
 class Emulator final : public HostDevice {
 public:
     Emulator(const Workload& workload, const runtime::Settings& settings)
-        : HostDevice(workload), m_kernel(workload.kernel, settings) {}
+        : HostDevice(workload), m_options{.settings = settings},
+          m_launcher(workload.compilation, workload.kernel, m_options) {}
 
     std::string version() const override { return KI_EMU_VERSION; }
 
     void launch() override {
-        if (!m_kernel.launch(m_workload.range, m_workload.arguments.views, m_control).findings.empty())
+        if (!m_launcher.launch({m_workload.range, m_workload.arguments.views}).reports.empty())
             throw std::runtime_error("the workload has findings");
     }
 
 private:
-    runtime::Kernel m_kernel;
-    runtime::Control m_control;
+    session::Options m_options;
+    session::Launcher m_launcher;
 };
 
-void turn_into_spirv(cli::Options& options) {
-    const ir::Compilation source = cli::compile(options);
-    cli::describe_by_position(options, runtime::choose_kernel(source, options.kernel));
+void turn_into_spirv(session::Options& options) {
+    const ir::Compilation source = session::compile(options);
+    session::describe_by_position(options, runtime::choose_kernel(source, options.kernel));
     options.request = {
-        .path = "workload.spv", .source = runtime::produce_spirv(options.request), .language = ir::Language::Spirv};
+        .path = "workload.spv", .source = conformance::produce_spirv(options.request), .language = ir::Language::Spirv};
 }
 
-using runtime::Clock;
-using runtime::seconds_since;
+using support::Clock;
+using support::seconds_since;
 
 std::unique_ptr<Device> make_device(const std::string& name, const Workload& workload, unsigned threads,
                                     const std::string& isa) {
     if (name.starts_with("opencl")) return make_opencl_device(workload);
     if (name == "loop") return make_plain_saxpy(workload, threads);
     const auto engine = name == "fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd;
-    return std::make_unique<Emulator>(workload, runtime::Settings{engine, isa, threads, {false, false}});
+    return std::make_unique<Emulator>(
+        workload, runtime::Settings{engine, isa, threads == runtime::default_threads() ? 0 : threads, {false, false}});
 }
 
 Measurement measure_cold(const Workload& workload) {
-    const runtime::TemporaryFolder caches;
+    const support::TemporaryFolder caches;
     for (const char* variable : {"KI_EMU_CACHE_DIR", "POCL_CACHE_DIR"})
         setenv(variable, caches.path().c_str(), 1); // NOLINT(concurrency-mt-unsafe): there is one thread so far.
     const Clock::time_point start = Clock::now();
@@ -75,7 +80,7 @@ Measurement Measurement::parse(const std::string& bytes) {
 
 Measurement measure(const std::string& path, const std::string& given, const std::string& device_name, unsigned threads,
                     const std::string& isa, double budget) {
-    cli::Options options = cli::load_options(path, cli::parse_options(given));
+    session::Options options = session::load_options(path, session::parse_options(given));
     if (device_name == "c++") {
         options.request = runtime::read_request(twins_of(path));
         options.kernel = std::filesystem::path(path).stem();
@@ -102,7 +107,7 @@ Measurement measure(const std::string& path, const std::string& given, const std
         device->launch();
         times.push_back(seconds_since(launched));
     }
-    result.seconds = cli::median(times);
+    result.seconds = support::median(times);
     return result;
 }
 

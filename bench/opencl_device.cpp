@@ -35,7 +35,7 @@ public:
     void launch() override {
         const ir::Range& range = m_workload.range;
         check(clEnqueueNDRangeKernel(m_queue, m_kernel, range.dimensions, nullptr, range.global_size.data(),
-                                     m_workload.options.shape.group_size.empty() ? nullptr : range.group_size.data(), 0,
+                                     m_workload.options.sizes.group_size.empty() ? nullptr : range.group_size.data(), 0,
                                      nullptr, nullptr),
               "clEnqueueNDRangeKernel");
         check(clFinish(m_queue), "clFinish");

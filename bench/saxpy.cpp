@@ -1,6 +1,6 @@
 #include "saxpy.hpp"
 
-#include "ops/half.hpp"
+#include "exec/ops/half.hpp"
 #include "runtime/device.hpp"
 
 #include <fmt/format.h>

@@ -1,7 +1,8 @@
 #include "scaling.hpp"
 
-#include "runtime/clock.hpp"
-#include "runtime/process.hpp"
+#include "support/clock.hpp"
+#include "support/install.hpp"
+#include "support/process.hpp"
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -32,18 +33,18 @@ std::string long_kernel(unsigned lines) {
 } // namespace
 
 void print_scaling() {
-    const runtime::TemporaryFolder folder;
+    const support::TemporaryFolder folder;
     const std::string path = folder.path() / "long.cl";
-    const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("ki-emu");
+    const std::string program = support::installed_program("ki-emu");
     fmt::print("| lines | seconds | MB | µs per line |\n| ---: | ---: | ---: | ---: |\n");
     for (const unsigned lines : {1250, 2500, 5000, 10000, 20000}) {
-        runtime::write_file(path, long_kernel(lines));
-        const runtime::Clock::time_point start = runtime::Clock::now();
-        const runtime::ProcessResult result =
-            runtime::run({.command = {program, "run", path, "--groups=1", "--group-size=64", "--arg=out=zeros:64",
+        support::write_file(path, long_kernel(lines));
+        const support::Clock::time_point start = support::Clock::now();
+        const support::ProcessResult result =
+            support::run({.command = {program, "run", path, "--groups=1", "--group-size=64", "--arg=out=zeros:64",
                                       "--arg=in=random:64", "--arg=n=2"},
                           .environment = {"KI_EMU_CACHE_DIR=" + (folder.path() / "cache").string()}});
-        const double seconds = runtime::seconds_since(start);
+        const double seconds = support::seconds_since(start);
         if (result.exit_status != 0) throw std::runtime_error(result.output + result.errors);
         // The most that any child has taken, which is the last one since they grow.
         rusage usage{};

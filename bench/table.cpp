@@ -1,10 +1,14 @@
 #include "table.hpp"
 
 #include "device.hpp"
-#include "ki-emu/compare.hpp"
-#include "ki-emu/scalars.hpp"
 #include "measure.hpp"
-#include "runtime/process.hpp"
+#include "session/arguments/scalars.hpp"
+#include "session/compare.hpp"
+#include "session/files/load.hpp"
+#include "session/options/parser.hpp"
+#include "support/install.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -14,11 +18,11 @@
 namespace ki::bench {
 namespace {
 
-constexpr cli::Tolerance loose_tolerance{1e-3, 1e-3};
+constexpr session::Tolerance loose_tolerance{1e-3, 1e-3};
 
 Measurement measure_apart(const Contender& contender, const Row& row, double seconds) {
-    const runtime::ProcessResult result =
-        runtime::run({.command = {"/proc/self/exe", "--measure", contender.device, "--threads",
+    const support::ProcessResult result =
+        support::run({.command = {support::own_executable(), "--measure", contender.device, "--threads",
                                   std::to_string(contender.threads), "--isa", contender.isa, "--seconds",
                                   fmt::format("{}", seconds), "--options", " " + row.options, "--", row.path},
                       .environment = contender.environment});
@@ -27,20 +31,21 @@ Measurement measure_apart(const Contender& contender, const Row& row, double sec
 }
 
 void check_agreement(const Workload& workload, const std::string& ours, const std::string& theirs,
-                     cli::Tolerance tolerance) {
+                     session::Tolerance tolerance) {
     if (ours.size() != theirs.size()) throw std::runtime_error("its results have another size");
     std::size_t offset = 0;
     for (const std::size_t argument : workload.buffers()) {
-        const cli::Buffer& shape = workload.arguments.buffers[argument];
+        const session::Buffer& shape = workload.arguments.buffers[argument];
         const auto part = [&](const std::string& results) {
-            cli::Buffer buffer(shape.layout(), shape.elements());
+            session::Buffer buffer(shape.layout(), shape.elements());
             std::memcpy(buffer.bytes().data(), results.data() + offset, buffer.bytes().size());
             return buffer;
         };
-        const bool is_float = cli::common_scalar(shape.layout()).value_or(ir::Scalar{}).kind == ir::Scalar::Kind::Float;
+        const bool is_float =
+            session::common_scalar(shape.layout()).value_or(ir::Scalar{}).kind == ir::Scalar::Kind::Float;
         if (const auto difference =
-                cli::compare({workload.compilation.program, workload.kernel, workload.range}, argument, part(theirs),
-                             part(ours), is_float ? tolerance : cli::Tolerance{}))
+                session::compare({workload.compilation.program, workload.kernel, workload.range}, argument,
+                                 part(theirs).view(), part(ours).view(), is_float ? tolerance : session::Tolerance{}))
             throw std::runtime_error(difference->message);
         offset += shape.bytes().size();
     }
@@ -51,7 +56,7 @@ public:
     Filler(const std::vector<Contender>& columns, const Effort& effort) : m_columns(columns), m_effort(effort) {}
 
     std::vector<std::optional<double>> measure_row(const Row& row) {
-        const Workload workload(cli::load_options(row.path, cli::parse_options(row.options)));
+        const Workload workload(session::load_options(row.path, session::parse_options(row.options)));
         const std::vector<std::optional<Measurement>> best = best_of_rounds(row);
         std::vector<std::optional<double>> cells(best.size());
         for (std::size_t i = 0; i < best.size(); ++i) {
@@ -62,7 +67,7 @@ public:
             if (column.is_peer) versions[column.name] = theirs->version;
             attempt(row, column, [&, &base = *ours, &own = *theirs] {
                 check_agreement(workload, base.results, own.results,
-                                column.is_exact ? cli::Tolerance{} : loose_tolerance);
+                                column.is_exact ? session::Tolerance{} : loose_tolerance);
                 cells[i] = i == column.baseline ? 1000 * own.seconds : own.seconds / base.seconds;
             });
         }
@@ -95,7 +100,7 @@ private:
         try {
             action();
         } catch (const std::exception& error) {
-            problems += fmt::format("{} on {}: {}\n", row.title, column.name, cli::trim(error.what()));
+            problems += fmt::format("{} on {}: {}\n", row.title, column.name, support::trim(error.what()));
         }
     }
 

@@ -12,7 +12,7 @@ install(DIRECTORY include/ki TYPE INCLUDE)
 install(EXPORT ki-emu NAMESPACE ki:: FILE ki-emu-config.cmake DESTINATION ${config_folder})
 write_basic_package_version_file(ki-emu-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ki-emu-config-version.cmake DESTINATION ${config_folder})
-install(FILES README.md LICENSE DESTINATION share/doc/ki-emu)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/ki-emu)
 install(DIRECTORY docs examples DESTINATION share/doc/ki-emu USE_SOURCE_PERMISSIONS)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -7,13 +7,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# The programs, the library and the headers find each other by relative paths, so an installed tree can be moved. The
-# build tree is laid out in the same way.
+# emulator/support/install.cpp finds these folders from the running code, so an installed tree can be moved. The build
+# tree is laid out in the same way.
 set(CMAKE_INSTALL_BINDIR bin)
 set(CMAKE_INSTALL_LIBDIR lib)
 set(CMAKE_INSTALL_INCLUDEDIR include)
-set(KI_BIN_FROM_LIB ../bin)
-set(KI_INCLUDE_FROM_BIN ../include)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")
 if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
@@ -22,6 +20,8 @@ endif()
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${KI_WERROR}>:-Werror>)
+# A switch without a default must name every case, so a new opcode or language does not compile until it is handled.
+add_compile_options(-Werror=switch)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 warns about its own std::string and its own AVX-512 intrinsics.
     add_compile_options(-Wno-restrict)

@@ -5,14 +5,14 @@ add_library(ki_test_support OBJECT main.cpp support.cpp)
 target_include_directories(ki_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(ki_test_support PUBLIC KI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KI_EMU_PROGRAM="$<TARGET_FILE:ki-emu>")
 target_compile_options(ki_test_support PUBLIC -O0)
-target_link_libraries(ki_test_support PUBLIC ki_cli Catch2::Catch2)
+target_link_libraries(ki_test_support PUBLIC ki_cli ki_spirv_producer Catch2::Catch2)
 
 # A program of its own, since the driver and the loader have the same symbols.
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(ki-driver-tests ${sources})
 target_compile_definitions(ki-driver-tests PRIVATE ${KI_OPENCL_DEFINITIONS} KI_POCL_LIBRARY="$<TARGET_FILE:ki-pocl>")
 target_include_directories(ki-driver-tests SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
-target_link_libraries(ki-driver-tests PRIVATE ki_test_support ki-opencl)
+target_link_libraries(ki-driver-tests PRIVATE ki_test_support ki-opencl ki::emu)
 add_dependencies(ki-driver-tests ki-emu ki-pocl)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -29,7 +29,7 @@ endif()
 
 # Only the preset "fuzzer" can link it. It is declared here so that it is linted.
 add_executable(ki-fuzzer EXCLUDE_FROM_ALL fuzzer/readers.cpp)
-target_link_libraries(ki-fuzzer PRIVATE ki_cli ki_frontend)
+target_link_libraries(ki-fuzzer PRIVATE ki_cli ki_compiler)
 target_link_options(ki-fuzzer PRIVATE -fsanitize=fuzzer)
 
 # The limit is there to end hangs, and sanitizers make some tests ten times slower.
@@ -43,6 +43,16 @@ foreach(program ki-tests ki-driver-tests)
 endforeach()
 add_test(NAME "the driver exports only OpenCL and links no LLVM"
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-exports $<TARGET_FILE:ki-opencl>)
+
+# Each is a target, a header that it may include, and one that it may not.
+foreach(case "ki_ir;support/text.hpp;findings/finding.hpp" "ki_simd;findings/log.hpp;report/wording.hpp"
+             "ki_fiber;exec/check/batch.hpp;exec/simd/isa.hpp" "ki_report;findings/cause.hpp;exec/ops/half.hpp"
+             "ki_session;report/wording.hpp;compiler/compile.hpp" "ki-opencl;session/launcher.hpp;hosts/debug/session.hpp")
+    list(POP_FRONT case target)
+    add_test(NAME "an include against the layers fails in ${target}"
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-layers ${CMAKE_CXX_COMPILER} ${case}
+                     "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>" COMMAND_EXPAND_LISTS)
+endforeach()
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/cpp examples)
 add_test(NAME "examples pass" COMMAND ki-emu test ${PROJECT_SOURCE_DIR}/examples)

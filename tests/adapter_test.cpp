@@ -17,7 +17,7 @@ public:
         std::array<int, 2> requests{};
         std::array<int, 2> answers{};
         REQUIRE(pipe2(requests.data(), O_CLOEXEC) + pipe2(answers.data(), O_CLOEXEC) == 0);
-        m_process = runtime::spawn({{KI_EMU_PROGRAM, "debug", "--dap"}}, {requests[0], answers[1], STDERR_FILENO});
+        m_process = support::spawn({{KI_EMU_PROGRAM, "debug", "--dap"}}, {requests[0], answers[1], STDERR_FILENO});
         close(requests[0]);
         close(answers[1]);
         m_requests.reset(fdopen(requests[1], "w"));
@@ -80,8 +80,8 @@ private:
 
     int m_process = 0;
     int m_sent = 0;
-    runtime::File m_requests;
-    runtime::File m_answers;
+    support::File m_requests;
+    support::File m_answers;
 };
 
 } // namespace
@@ -169,7 +169,7 @@ TEST_CASE("an editor pauses a kernel that hangs, and is told of one that does no
 
 TEST_CASE("the adapter refuses input that is not in its protocol") {
     for (const char* input : {"run\n", "Content-Length: 2\r\n\r\n[]", "Content-Length: 99999999999\r\n\r\n"}) {
-        const runtime::ProcessResult result = runtime::run({{KI_EMU_PROGRAM, "debug", "--dap"}, input});
+        const support::ProcessResult result = support::run({{KI_EMU_PROGRAM, "debug", "--dap"}, input});
         CHECK(result.exit_status == 2);
         CHECK(result.errors.starts_with("error: "));
     }

@@ -10,14 +10,14 @@ namespace ki::test {
 namespace {
 
 /// All that a user sees.
-std::string everything(cli::Result result, const std::string& source) {
+std::string everything(session::Result result, const std::string& source) {
     // Sub-groups that meet inside a loop made of gotos leave lock step, and the parting branch is then not one for all.
     const bool has_one_parting = !has(source, "goto") || !has(source, "sub_group_reduce");
-    for (report::Diagnostic& finding : result.findings) {
+    for (findings::Diagnostic& finding : result.findings) {
         finding.notes.pop_back(); // It names the engine.
         if (!has_one_parting)
             std::erase_if(finding.labels,
-                          [](const report::Label& label) { return label.text.starts_with("they part"); });
+                          [](const findings::Label& label) { return label.text.starts_with("they part"); });
     }
     return cli::reports_text(result, false) + result.output + "\n" + printed(result, 0) + "\n" + printed(result, 1);
 }
@@ -37,13 +37,13 @@ TEST_CASE("the engines agree on the results and reports of generated kernels") {
             // The checkers' steps keep those of the kernel from being combined.
             if (seed % 2 == 1) settings.checks = {false, false};
             INFO(describe(settings));
-            const cli::Result result = run(source, kernel.options, settings);
+            const session::Result result = run(source, kernel.options, settings);
             REQUIRE(result.error == std::string());
             if (reference) {
                 REQUIRE(everything(result, source) == *reference);
             } else {
                 reference = everything(result, source);
-                ++verdicts[result.findings.empty() ? "clean" : result.findings[0].kind];
+                ++verdicts[std::string(result.findings.empty() ? "clean" : name(result.findings[0].kind))];
             }
         }
     }

@@ -1,8 +1,8 @@
 // The built-in kernels: number formats, the reference, and the fast paths against it.
-#include "dbk/checks.hpp"
-#include "dbk/compare.hpp"
-#include "dbk/compute.hpp"
 #include "support.hpp"
+#include "tensors/checks.hpp"
+#include "tensors/compare.hpp"
+#include "tensors/compute.hpp"
 
 #include <deque>
 #include <random>
@@ -10,7 +10,7 @@
 namespace ki::test {
 namespace {
 
-using namespace dbk;
+using namespace tensors;
 
 std::uint64_t bits_of(Type type, Real value) {
     std::uint64_t bits = 0;
@@ -140,8 +140,8 @@ void for_each_seed(std::uint32_t usual_count, const std::function<void(Generator
 
 std::vector<std::string> messages_of(const Call& call) {
     std::vector<std::string> messages;
-    for (const report::Diagnostic& finding : inspect(call, {}))
-        messages.push_back(finding.kind + ": " + finding.message);
+    for (const findings::Diagnostic& finding : inspect(call, {}))
+        messages.push_back(std::string(name(finding.kind)) + ": " + finding.message);
     return messages;
 }
 

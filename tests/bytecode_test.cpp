@@ -1,8 +1,8 @@
 #include "ir/disassemble.hpp"
-#include "ir/error.hpp"
 #include "ir/serialize.hpp"
 #include "ir/verify.hpp"
 #include "support.hpp"
+#include "support/error.hpp"
 
 #include <random>
 
@@ -10,7 +10,8 @@ namespace ki::test {
 namespace {
 
 ir::Compilation sample() {
-    return cli::compile({.request = {.path = "sample.cl", .source = R"(kernel void sample(global float *out, int n) {
+    return session::compile(
+        {.request = {.path = "sample.cl", .source = R"(kernel void sample(global float *out, int n) {
     local float tile[4];
     float sum;
     for (int i = get_local_id(0); i < n; i += 4) {
@@ -73,7 +74,10 @@ TEST_CASE("the verifier names each broken rule") {
 }
 
 TEST_CASE("bytecode survives its byte form, and damaged bytes are refused or still verify") {
-    const std::string bytes = ir::serialize(sample());
+    ir::Compilation compilation = sample();
+    // These name the files of this machine, and any bytes are valid in them.
+    compilation.dependencies.clear();
+    const std::string bytes = ir::serialize(compilation);
     CHECK(ir::serialize(ir::read_compilation(bytes)) == bytes);
     CHECK(has(error_of([&] { ir::read_compilation("KIBC\x7f"); }), "format version 127"));
     for (std::size_t size = 0; size < bytes.size(); size += 7)

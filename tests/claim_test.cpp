@@ -19,8 +19,9 @@ const std::string arguments =
 const std::string whole = "--global-size 48,32" + arguments;
 
 std::string verdict(const std::string& source, const std::string& options) {
-    const cli::Result result = run(source, options);
-    return result.findings.empty() ? result.error : result.findings[0].kind + ": " + result.findings[0].message;
+    const session::Result result = run(source, options);
+    return result.findings.empty() ? result.error
+                                   : std::string(name(result.findings[0].kind)) + ": " + result.findings[0].message;
 }
 
 } // namespace
@@ -58,7 +59,7 @@ TEST_CASE("a false claim is a wrong result") {
 TEST_CASE("a kernel is replaced by its built-in whatever its sizes, unless the arguments do not fit") {
     const std::string small =
         " --arg x=1,2,3,4 --arg y=5,6,7,8 --arg z=uninit:4 --arg m=2 --arg n=2 --arg k=2 --print z --claims replace";
-    const cli::Result result = run(kernel(matmul), "--global-size 1" + small);
+    const session::Result result = run(kernel(matmul), "--global-size 1" + small);
     CHECK(printed(result) == "19,22,43,50");
     CHECK(result.launch == "kernel k, replaced by matmul");
     CHECK(result.findings.empty());

@@ -1,8 +1,9 @@
 // Each .txt file under tests/debugger is a conversation with the debugger, which is held again from its commands. A run
 // with KI_UPDATE_REPORTS=1 rewrites the answers.
 #include "ki-emu/suite.hpp"
-#include "runtime/files.hpp"
 #include "support.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 #include <set>
 
@@ -14,8 +15,8 @@ namespace fs = std::filesystem;
 constexpr const char* tests_folder = KI_SOURCE_DIR "/tests";
 
 /// Errors are in the output too, in their place.
-runtime::ProcessResult debug(const std::string& words, const std::string& commands) {
-    return runtime::run(
+support::ProcessResult debug(const std::string& words, const std::string& commands) {
+    return support::run(
         {{"sh", "-c", R"(cd "$1" && "$0" debug )" + words + " 2>&1", KI_EMU_PROGRAM, tests_folder}, commands});
 }
 
@@ -28,8 +29,8 @@ TEST_CASE("the debugger gives its pinned answers") {
         const fs::path& path = entry.path();
         if (path.extension() != ".txt") continue;
         INFO(path);
-        const std::string conversation = runtime::read_file(path, std::string::npos);
-        const std::vector<std::string_view> lines = ir::lines_of(conversation);
+        const std::string conversation = support::read_file(path, std::string::npos);
+        const std::vector<std::string_view> lines = support::lines_of(conversation);
         std::string commands;
         for (const std::string_view line : lines)
             if (line.starts_with(prompt)) commands += std::string(line.substr(prompt.size())) + "\n";
@@ -42,21 +43,22 @@ TEST_CASE("the debugger gives its pinned answers") {
 TEST_CASE("the debugger stops at the kinds of finding that a run reports, and prints the same") {
     for (const std::string& path : cli::find_cases({KI_SOURCE_DIR "/tests/kernels"})) {
         INFO(path);
-        cli::Options options = cli::load_case(path, {});
+        session::Options options = cli::load_case(path, {});
         options.expected = options.saved = {};
         options.printed.clear();
-        options.more_sub_group_sizes.clear();
+        if (options.sub_group_sizes.size() > 1) options.sub_group_sizes.resize(1);
         options.schedules = 1;
-        const cli::Result result = cli::run(options);
+        const session::Result result = session::run(options);
         std::string commands;
         for (int i = 0; i < 100; ++i) commands += "continue\ninfo locals\nbacktrace\nwhy\n";
-        const std::string output = debug(runtime::shell_word(path), commands).output;
+        const std::string output = debug(support::shell_word(path), commands).output;
         INFO(output.substr(0, 4000));
         CHECK(has(output, "The launch has ended"));
-        for (const report::Diagnostic& finding : result.findings) CHECK(has(output, "error[" + finding.kind + "]"));
+        for (const findings::Diagnostic& finding : result.findings)
+            CHECK(has(output, "error[" + std::string(name(finding.kind)) + "]"));
         if (result.findings.empty() && !has(output, "the debugger runs one group at a time"))
             CHECK(has(output, "with no findings"));
-        for (const std::string_view line : ir::lines_of(result.output)) CHECK(has(output, std::string(line)));
+        for (const std::string_view line : support::lines_of(result.output)) CHECK(has(output, std::string(line)));
     }
 }
 
@@ -81,7 +83,7 @@ TEST_CASE("the debugger refuses an expression that is nested too deeply") {
 
 TEST_CASE("a time-out pauses the debugger in the loop that hangs, in any group") {
     const Folder folder;
-    const std::string path = runtime::shell_word(folder.write("hang.cl", R"(kernel void hang(uint group) {
+    const std::string path = support::shell_word(folder.write("hang.cl", R"(kernel void hang(uint group) {
         uint n = 0;
         if (get_group_id(0) == group && get_local_id(0) == 3)
             while (n != 1) n += 2;

@@ -1,6 +1,6 @@
 #include "expressions.hpp"
 
-#include "ki-emu/scalars.hpp"
+#include "session/arguments/scalars.hpp"
 
 #include <fmt/format.h>
 
@@ -58,8 +58,9 @@ std::vector<Column> evaluate(const std::vector<Expression>& expressions, const s
                     count * expressions.size(), folder.write("in.bin", bytes));
     std::vector<Column> results;
     for (const runtime::Settings& settings : all_settings()) {
-        const cli::Result result = run(source_for(expressions, type),
-                                       options + " --suppress division-by-zero --suppress division-overflow", settings);
+        const session::Result result =
+            run(source_for(expressions, type), options + " --suppress division-by-zero --suppress division-overflow",
+                settings);
         REQUIRE(result.error == std::string());
         REQUIRE(result.findings.empty());
         const auto* out = reinterpret_cast<const std::uint64_t*>(result.printed[0].second->bytes().data());
@@ -67,7 +68,7 @@ std::vector<Column> evaluate(const std::vector<Expression>& expressions, const s
             if (results.size() == e) results.emplace_back(out, out + count);
             const ir::Scalar scalar = scalar_named(expressions[e].result_type);
             const auto same = [&](std::uint64_t a, std::uint64_t b) {
-                return a == b || (std::isnan(cli::scalar_value(scalar, a)) && std::isnan(cli::scalar_value(scalar, b)));
+                return a == b || (std::isnan(ops::scalar_value(scalar, a)) && std::isnan(ops::scalar_value(scalar, b)));
             };
             INFO(expressions[e].text << " for " << type << " on " << describe(settings));
             CHECK(std::equal(out, out + count, results[e].begin(), same));

@@ -1,6 +1,6 @@
 // Floating-point operators, built-ins and conversions, against the C library's long double.
 #include "expressions.hpp"
-#include "ki-emu/scalars.hpp"
+#include "session/arguments/scalars.hpp"
 
 #include <fmt/format.h>
 
@@ -104,13 +104,13 @@ constexpr std::array rows{
 // clang-format on
 
 std::uint64_t bits_of(const Format& format, Real value) {
-    return cli::parse_scalar(scalar_named(format.name),
-                             fmt::format("{}", static_cast<double>(format.round(value, std::nearbyint))));
+    return session::parse_scalar(scalar_named(format.name),
+                                 fmt::format("{}", static_cast<double>(format.round(value, std::nearbyint))));
 }
 
 Real value_of(const std::string& type, std::uint64_t bits) {
     const ir::Scalar scalar = scalar_named(type);
-    return cli::scalar_value(scalar, bits & (~std::uint64_t{0} >> (64 - (8U * scalar.size))));
+    return ops::scalar_value(scalar, bits & (~std::uint64_t{0} >> (64 - (8U * scalar.size))));
 }
 
 std::array<Column, 3> inputs_for(const Format& format) {

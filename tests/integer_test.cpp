@@ -1,6 +1,6 @@
 // Integer operators, built-ins and conversions, against 128-bit arithmetic.
 #include "expressions.hpp"
-#include "ki-emu/scalars.hpp"
+#include "session/arguments/scalars.hpp"
 
 #include <fmt/format.h>
 

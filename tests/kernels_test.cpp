@@ -13,13 +13,13 @@ TEST_CASE("kernels give their verdicts, results and pinned reports on every engi
     fs::current_path(KI_SOURCE_DIR "/tests/kernels");
     for (const std::string& found : cli::find_cases({"."})) {
         const std::string path = fs::path(found).lexically_normal();
-        cli::Options options = cli::load_case(path, {});
+        session::Options options = cli::load_case(path, {});
         std::optional<std::string> pinned;
         for (const runtime::Settings& settings : all_settings()) {
             INFO(path << " on " << describe(settings));
             options.settings = {settings.engine, settings.isa, settings.threads, options.settings.checks};
-            cli::Result result = cli::run(options);
-            for (report::Diagnostic& finding : result.findings) finding.notes.pop_back(); // It names the engine.
+            session::Result result = session::run(options);
+            for (findings::Diagnostic& finding : result.findings) finding.notes.pop_back(); // It names the engine.
             const std::string text = result.output + cli::reports_text(result, false);
             if (!pinned) pinned = pinned_text(fs::path(path).replace_extension(".txt"), text);
             INFO(text);
@@ -29,7 +29,7 @@ TEST_CASE("kernels give their verdicts, results and pinned reports on every engi
 
             options.settings.seed = 1 + path.size();
             options.data_seed = 0;
-            const cli::Result shuffled = cli::run(options);
+            const session::Result shuffled = session::run(options);
             INFO("with seed " << options.settings.seed << ":\n" << cli::reports_text(shuffled, false));
             CHECK(cli::judge_case(options.comments, shuffled) == std::string());
         }

@@ -1,10 +1,11 @@
 // SPIR-V and LLVM IR as input. tests/kernels/modules has the pinned reports.
-#include "ki-emu/arguments.hpp"
 #include "ki-emu/output.hpp"
 #include "ki-emu/suite.hpp"
 #include "runtime/compiler.hpp"
-#include "runtime/spirv_producer.hpp"
+#include "session/arguments/arguments.hpp"
+#include "spirv/producer.hpp"
 #include "support.hpp"
+#include "support/files.hpp"
 
 #include <algorithm>
 #include <random>
@@ -17,17 +18,17 @@ namespace fs = std::filesystem;
 
 std::string module_of(const std::string& source, const std::vector<std::string>& options = {"-O0"},
                       const std::string& path = "k.cl") {
-    return runtime::produce_spirv({.path = path, .source = source}, options);
+    return conformance::produce_spirv({.path = path, .source = source}, options);
 }
 
-cli::Result run_module(const std::string& name, const std::string& bytes, const std::string& options) {
-    cli::Result result;
-    cli::catch_errors(result, [&] {
-        cli::Options parsed = options_for("", options);
+session::Result run_module(const std::string& name, const std::string& bytes, const std::string& options) {
+    session::Result result;
+    session::catch_errors(result, [&] {
+        session::Options parsed = options_for("", options);
         const auto constants = parsed.request.specializations;
         parsed.request = runtime::request_for(name, bytes);
         parsed.request.specializations = constants;
-        result = cli::run(parsed);
+        result = session::run(parsed);
     });
     return result;
 }
@@ -45,18 +46,18 @@ TEST_CASE("kernels keep their verdicts and results as SPIR-V, with and without d
         "barrier_before_break", "variables_of_an_earlier_iteration"};
     for (const std::string& path : cli::find_cases({KI_SOURCE_DIR "/tests/kernels"})) {
         if (!path.ends_with(".cl") || lost.contains(fs::path(path).stem())) continue;
-        cli::Options options = cli::load_case(path, {});
+        session::Options options = cli::load_case(path, {});
         const ir::CompileRequest source = options.request;
-        cli::describe_by_position(options, runtime::choose_kernel(cli::compile(options), options.kernel));
+        session::describe_by_position(options, runtime::choose_kernel(session::compile(options), options.kernel));
         // The translator narrows the scope of OpenCL 1.x's atomics.
         if (!has(options.comments, "expect: data-race")) options.suppressions = {{"data-race", "atomic-scope"}};
         for (const bool has_lines : {false, true}) {
             INFO(path << (has_lines ? " with lines" : " without lines"));
-            cli::Result result;
-            cli::catch_errors(result, [&] {
-                options.request =
-                    runtime::request_for("k.spv", runtime::produce_spirv(source, {"-O0", has_lines ? "-g" : "-g0"}));
-                result = cli::run(options);
+            session::Result result;
+            session::catch_errors(result, [&] {
+                options.request = runtime::request_for(
+                    "k.spv", conformance::produce_spirv(source, {"-O0", has_lines ? "-g" : "-g0"}));
+                result = session::run(options);
             });
             std::string judged = options.comments;
             if (!has_lines) std::erase(judged, '~');
@@ -98,7 +99,7 @@ TEST_CASE("modules are told by their first bytes in either byte order, and link 
     CHECK(printed(run_module("dump", swapped, options)) == "7");
     for (const char* form : {"-c", "-S"}) {
         const std::string ir =
-            runtime::run({{"clang-15", "-target", "spir64", form, "-emit-llvm", "-x", "cl", "-", "-o", "-"}, overrun})
+            support::run({{"clang-15", "-target", "spir64", form, "-emit-llvm", "-x", "cl", "-", "-o", "-"}, overrun})
                 .output;
         CHECK(printed(run_module("k.ll", ir, "--arg 0=zeros:1 --arg 1=4294967295 --print 0")) == "4294967295");
     }
@@ -113,30 +114,34 @@ TEST_CASE("modules of another kind, and damaged ones, are refused with their cau
     const std::string good = module_of(overrun);
     const auto changed = [&](std::size_t at, char byte) { return std::string(good).replace(at, 1, 1, byte); };
     const std::string kernel = "OpCapability Kernel\nOpCapability Addresses\n";
-    const std::string rare = runtime::read_source(KI_SOURCE_DIR "/tests/kernels/modules/rare_instructions.spvasm");
+    const std::string rare = support::read_text(KI_SOURCE_DIR "/tests/kernels/modules/rare_instructions.spvasm");
     struct Row {
         std::string name;
         std::string bytes;
-        cli::ExitStatus status;
+        session::ExitStatus status;
         std::string cause;
         std::string options;
     };
     for (const Row& row : std::vector<Row>{
-             {"k.spv", "", cli::bad_input, "no SPIR-V module"},
-             {"k.spv", good.substr(0, good.size() - 6), cli::bad_input, "cut short"},
-             {"k.spv", good.substr(0, good.size() - 8), cli::bad_input, "not valid"},
-             {"k.spv", changed(5, 6), cli::unsupported, "is SPIR-V 1.6, and ki-emu reads 1.0 to 1.4"},
-             {"k.spvasm", "OpCapability Shader\nOpMemoryModel Logical GLSL450", cli::unsupported, "shader"},
-             {"k.spvasm", kernel + "OpMemoryModel Physical32 OpenCL", cli::unsupported, "64-bit pointers"},
-             {"k.spvasm", kernel + "OpMemory", cli::bad_input, "line 3, column 1"},
-             {"k.spvasm", rare, cli::bad_input, "no specialisation constant with the id 6", "--spec-const 6=1"},
-             {"k.spvasm", rare, cli::bad_input, "'4294967296' is no value", "--spec-const 5=4294967296"},
-             {"k.spvasm", rare, cli::bad_input, "requires the sub-group size 8, not 4",
+             {"k.spv", "", session::bad_input, "no SPIR-V module"},
+             {"k.spv", good.substr(0, good.size() - 6), session::bad_input, "cut short"},
+             {"k.spv", good.substr(0, good.size() - 8), session::bad_input, "not valid"},
+             {"k.spv", changed(5, 6), session::unsupported, "is SPIR-V 1.6, and ki-emu reads 1.0 to 1.4"},
+             {"k.spvasm", "OpCapability Shader\nOpMemoryModel Logical GLSL450", session::unsupported, "shader"},
+             {"k.spvasm", kernel + "OpMemoryModel Physical32 OpenCL", session::unsupported, "64-bit pointers"},
+             {"k.spvasm", kernel + "OpMemory", session::bad_input, "line 3, column 1"},
+             {"k.spvasm", rare, session::bad_input, "no specialisation constant with the id 6", "--spec-const 6=1"},
+             {"k.spvasm", rare, session::bad_input, "'4294967296' is no value", "--spec-const 5=4294967296"},
+             {"k.spvasm", rare, session::bad_input, "requires the sub-group size 8, not 4",
               "--sub-group-size 4 --arg 0=0 --arg 1=0"},
-             {"k.ll", "target triple = \"x86_64-linux-gnu\"", cli::unsupported, "target is 'x86_64-linux-gnu'"},
-             {"k.ll", "define void @f(", cli::bad_input, "k.ll:1:16"},
-             {"k.bc", "BC\xc0\xde....", cli::bad_input, "LLVM 19 and earlier"}}) {
-        const cli::Result result = run_module(row.name, row.bytes, row.options);
+             {"k.ll", "target triple = \"x86_64-linux-gnu\"", session::unsupported, "target is 'x86_64-linux-gnu'"},
+             {"k.ll",
+              "target triple = \"spir64\"\ndefine spir_kernel void @k() { fence syncscope(\"cluster\") seq_cst\nret "
+              "void }",
+              session::unsupported, "synchronisation scope 'cluster'"},
+             {"k.ll", "define void @f(", session::bad_input, "k.ll:1:16"},
+             {"k.bc", "BC\xc0\xde....", session::bad_input, "LLVM 19 and earlier"}}) {
+        const session::Result result = run_module(row.name, row.bytes, row.options);
         INFO(row.cause << " in " << result.error);
         CHECK(result.status == row.status);
         CHECK(has(result.error, row.cause));
@@ -144,7 +149,7 @@ TEST_CASE("modules of another kind, and damaged ones, are refused with their cau
 }
 
 TEST_CASE("no change of one byte in a module crashes the compiler") {
-    const std::string good = module_of(runtime::read_source(KI_SOURCE_DIR "/examples/reduce.cl"), {"-O0", "-g"});
+    const std::string good = module_of(support::read_text(KI_SOURCE_DIR "/examples/reduce.cl"), {"-O0", "-g"});
     std::mt19937 random(setting("KI_FIRST_SEED", 0));
     runtime::Compiler compiler = runtime::Compiler::installed();
     compiler.cache_folder.clear();

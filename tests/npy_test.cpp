@@ -1,5 +1,5 @@
-#include "runtime/files.hpp"
 #include "support.hpp"
+#include "support/files.hpp"
 
 namespace ki::test {
 namespace {
@@ -13,7 +13,7 @@ std::string npy(const std::string& descr, const std::string& shape, const std::s
     return "\x93NUMPY\x01\x00\x76\x00"s + dict + "\n" + data;
 }
 
-cli::Result load(const std::string& type, const std::string& bytes, const std::string& more = "") {
+session::Result load(const std::string& type, const std::string& bytes, const std::string& more = "") {
     const Folder folder;
     return run("typedef struct { char a; short b; } Mixed; kernel void k(global " + type + " *data) {}",
                "--arg \"data=@" + folder.write("in.npy", bytes) + "\" --print data " + more);
@@ -22,7 +22,7 @@ cli::Result load(const std::string& type, const std::string& bytes, const std::s
 std::string saved(const std::string& type, const std::string& bytes) {
     const Folder folder;
     CHECK(load(type, bytes, "--save \"data=" + folder.path("out.npy") + "\"").error == std::string());
-    return runtime::read_file(folder.path("out.npy"), std::string::npos);
+    return support::read_file(folder.path("out.npy"), std::string::npos);
 }
 
 } // namespace
@@ -69,9 +69,9 @@ TEST_CASE("a bad npy file is refused with its cause") {
         {"", "not an .npy file"},
     };
     for (const auto& [bytes, cause] : files) {
-        const cli::Result result = load("float2", bytes);
+        const session::Result result = load("float2", bytes);
         INFO(cause << " in: " << result.error);
-        CHECK(result.status == cli::bad_input);
+        CHECK(result.status == session::bad_input);
         CHECK((has(result.error, cause) && has(result.error, "in.npy")));
     }
 }

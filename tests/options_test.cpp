@@ -19,10 +19,10 @@ constexpr const char* three_faults = R"(kernel void faulty(global int *out) {
 constexpr const char* two_items = "--group-size 2 --arg out=zeros:3 ";
 
 /// "data-race:3 uninitialized-read:5", by the line of each finding.
-std::string kinds(const cli::Result& result) {
+std::string kinds(const session::Result& result) {
     std::string text = result.error;
-    for (const report::Diagnostic& finding : result.findings)
-        text += fmt::format("{}{}:{}", text.empty() ? "" : " ", finding.kind, finding.labels.at(0).line);
+    for (const findings::Diagnostic& finding : result.findings)
+        text += fmt::format("{}{}:{}", text.empty() ? "" : " ", name(finding.kind), finding.labels.at(0).line);
     return text;
 }
 
@@ -61,7 +61,7 @@ TEST_CASE("a suppression file of version 1 is read") {
         return ki_emu({"run", kernel, "--group-size=2", "--arg=out=zeros:3", "--format=json", "--suppressions",
                        folder.write("rules", rules)});
     };
-    const runtime::ProcessResult accepted =
+    const support::ProcessResult accepted =
         with("\xef\xbb\xbf# Accepted\r\nversion 1\r\n\r\n  data-race:same-value  # a flag\r\n"
              "data-race at=my kernels/é.cl:4\r\nuninitialized-read kernel=faulty");
     CHECK(accepted.exit_status == 0);
@@ -74,10 +74,10 @@ TEST_CASE("a suppression file of version 1 is read") {
 }
 
 TEST_CASE("a limit on findings shortens the report and keeps the verdict") {
-    const cli::Result result = run(three_faults, two_items + std::string("--max-findings 1"));
+    const session::Result result = run(three_faults, two_items + std::string("--max-findings 1"));
     CHECK(kinds(result) == "data-race:3");
     CHECK(result.omitted == 2);
-    CHECK(result.status == cli::findings);
+    CHECK(result.status == session::findings);
 }
 
 TEST_CASE("a seed shuffles groups and items, and runs each once") {
@@ -108,8 +108,8 @@ TEST_CASE("trying schedules names a seed that changes the result, and its replay
 })";
     const std::string launch = "--check basic --group-size 8 --arg out=zeros:8 --arg in=random:8 --print out ";
     for (const runtime::Settings& settings : all_settings()) {
-        CHECK(run(source, launch + "-D WAITS=1 --schedules 6", settings).status == cli::clean);
-        const cli::Result result = run(source, launch + "-D WAITS=0 --schedules 6", settings);
+        CHECK(run(source, launch + "-D WAITS=1 --schedules 6", settings).status == session::clean);
+        const session::Result result = run(source, launch + "-D WAITS=0 --schedules 6", settings);
         REQUIRE(kinds(result) == "schedule-dependent-result:1");
         CHECK(result.findings[0].message.starts_with("seed 1 gives another result than seed 0"));
         const std::string& replay = result.findings[0].notes.back().text;
@@ -124,11 +124,21 @@ TEST_CASE("a sweep over sub-group sizes shows a kernel that assumes 32") {
     if (get_local_id(0) % WIDTH == 0) atomic_add(out, sum);
 })";
     const std::string launch = "--group-size 64 --arg out=0 --sub-group-size all ";
-    CHECK(run(source, launch + "-D WIDTH=get_max_sub_group_size()").status == cli::clean);
-    const cli::Result result = run(source, launch + "-D WIDTH=32");
+    CHECK(run(source, launch + "-D WIDTH=get_max_sub_group_size()").status == session::clean);
+    const session::Result result = run(source, launch + "-D WIDTH=32");
     REQUIRE(kinds(result) == "sub-group-dependent-result:1");
     CHECK(has(result.findings[0].message,
               "size 64 gives another result than size 32: 1 of 1 value in 'out' differs: out[0] is 128, before 64"));
+}
+
+TEST_CASE("a brief launch takes one thread, unless more are asked for") {
+    const Folder folder;
+    const std::string path =
+        folder.write("k.cl", "kernel void k(global int *out) { out[get_global_id(0)] = get_group_id(0); }");
+    std::vector<std::string> words{"run", path, "-v", "--check", "basic", "--groups", "4", "--arg", "out=zeros:256"};
+    CHECK(has(ki_emu(words).errors, "4 groups on 1 threads"));
+    words.insert(words.end(), {"--threads", "3"});
+    CHECK(has(ki_emu(words).errors, "4 groups on 3 threads"));
 }
 
 TEST_CASE("groups that wait for later ones finish while there is room, and are reported when there is none") {
@@ -138,7 +148,7 @@ TEST_CASE("groups that wait for later ones finish while there is room, and are r
 })";
     for (const runtime::Settings& settings : all_settings()) {
         CHECK(kinds(run(source, "--group-size 1 --groups 100 --arg arrived=0", settings)).empty());
-        const cli::Result result = run(source, "--group-size 1 --groups 1000 --arg arrived=0", settings);
+        const session::Result result = run(source, "--group-size 1 --groups 1000 --arg arrived=0", settings);
         CHECK(kinds(result) == "deadlock:3");
         CHECK(has(cli::reports_text(result, false), "744 groups never started"));
     }

@@ -17,7 +17,7 @@ public:
     explicit Page(const std::string& source, Texts words = {}, const std::string& name = "k.cl") {
         words.insert(words.begin(), {"run", m_folder.write(name, source), "--report", m_folder.path("page.html")});
         exit_status = ki_emu(words).exit_status;
-        html = runtime::read_file(m_folder.path("page.html"), std::string::npos);
+        html = support::read_file(m_folder.path("page.html"), std::string::npos);
     }
 
     /// The value of a JavaScript expression in the browser, once `action` has had its effect.
@@ -30,8 +30,8 @@ public:
             setTimeout(() => { document.documentElement.textContent = "@@" + encodeURIComponent(JSON.stringify()" +
                                   expression + R"()) + "@@"; }, 100);
             </script>)";
-        const runtime::ProcessResult result =
-            runtime::run({.command = {"chromium", "--headless", "--no-sandbox", "--disable-gpu",
+        const support::ProcessResult result =
+            support::run({.command = {"chromium", "--headless", "--no-sandbox", "--disable-gpu",
                                       "--disable-background-networking", "--window-size=1200,900",
                                       "--virtual-time-budget=1000", "--user-data-dir=" + m_folder.path("browser"),
                                       "--dump-dom", m_folder.write("probed.html", html + probe)}});
@@ -85,7 +85,7 @@ TEST_CASE("the page shows a divergence after the barriers that were passed, and 
 
 TEST_CASE("the page's pictures are the same on each engine, with any threads and in any order of groups") {
     const auto pictures = [](const std::string& options, const runtime::Settings& settings) {
-        const cli::Result result = run(ragged, "--groups 1000 --group-size 32 " + options, settings);
+        const session::Result result = run(ragged, "--groups 1000 --group-size 32 " + options, settings);
         REQUIRE(result.findings.size() == 1);
         return result.findings[0].picture;
     };
@@ -149,7 +149,7 @@ TEST_CASE("source text and file names stay text in the page") {
 }
 
 TEST_CASE("the page shows a profile beside the source") {
-    const Page page(runtime::read_file(KI_SOURCE_DIR "/examples/reduce.cl", std::string::npos), {"--profile"});
+    const Page page(support::read_file(KI_SOURCE_DIR "/examples/reduce.cl", std::string::npos), {"--profile"});
     CHECK(page.exit_status == 0);
     const Json shown =
         page.evaluate(R"([texts("th").slice(0, 7), texts(".profile tr:nth-child(15) td"), texts(".badge")])");

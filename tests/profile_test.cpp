@@ -27,7 +27,7 @@ const std::string halving = R"(kernel void k(global int *sums, global const int 
 const std::string halving_options = "--groups 10 --group-size 64 --arg sums=0 --arg in=fill:1:640 --print sums";
 
 Json profile_of(const std::string& source, const std::string& options, const runtime::Settings& settings = {}) {
-    const cli::Result result = run(source, options + " --profile", settings);
+    const session::Result result = run(source, options + " --profile", settings);
     REQUIRE(result.error == "");
     return report::render_json(result.profile.value());
 }
@@ -64,7 +64,7 @@ TEST_CASE("the share of active lanes is of the sub-groups that execute a line, a
     CHECK(line_of(profile, 11)["active_lanes"] == 1.0 / 32);
     CHECK(line_of(profile_of(halving, halving_options + " --sub-group-size 4"), 11)["active_lanes"] == 0.25);
     for (const char* other : {" --engine fiber", " --seed 3"}) {
-        const cli::Result result = run(halving, halving_options + " --profile" + other);
+        const session::Result result = run(halving, halving_options + " --profile" + other);
         CHECK(!report::render_json(result.profile.value())["total"].contains("active_lanes"));
         CHECK(has(report::render_text(result.profile.value(), false), "needs --engine simd and --seed 0"));
     }

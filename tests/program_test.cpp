@@ -22,7 +22,7 @@ kernel void k(global float *out, int n) {
 TEST_CASE("JSON is one object whatever the outcome") {
     const Folder folder;
     const std::string path = folder.write("k.cl", faulty);
-    const runtime::ProcessResult found = ki_emu({"run", path, "--format", "json"});
+    const support::ProcessResult found = ki_emu({"run", path, "--format", "json"});
     const json report = json::parse(found.output);
     CHECK(found.exit_status == 1);
     CHECK(report["version"] == 1);
@@ -34,12 +34,12 @@ TEST_CASE("JSON is one object whatever the outcome") {
     CHECK(report["output"] == "\"\ufffd\n");
     CHECK(report["seconds"]["run"] > 0);
 
-    const runtime::ProcessResult clean = ki_emu({"run", path, "--arg", "1=1", "--print", "out", "--format=json"});
+    const support::ProcessResult clean = ki_emu({"run", path, "--arg", "1=1", "--print", "out", "--format=json"});
     CHECK(clean.exit_status == 0);
     CHECK(json::parse(clean.output)["buffers"] == json::parse(R"({"out": ["nan", 0.1]})"));
 
     for (const char* mistake : {"--nonsense", "--threads=x", "--arg=n=x", "-Dout=;"}) {
-        const runtime::ProcessResult failed = ki_emu({"run", path, mistake, "--format", "json"});
+        const support::ProcessResult failed = ki_emu({"run", path, mistake, "--format", "json"});
         CHECK(failed.exit_status == 2);
         CHECK(json::parse(failed.output)["status"] == "error");
         CHECK(json::parse(failed.output)["findings"].empty());
@@ -61,7 +61,7 @@ TEST_CASE("the replay command repeats the report") {
     const std::string mark = "replay: ki-emu";
     const std::size_t start = first.find(mark) + mark.size();
     const std::string arguments = first.substr(start, first.find('\n', start) - start);
-    CHECK(runtime::run({.command = {"sh", "-c", "\"$0\"" + arguments, KI_EMU_PROGRAM}}).output == first);
+    CHECK(support::run({.command = {"sh", "-c", "\"$0\"" + arguments, KI_EMU_PROGRAM}}).output == first);
 }
 
 TEST_CASE("paths in a run comment start from the kernel's folder") {
@@ -76,7 +76,7 @@ TEST_CASE("paths in a run comment start from the kernel's folder") {
 TEST_CASE("files that are no source are refused") {
     const Folder folder;
     const auto complaint = [](const std::string& path) {
-        const runtime::ProcessResult result = ki_emu({"run", path});
+        const support::ProcessResult result = ki_emu({"run", path});
         return std::to_string(result.exit_status) + result.errors;
     };
     CHECK(complaint(folder.path("none.cl")) ==
@@ -91,7 +91,7 @@ TEST_CASE("a compiler that crashes is an error message") {
     const Folder folder;
     const std::string compiler = folder.write("crash", "#!/bin/sh\nkill -KILL $$\n");
     std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
-    const runtime::ProcessResult result =
+    const support::ProcessResult result =
         ki_emu({"run", folder.write("k.cl", faulty)}, {"KI_EMU_COMPILER=" + compiler});
     CHECK(result.exit_status == 3);
     CHECK(has(result.errors, "the compiler ended with signal 9"));
@@ -101,7 +101,7 @@ TEST_CASE("Ctrl-C ends an endless loop and says where the items were") {
     const Folder folder;
     const std::string path = folder.write("k.cl", "kernel void k(void) {\n    while (true) {}\n}\n");
     CHECK(ki_emu({"disasm", path}).exit_status == 0);
-    const runtime::ProcessResult result = runtime::run({.command = {"timeout", "--foreground", "--preserve-status",
+    const support::ProcessResult result = support::run({.command = {"timeout", "--foreground", "--preserve-status",
                                                                     "--signal=INT", "2", KI_EMU_PROGRAM, "run", path}});
     CHECK(result.exit_status == 130);
     CHECK(has(result.output, "items 0-63 are still in this loop"));
@@ -117,7 +117,7 @@ TEST_CASE("the test command judges kinds, marked lines and results") {
     folder.write("bad/kind.cl", body + "p[1] = 1; }");
     folder.write("bad/line.cl", body + "p[1] = 1;\n} //~\n// expect: out-of-bounds");
     folder.write("bad/result.cl", body + "*p = 1; }\n// result: p=2");
-    const runtime::ProcessResult result = ki_emu({"test", folder.path(), "--engine", "fiber"});
+    const support::ProcessResult result = ki_emu({"test", folder.path(), "--engine", "fiber"});
     CHECK(result.exit_status == 1);
     CHECK(has(result.output, "kind.cl on fiber\nexpected clean, got out-of-bounds"));
     CHECK(has(result.output, "line.cl on fiber\nno report names a line marked //~ (4)"));

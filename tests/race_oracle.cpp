@@ -1,5 +1,5 @@
 // Happens-before as docs/checks.md states it, in the plainest way.
-#include "race_script.hpp"
+#include "race_kernel.hpp"
 
 #include <algorithm>
 #include <array>
@@ -31,9 +31,9 @@ void join(Clock& clock, const Clock& other, unsigned flags) {
 
 class Oracle {
 public:
-    Oracle(const Script& script, const std::vector<std::uint32_t>& seen)
-        : m_script(script), m_seen(seen), m_items(std::size_t{script.groups} * script.group_size),
-          m_last_barrier(script.groups) {}
+    Oracle(const RaceKernel& generated, const std::vector<std::uint32_t>& seen)
+        : m_script(generated), m_seen(seen), m_items(std::size_t{generated.groups} * generated.group_size),
+          m_last_barrier(generated.groups) {}
 
     std::set<RacingPair> run() {
         for (bool has_moved = true; std::exchange(has_moved, false);)
@@ -68,8 +68,8 @@ private:
 
     bool share(unsigned scope, unsigned a, unsigned b) const {
         const unsigned size = m_script.group_size;
-        return scope == 2 || (a / size == b / size &&
-                              (scope == 1 || a % size / Script::sub_group_size == b % size / Script::sub_group_size));
+        return scope == 2 || (a / size == b / size && (scope == 1 || a % size / RaceKernel::sub_group_size ==
+                                                                         b % size / RaceKernel::sub_group_size));
     }
 
     bool conflict(const Access& a, const Access& b) const {
@@ -107,7 +107,7 @@ private:
 
     bool access(unsigned id, const Statement& statement) {
         Item& item = m_items[id];
-        const bool is_signal = statement.array >= Script::arrays - 2;
+        const bool is_signal = statement.array >= RaceKernel::arrays - 2;
         const bool is_write = statement.kind != Kind::Read && statement.kind != Kind::AtomicLoad;
         const unsigned number = m_script.number_of(item.next, id);
         const unsigned flags = statement.order == sequential ? 3 : 1U << (statement.array % 2);
@@ -157,7 +157,7 @@ private:
         return true;
     }
 
-    const Script& m_script;
+    const RaceKernel& m_script;
     const std::vector<std::uint32_t>& m_seen;
     std::vector<Item> m_items;
     std::vector<Clock> m_last_barrier; ///< What all items of a group know.
@@ -167,8 +167,8 @@ private:
 
 } // namespace
 
-std::set<RacingPair> races_by_vector_clocks(const Script& script, const std::vector<std::uint32_t>& seen) {
-    return Oracle(script, seen).run();
+std::set<RacingPair> races_by_vector_clocks(const RaceKernel& generated, const std::vector<std::uint32_t>& seen) {
+    return Oracle(generated, seen).run();
 }
 
 } // namespace ki::test

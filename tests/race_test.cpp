@@ -1,8 +1,9 @@
 // The race checker against an oracle, on the workloads, and at scale. KI_FIRST_SEED and KI_SEEDS choose other scripts.
 #include "ki-emu/output.hpp"
 #include "ki-emu/suite.hpp"
-#include "ki-emu/trial.hpp"
-#include "race_script.hpp"
+#include "race_kernel.hpp"
+#include "runtime/compiler.hpp"
+#include "session/arguments/arguments.hpp"
 #include "support.hpp"
 
 #include <fmt/format.h>
@@ -10,31 +11,48 @@
 namespace ki::test {
 namespace {
 
-RacingPair as_pair(const report::Race& race, const ir::Kernel& kernel, const Script& script) {
+RacingPair as_pair(const findings::Race& race, const ir::Kernel& kernel, const RaceKernel& generated) {
     RacingPair pair{static_cast<unsigned>(std::stoul(kernel.objects[race.object].name.substr(1))), {}};
-    for (const report::Race::Side& side : race.sides)
-        pair.accesses.emplace(kernel.sites[side.site].line - Script::first_line,
-                              (side.group * script.group_size) + (side.agent == report::Agent::Copy ? 0 : side.item));
+    for (const findings::Race::Side& side : race.sides)
+        pair.accesses.emplace(kernel.sites[side.site].line - RaceKernel::first_line,
+                              (side.group * generated.group_size) +
+                                  (side.agent == findings::Agent::Copy ? 0 : side.item));
     return pair;
 }
 
-/// Returns the arrays that have races.
-std::set<unsigned> compare_with_oracle(const Script& script, const cli::Options& options,
-                                       const ir::Compilation& compilation) {
-    cli::Trial trial(options, compilation);
-    cli::Watch watch(options.timeout);
-    trial.launch(watch);
-    std::vector<std::uint32_t> seen(trial.buffer(0).elements());
-    std::memcpy(seen.data(), trial.buffer(0).bytes().data(), trial.buffer(0).bytes().size());
+/// A launch below the session, which shows every record of the checker.
+struct BareLaunch {
+    BareLaunch(const session::Options& options, const ir::Compilation& compilation)
+        : code(runtime::choose_kernel(compilation, "")), range(range_for(options, code)), arguments(code, options),
+          prepared(code, options.settings), subject{compilation.program, code, range} {
+        runtime::Control control;
+        const session::Deadline deadline(control, options.timeout);
+        outcome = prepared.launch(range, arguments.views, control, {options.settings.threads, options.settings.seed});
+    }
 
-    const std::set<RacingPair> races = races_by_vector_clocks(script, seen);
+    const ir::Kernel& code;
+    ir::Range range;
+    session::Arguments arguments;
+    runtime::PreparedKernel prepared;
+    findings::Subject subject;
+    runtime::Outcome outcome;
+};
+
+/// Returns the arrays that have races.
+std::set<unsigned> compare_with_oracle(const RaceKernel& generated, const session::Options& options,
+                                       const ir::Compilation& compilation) {
+    const BareLaunch launch(options, compilation);
+    std::vector<std::uint32_t> seen(launch.arguments.buffers[0].elements());
+    std::memcpy(seen.data(), launch.arguments.buffers[0].bytes().data(), launch.arguments.buffers[0].bytes().size());
+
+    const std::set<RacingPair> races = races_by_vector_clocks(generated, seen);
     std::set<unsigned> expected;
     for (const RacingPair& race : races) expected.insert(race.array);
     std::set<unsigned> found;
-    for (const report::Finding& finding : trial.outcome().findings) {
-        const RacingPair pair = as_pair(std::get<report::Race>(finding.detail), trial.subject().kernel, script);
-        INFO(report::describe(trial.subject(), finding).message << " in statements " << pair.accesses.begin()->first
-                                                                << " and " << pair.accesses.rbegin()->first);
+    for (const findings::Finding& finding : launch.outcome.findings) {
+        const RacingPair pair = as_pair(std::get<findings::Race>(finding.detail), launch.subject.kernel, generated);
+        INFO(report::describe(launch.subject, finding).message << " in statements " << pair.accesses.begin()->first
+                                                               << " and " << pair.accesses.rbegin()->first);
         REQUIRE(races.contains(pair));
         found.insert(pair.array);
     }
@@ -42,16 +60,14 @@ std::set<unsigned> compare_with_oracle(const Script& script, const cli::Options&
     return found;
 }
 
-std::size_t shadow_size(const std::string& body, const std::string& launch) {
-    const cli::Options options =
+std::size_t shadow_size(const std::string& body, const std::string& sizes) {
+    const session::Options options =
         options_for("kernel void k(global int *out, global int *in) { size_t i = get_global_id(0); " + body + " }",
-                    launch + " --arg out=zeros:4194304 --arg in=zeros:4194304");
-    const ir::Compilation compilation = cli::compile(options);
-    cli::Trial trial(options, compilation);
-    cli::Watch watch(0);
-    trial.launch(watch);
-    REQUIRE(trial.outcome().findings.empty());
-    return trial.outcome().shadow_size;
+                    sizes + " --arg out=zeros:4194304 --arg in=zeros:4194304");
+    const ir::Compilation compilation = session::compile(options);
+    const BareLaunch launch(options, compilation);
+    REQUIRE(launch.outcome.findings.empty());
+    return launch.outcome.shadow_size;
 }
 
 } // namespace
@@ -62,40 +78,41 @@ TEST_CASE("the race checker agrees with a vector-clock oracle") {
     std::size_t racy_arrays = 0;
     std::size_t launches = 0;
     for (std::uint32_t seed = first; seed < first + count; ++seed) {
-        const Script script(seed);
-        INFO("script " << seed << "\n" << script.source() << "// run: " << script.options());
-        cli::Options options = options_for(script.source(), script.options());
-        const ir::Compilation compilation = cli::compile(options);
+        const RaceKernel generated(seed);
+        INFO("seed " << seed << "\n" << generated.source() << "// run: " << generated.options());
+        session::Options options = options_for(generated.source(), generated.options());
+        const ir::Compilation compilation = session::compile(options);
         for (const runtime::EngineKind engine : {runtime::EngineKind::Simd, runtime::EngineKind::Fiber}) {
             for (const unsigned schedule : {0, 1, 2, 3}) {
                 INFO(name(engine) << ", seed " << schedule);
                 options.settings = {engine, "", 1 + (schedule % 3), options.settings.checks, schedule};
-                racy_arrays += compare_with_oracle(script, options, compilation).size();
+                racy_arrays += compare_with_oracle(generated, options, compilation).size();
                 ++launches;
             }
         }
     }
     // Otherwise the scripts have stopped testing one side.
     CHECK(racy_arrays > launches / 2);
-    CHECK(racy_arrays < launches * Script::arrays / 2);
+    CHECK(racy_arrays < launches * RaceKernel::arrays / 2);
 }
 
 TEST_CASE("the workloads are clean, and each of their barriers is missed when it is removed") {
     std::size_t barriers = 0;
     for (const std::string& path : cli::find_cases({KI_SOURCE_DIR "/bench/workloads"})) {
         INFO(path);
-        cli::Options options = cli::load_case(path, {});
-        CHECK(cli::run(options).status == cli::clean);
-        std::ranges::fill(options.shape.extent, 1);
+        session::Options options = cli::load_case(path, {});
+        CHECK(session::run(options).status == session::clean);
+        std::ranges::fill(options.sizes.extent, 1);
         const std::string source = options.request.source;
         for (std::size_t at = 0; (at = source.find("barrier(CLK", at + 1)) != std::string::npos; ++barriers) {
             options.request.source = std::string(source).erase(at, source.find(';', at) - at);
             for (const runtime::EngineKind engine : {runtime::EngineKind::Simd, runtime::EngineKind::Fiber}) {
                 options.settings.engine = engine;
-                const cli::Result result = cli::run(options);
+                const session::Result result = session::run(options);
                 INFO(options.request.source << cli::reports_text(result, false));
                 REQUIRE(!result.findings.empty());
-                for (const report::Diagnostic& finding : result.findings) CHECK(finding.kind == "data-race");
+                for (const findings::Diagnostic& finding : result.findings)
+                    CHECK(finding.kind == findings::Kind::DataRace);
             }
         }
     }
@@ -125,8 +142,8 @@ kernel void k(global int *data, global atomic_int *tickets, int careless) {
 })";
     const std::string launch = "--groups 700 --group-size 2 --arg data=0 --arg tickets=0 --arg careless=";
     for (const runtime::Settings& settings : all_settings()) {
-        CHECK(run(source, launch + "-1", settings).status == cli::clean);
-        const cli::Result result = run(source, launch + "345", settings);
+        CHECK(run(source, launch + "-1", settings).status == session::clean);
+        const session::Result result = run(source, launch + "345", settings);
         REQUIRE(result.findings.size() == 1);
         CHECK(has(result.findings[0].message, "of group (345,0,0) reads"));
     }

@@ -9,7 +9,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-Json run_in(const ki::runtime::ProcessResult& result, int exit_status) {
+Json run_in(const ki::support::ProcessResult& result, int exit_status) {
     CHECK(result.exit_status == exit_status);
     const Json log = Json::parse(result.output);
     CHECK(log.at("version") == "2.1.0");
@@ -24,7 +24,7 @@ Json sarif_of(std::vector<std::string> words, int exit_status) {
 } // namespace
 
 TEST_CASE("SARIF has the fault as a result's location, and the other labels as related ones") {
-    const auto in_source_folder = ki::runtime::run(
+    const auto in_source_folder = ki::support::run(
         {.command = {"env", "-C", KI_SOURCE_DIR, KI_EMU_PROGRAM, "run", "examples/early_return.cl", "--format=sarif"}});
     Json run = run_in(in_source_folder, 1);
     REQUIRE(run["results"].size() == 1);

@@ -1,4 +1,4 @@
-// The SIMD engine's quicker ways change no result and no verdict: scripts, strips, and shortcuts over lanes.
+// The SIMD engine's quicker ways change no result and no verdict: traces, strips, and shortcuts over lanes.
 #include "ki-emu/output.hpp"
 #include "support.hpp"
 
@@ -10,29 +10,29 @@
 namespace ki::test {
 namespace {
 
-std::string reports_of(cli::Result result) {
-    for (report::Diagnostic& finding : result.findings) finding.notes.pop_back(); // It names the engine.
+std::string reports_of(session::Result result) {
+    for (findings::Diagnostic& finding : result.findings) finding.notes.pop_back(); // It names the engine.
     return result.error + cli::reports_text(result, false);
 }
 
 /// Returns the fiber engine's result. Its first printed buffer is compared too.
-cli::Result check_engines_agree(const std::string& source, const std::string& options) {
+session::Result check_engines_agree(const std::string& source, const std::string& options) {
     INFO(source << "\n// run: " << options);
     const std::vector<runtime::Settings> all = all_settings();
-    cli::Result reference = run(source, options, all[0]);
+    session::Result reference = run(source, options, all[0]);
     REQUIRE(reference.error.empty());
     for (const runtime::Settings& settings : std::span(all).subspan(1)) {
         INFO(describe(settings));
-        const cli::Result result = run(source, options, settings);
+        const session::Result result = run(source, options, settings);
         REQUIRE(reports_of(result) == reports_of(reference));
         REQUIRE(std::ranges::equal(result.printed.at(0).second->bytes(), reference.printed.at(0).second->bytes()));
     }
     return reference;
 }
 
-std::set<std::string> kinds_in(const cli::Result& result) {
+std::set<std::string> kinds_in(const session::Result& result) {
     std::set<std::string> kinds;
-    for (const report::Diagnostic& finding : result.findings) kinds.insert(finding.kind);
+    for (const findings::Diagnostic& finding : result.findings) kinds.emplace(name(finding.kind));
     return kinds;
 }
 
@@ -65,7 +65,7 @@ std::string kernel_of_phases(std::mt19937& random) {
 
 } // namespace
 
-TEST_CASE("a script hides no race or undefined value of a later group") {
+TEST_CASE("a trace hides no race or undefined value of a later group") {
     const std::string options = "--groups 24 --group-size 32 --arg out=zeros:768 --arg in=random:768 --print out";
     const std::uint32_t first = setting("KI_FIRST_SEED", 0);
     const std::uint32_t count = setting("KI_SEEDS", 80);
@@ -74,10 +74,11 @@ TEST_CASE("a script hides no race or undefined value of a later group") {
         std::mt19937 random(seed);
         const std::string source = kernel_of_phases(random);
         INFO(source);
-        const cli::Result reference = run(source, options, all_settings()[0]);
-        const cli::Result result = run(source, options, {.threads = 1});
+        const session::Result reference = run(source, options, all_settings()[0]);
+        const session::Result result = run(source, options, {.threads = 1});
         REQUIRE(result.error.empty());
         REQUIRE(kinds_in(result) == kinds_in(reference));
+        REQUIRE(reports_of(result) == reports_of(run(source, options + " --no-race-elision", {.threads = 1})));
         if (!reference.findings.empty()) continue;
         ++clean;
         REQUIRE(printed(result) == printed(reference));
@@ -87,7 +88,7 @@ TEST_CASE("a script hides no race or undefined value of a later group") {
 }
 
 TEST_CASE("a race that the recorded group has is counted in every group") {
-    const cli::Result result =
+    const session::Result result =
         run("kernel void k(global int* out) { local int tile[32]; int lid = get_local_id(0);\n"
             "tile[lid / 2] = lid;\nbarrier(CLK_LOCAL_MEM_FENCE);\nout[get_global_id(0)] = tile[0]; }",
             "--groups 40 --group-size 32 --arg out=zeros:1280", {.threads = 1});
@@ -95,7 +96,7 @@ TEST_CASE("a race that the recorded group has is counted in every group") {
     CHECK(result.findings[0].count == 40);
 }
 
-TEST_CASE("scripts read rows and columns of a tile in place") {
+TEST_CASE("traces read rows and columns of a tile in place") {
     for (const char* type : {"float", "double", "int"})
         for (const unsigned width : {16, 32, 12})
             CHECK(check_engines_agree(
@@ -111,7 +112,7 @@ TEST_CASE("scripts read rows and columns of a tile in place") {
                       .findings.empty());
 }
 
-TEST_CASE("scripts chain products, and store under a condition without a branch") {
+TEST_CASE("traces chain products, and store under a condition without a branch") {
     for (const char* type : {"float", "double"})
         for (const unsigned width : {16, 32})
             CHECK(
@@ -135,7 +136,7 @@ TEST_CASE("scripts chain products, and store under a condition without a branch"
                     .findings.empty());
 }
 
-TEST_CASE("a script computes straight into the buffer that it stores to") {
+TEST_CASE("a trace computes straight into the buffer that it stores to") {
     // Asking for the group keeps strips off. The barrier lets a store overwrite what a neighbour has loaded.
     for (const char* statement :
          {"out[i] = in[i] * 3;", "out[i] += in[i];", "out[i] = in[get_group_id(0)] * 3;", "out[i] = in[i] + (T)i;",
@@ -169,7 +170,7 @@ TEST_CASE("a kernel that runs in strips is reported in its own groups") {
     for (const char* shape : {"--groups 100 --group-size 32", "--global-size 3001 --group-size 7",
                               "--groups 6,10 --group-size 8,8", "--global-size 50,9,7 --group-size 4,2,3"}) {
         for (const int bad : {-1, 0, 1234, 3000}) {
-            const cli::Result result = check_engines_agree(
+            const session::Result result = check_engines_agree(
                 source, fmt::format("{} --arg out=zeros:3840 --arg in=iota:3840 --arg bad={} --print out --check basic",
                                     shape, bad));
             CHECK(result.findings.size() == (bad < 0 ? 0 : 1));
@@ -217,7 +218,7 @@ TEST_CASE("every half converts alike on each instruction set") {
 
 TEST_CASE("arithmetic on halves rounds once on each instruction set") {
     // Few bits in a factor make for ties, and a tiny addend breaks them. Most blocks are kept free of NaNs.
-    const cli::Result result = check_engines_agree(
+    const session::Result result = check_engines_agree(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
         "kernel void k(global int* wrong, global const ushort4* in) { uint i = get_global_id(0);\n"
         "ushort4 bits = in[i]; if (i % 1024 >= 32) bits = select(bits, bits ^ (ushort)0x4000, "

@@ -11,7 +11,7 @@ constexpr const char* source =
     out[i] += tile[get_local_id(0)] * scale.x + scale.y + (spare == 0);
 })";
 
-ki::runtime::ProcessResult run_sim(const std::string& arguments,
+ki::support::ProcessResult run_sim(const std::string& arguments,
                                    const std::string& heading = "my kernel.cl\nk\n4 1 1\n2 1 1\n") {
     const Folder folder;
     folder.write("my kernel.cl", source);

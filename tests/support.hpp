@@ -1,8 +1,11 @@
 // What the tests share.
 #pragma once
 
-#include "ki-emu/run.hpp"
-#include "runtime/process.hpp"
+#include "ki-emu/output.hpp"
+#include "session/files/load.hpp"
+#include "session/options/parser.hpp"
+#include "session/run.hpp"
+#include "support/process.hpp"
 
 #if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/catch_test_macros.hpp>
@@ -23,15 +26,16 @@ std::string describe(const runtime::Settings& settings);
 /// A number from the environment, by which a property test can be run on other seeds.
 std::uint32_t setting(const char* name, std::uint32_t otherwise);
 
-cli::Options options_for(const std::string& source, const std::string& options, const runtime::Settings& settings = {});
+session::Options options_for(const std::string& source, const std::string& options,
+                             const runtime::Settings& settings = {});
 /// Runs source text with options as `ki-emu run` takes them.
-cli::Result run(const std::string& source, const std::string& options, const runtime::Settings& settings = {});
+session::Result run(const std::string& source, const std::string& options, const runtime::Settings& settings = {});
 
 /// A printed buffer, as "1,2,3".
-std::string printed(const cli::Result& result, std::size_t index = 0);
+std::string printed(const session::Result& result, std::size_t index = 0);
 
 /// Runs the real program.
-runtime::ProcessResult ki_emu(std::vector<std::string> arguments, std::vector<std::string> environment = {});
+support::ProcessResult ki_emu(std::vector<std::string> arguments, std::vector<std::string> environment = {});
 
 /// The text of a file, which is first made `actual` if KI_UPDATE_REPORTS is set. An empty text has no file.
 std::string pinned_text(const std::filesystem::path& path, const std::string& actual);
@@ -49,7 +53,7 @@ public:
     std::string write(const std::string& name, const std::string& contents) const;
 
 private:
-    runtime::TemporaryFolder m_folder{"ki-emu tést "};
+    support::TemporaryFolder m_folder{"ki-emu tést "};
 };
 
 } // namespace ki::test

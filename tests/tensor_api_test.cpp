@@ -1,9 +1,9 @@
 // Built-in kernels from C++ and from the command line.
-#include "ki-emu/npy.hpp"
 #include "ki/ki.hpp"
 #include "ki/tensor.hpp"
-#include "runtime/files.hpp"
+#include "session/arguments/npy.hpp"
 #include "support.hpp"
+#include "support/files.hpp"
 
 namespace ki::test {
 namespace {
@@ -14,7 +14,7 @@ using Matrix = buffer<float, 2>;
 template <class T>
 std::string npy(const Folder& folder, const std::string& name, const std::string& code,
                 const std::vector<std::uint64_t>& shape, const std::vector<T>& values) {
-    cli::write_any_npy(folder.path(name + ".npy"), code, shape, std::as_bytes(std::span(values)));
+    session::write_any_npy(folder.path(name + ".npy"), code, shape, std::as_bytes(std::span(values)));
     return name + "=@" + folder.path(name + ".npy");
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("built-ins run on npy files") {
                 "0.5", "--type", "dst=int8", "--print", "out", "--save", "dst=" + folder.path("out.npy")});
     CHECK(chain.output == "out = [1, 6, -2, -7.5]\nclean: fused matmul of float32[2, 3] and float32[2, 3] with "
                           "leaky_relu and convert; all checks\n");
-    const cli::Array saved = cli::read_any_npy(folder.path("out.npy"));
+    const session::Array saved = session::read_any_npy(folder.path("out.npy"));
     CHECK(saved.code == "i1");
     CHECK(saved.shape == std::vector<std::uint64_t>{2, 2});
     CHECK(static_cast<std::int8_t>(saved.bytes.bytes()[3]) == -7);
@@ -101,7 +101,7 @@ TEST_CASE("built-ins run on npy files") {
 
     // Big-endian complex numbers in Fortran's order.
     npy(folder, "src", "c8", {2, 2}, std::vector<std::uint32_t>{0x803f, 0x40, 0x4040, 0, 0x8040, 0, 0, 0xa040});
-    std::string bytes = runtime::read_file(folder.path("src.npy"), 1024);
+    std::string bytes = support::read_file(folder.path("src.npy"), 1024);
     bytes.replace(bytes.find("<c8"), 1, ">").replace(bytes.find("False"), 5, "True ");
     CHECK(ki_emu({"built-in", "convert", "--arg", "src=@" + folder.write("src.npy", bytes), "--type", "dst=complex128",
                   "--print", "dst"})

@@ -1,14 +1,13 @@
 add_executable(ki-compile ki-compile/main.cpp)
-target_link_libraries(ki-compile PRIVATE ki_frontend)
+target_link_libraries(ki-compile PRIVATE ki_compiler)
 
-# All of ki-emu but its main function, so that tests and benchmarks load kernels as users do.
+# All of ki-emu but its main function, for the programs that it hands over to, and for tests.
 file(GLOB sources CONFIGURE_DEPENDS ki-emu/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(ki_cli STATIC ${sources})
 target_include_directories(ki_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(ki_cli PUBLIC KI_EMU_VERSION="${PROJECT_VERSION}" KI_CLANG_VERSION="${LLVM_PACKAGE_VERSION}")
-target_compile_definitions(ki_cli PRIVATE KI_LIB_FROM_BIN="../${CMAKE_INSTALL_LIBDIR}")
-target_link_libraries(ki_cli PUBLIC ki_dbk PRIVATE CLI11::CLI11)
+target_compile_definitions(ki_cli PUBLIC KI_CLANG_VERSION="${LLVM_PACKAGE_VERSION}")
+target_link_libraries(ki_cli PUBLIC ki_session PRIVATE CLI11::CLI11)
 set_source_files_properties(ki-emu/command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(ki-emu ki-emu/main.cpp)

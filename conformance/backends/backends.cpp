@@ -1,8 +1,8 @@
 #include "backends/backends.hpp"
 
 #include "backends/mutants.hpp"
-#include "ir/error.hpp"
 #include "suite/values.hpp"
+#include "support/error.hpp"
 
 #include <fmt/format.h>
 
@@ -20,7 +20,8 @@ std::optional<EmulatorSettings> emulator_named(const std::string& name) {
     std::smatch parts;
     if (!std::regex_match(name, parts, std::regex("emu(:simd|:fiber)?(:(1|2|4|8|16|32|64))?"))) return std::nullopt;
     return EmulatorSettings{parts[1] == ":fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd,
-                            parts[3].matched ? static_cast<std::uint32_t>(std::stoul(parts[3])) : 32};
+                            parts[3].matched ? static_cast<std::uint32_t>(std::stoul(parts[3]))
+                                             : ir::default_sub_group_size};
 }
 
 /// The driver's file, if an OpenCL back end is named by one.
@@ -44,13 +45,13 @@ std::set<std::string> all_features() {
 }
 
 std::vector<std::string> environment_for_driver(const fs::path& driver) {
-    if (driver.has_parent_path()) runtime::open_for_reading(driver);
+    if (driver.has_parent_path()) support::open_for_reading(driver);
     std::vector<std::string> environment{"OCL_ICD_VENDORS=" +
                                          (fs::exists(driver) ? fs::absolute(driver) : driver).string()};
     if (!fs::exists(driver)) return environment;
     // A driver may bring newer builds of libraries that we link too, such as oneTBB, in its folder or the one above.
     std::string library =
-        driver.extension() == ".icd" ? runtime::read_file(driver, 4096) : fs::absolute(driver).string();
+        driver.extension() == ".icd" ? support::read_file(driver, 4096) : fs::absolute(driver).string();
     library.erase(library.find_last_not_of(" \r\n") + 1);
     const fs::path folder = fs::path(library).parent_path();
     const char* inherited = std::getenv("LD_LIBRARY_PATH");

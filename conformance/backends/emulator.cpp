@@ -2,7 +2,6 @@
 
 #include "backends/backends.hpp"
 #include "preludes.hpp"
-#include "report/review.hpp"
 #include "report/text.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/device.hpp"
@@ -11,6 +10,12 @@
 #include <fmt/format.h>
 
 namespace ki::conformance {
+
+Emulator::Emulator(EmulatorSettings settings)
+    : m_settings(settings),
+      m_options{
+          .settings = {
+              settings.engine, "", settings.is_checking ? 0U : 1U, {settings.is_checking, settings.is_checking}}} {}
 
 Device Emulator::device() {
     std::set<std::string> features = all_features();
@@ -21,20 +26,17 @@ Device Emulator::device() {
 }
 
 std::uint64_t Emulator::compile(const std::string& source) {
-    m_kernel.reset();
+    m_launcher.reset();
     m_compilation = runtime::Compiler::installed().compile(runtime::request_for("case.cl", source));
-    ir::Kernel kernel = runtime::choose_kernel(m_compilation, "k");
-    adjust(kernel);
-    m_kernel = std::make_unique<runtime::Kernel>(
-        kernel,
-        runtime::Settings{
-            m_settings.engine, "", m_settings.is_checking ? 0U : 1U, {m_settings.is_checking, m_settings.is_checking}});
+    m_code = runtime::choose_kernel(m_compilation, "k");
+    adjust(m_code);
+    m_launcher.emplace(m_compilation, m_code, m_options);
     return ir::max_group_size;
 }
 
 std::string Emulator::launch(const Launch& launch) {
-    if (!m_kernel) throw Refusal("there is no kernel");
-    using Unit = runtime::Shape::Unit;
+    if (!m_launcher) throw Refusal("there is no kernel");
+    using Unit = runtime::LaunchSizes::Unit;
     const ir::Range range = runtime::make_range(
         {launch.unit == Launch::Unit::Groups ? Unit::Groups : Unit::Problem, launch.extent, launch.group_size,
          launch.unit == Launch::Unit::MaskedProblem ? ir::Padding::Masked : ir::Padding::Run,
@@ -48,16 +50,11 @@ std::string Emulator::launch(const Launch& launch) {
             arguments.push_back({reinterpret_cast<std::byte*>(argument.bytes.data()), argument.bytes.size()});
         else arguments.push_back({memory_of(argument.number).data(), memory_of(argument.number).size()});
     }
-    runtime::Control control;
-    const runtime::Outcome outcome = m_kernel->launch(range, arguments, control);
-    if (!m_settings.is_checking) return outcome.output;
-    std::string findings;
-    const report::Subject subject{m_compilation.program, runtime::choose_kernel(m_compilation, "k"), range};
-    for (const auto& [finding, diagnostic] :
-         report::review(subject, outcome.findings, {}, [](ir::ObjectId, std::uint64_t) { return true; }).reports)
-        findings += report::render_text(diagnostic, false);
-    if (!findings.empty()) throw Refusal(findings);
-    return outcome.output;
+    const session::Verdict verdict = m_launcher->launch({range, arguments, [](std::size_t) { return true; }});
+    std::string text;
+    for (const session::Report& found : verdict.reports) text += report::render_text(found.diagnostic, false);
+    if (m_settings.is_checking && !text.empty()) throw Refusal(text);
+    return verdict.output;
 }
 
 } // namespace ki::conformance

@@ -3,19 +3,19 @@
 
 #include "backends/host_buffers.hpp"
 #include "ir/compilation.hpp"
-#include "runtime/kernel.hpp"
+#include "session/launcher.hpp"
 
 namespace ki::conformance {
 
 struct EmulatorSettings {
     runtime::EngineKind engine = runtime::EngineKind::Simd;
-    std::uint32_t sub_group_size = 32;
+    std::uint32_t sub_group_size = ir::default_sub_group_size;
     bool is_checking = true;
 };
 
 class Emulator : public BackendOnHost {
 public:
-    explicit Emulator(EmulatorSettings settings) : m_settings(settings) {}
+    explicit Emulator(EmulatorSettings settings);
 
     Device device() override;
     std::uint64_t compile(const std::string& source) override;
@@ -27,8 +27,10 @@ protected:
 
 private:
     EmulatorSettings m_settings;
+    session::Options m_options;
     ir::Compilation m_compilation;
-    std::unique_ptr<runtime::Kernel> m_kernel;
+    ir::Kernel m_code;
+    std::optional<session::Launcher> m_launcher;
 };
 
 } // namespace ki::conformance

@@ -1,35 +1,35 @@
 // Jobs on tensors, on the emulator's own built-ins.
 #include "backends/emulator.hpp"
-#include "dbk/checks.hpp"
-#include "dbk/compute.hpp"
-#include "dbk/opencl_numbers.hpp"
+#include "session/built_ins.hpp"
+#include "tensors/compute.hpp"
+#include "tensors/opencl_numbers.hpp"
 
 #include <algorithm>
 
 namespace ki::conformance {
 namespace {
 
-using dbk::Operand;
+using tensors::Operand;
 
-dbk::Tensor tensor_for(const JobTensor& given) {
+tensors::Tensor tensor_for(const JobTensor& given) {
     std::optional<Sizes> leading;
     if (given.layout == "blas" || given.layout == "pitched") leading = given.leading_dims;
-    for (const dbk::MlLayout& layout : dbk::ml_layouts)
+    for (const tensors::MlLayout& layout : tensors::ml_layouts)
         if (layout.name == given.layout) leading = layout.leading_dims();
-    return dbk::Tensor::laid_out(dbk::type_named(given.type), given.shape, leading, given.leading_strides);
+    return tensors::Tensor::laid_out(tensors::type_named(given.type), given.shape, leading, given.leading_strides);
 }
 
 Operand part_of(Operand whole, bool is_buffer, const Sizes& origin, const JobStep& step) {
     if (is_buffer) {
         Sizes shape = step.region;
         std::ranges::copy(step.pitches, shape.begin() + 1);
-        whole.tensor = dbk::Tensor::laid_out(whole.tensor.type, shape);
+        whole.tensor = tensors::Tensor::laid_out(whole.tensor.type, shape);
     }
     return {{whole.tensor.type, step.region, whole.tensor.strides}, whole.at(origin)};
 }
 
-dbk::Operation operation_of(const JobStep& step) {
-    return {dbk::built_in_named(step.op),
+tensors::Operation operation_of(const JobStep& step) {
+    return {tensors::built_in_named(step.op),
             step.trans_a,
             step.trans_b,
             {step.alpha[0], step.alpha[1]},
@@ -45,7 +45,7 @@ JobResult Emulator::run_tensors(const TensorJob& job) {
     memories.reserve(job.tensors.size());
     std::vector<Operand> tensors;
     for (const JobTensor& given : job.tensors) {
-        const dbk::Tensor tensor = tensor_for(given);
+        const tensors::Tensor tensor = tensor_for(given);
         std::string& own =
             memories.emplace_back(given.layout == "opaque" ? std::string(tensor.span(), '\0') : given.data);
         std::string& memory = given.view_of < 0 ? own : memories.at(given.view_of);
@@ -53,19 +53,19 @@ JobResult Emulator::run_tensors(const TensorJob& job) {
         tensors.push_back({tensor, reinterpret_cast<std::byte*>(memory.data()) + given.origin});
     }
 
-    std::vector<dbk::Call> chain;
+    std::vector<tensors::Call> chain;
     const auto flush = [&] {
-        for (const dbk::Call& call : chain)
-            if (const auto findings = dbk::inspect(call, {}); m_settings.is_checking && !findings.empty())
-                throw Refusal(findings[0].message);
-        if (!chain.empty()) dbk::compute(std::exchange(chain, {}), 0);
+        if (chain.empty()) return;
+        for (const session::Verdict& verdict : session::launch_built_ins(std::exchange(chain, {}), {}))
+            if (m_settings.is_checking && !verdict.reports.empty())
+                throw Refusal(verdict.reports[0].diagnostic.message);
     };
     const auto run = [&](const JobStep& step) {
         std::vector<Operand> operands;
         for (const std::uint64_t number : step.operands) operands.push_back(tensors.at(number));
         if (step.region.empty() && step.op != "copy_buffer") {
-            const dbk::Call call(operation_of(step), operands);
-            if (!chain.empty() && (job.replays == 0 || !dbk::can_follow(chain, call))) flush();
+            const tensors::Call call(operation_of(step), operands);
+            if (!chain.empty() && (job.replays == 0 || !tensors::can_follow(chain, call))) flush();
             chain.push_back(call);
             return;
         }
@@ -78,8 +78,8 @@ JobResult Emulator::run_tensors(const TensorJob& job) {
         } else if (step.op == "copy_buffer") {
             std::copy_n(first.data, first.tensor.span(), operands.at(1).data);
         } else {
-            dbk::copy(part_of(operands.at(1), step.op == "import", step.target_origin, step),
-                      part_of(first, step.op == "export", step.source_origin, step));
+            tensors::copy(part_of(operands.at(1), step.op == "import", step.target_origin, step),
+                          part_of(first, step.op == "export", step.source_origin, step));
         }
     };
     for (unsigned replay = 0; replay < std::max(job.replays, 1U); ++replay) std::ranges::for_each(job.steps, run);

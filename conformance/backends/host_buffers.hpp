@@ -1,7 +1,7 @@
 // The buffers of a back end whose device is the host.
 #pragma once
 
-#include "memory/bytes.hpp"
+#include "exec/memory/bytes.hpp"
 #include "protocol/backend.hpp"
 
 #include <cstring>

@@ -1,7 +1,8 @@
 #include "backends/mutants.hpp"
 
 #include "backends/defects.hpp"
-#include "ir/error.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -22,7 +23,7 @@ public:
     Device device() override {
         Device device = Emulator::device();
         device.description = "the mutant " + m_mutant.name;
-        for (const std::string_view line : ir::lines_of(m_mutant.macros))
+        for (const std::string_view line : support::lines_of(m_mutant.macros))
             if (!line.empty())
                 device.prelude +=
                     fmt::format("#undef {}\n#define {}\n", line.substr(0, line.find_first_of("( ")), line);

@@ -3,6 +3,7 @@
 #include "backends/host_buffers.hpp"
 #include "preludes.hpp"
 #include "runtime/device.hpp"
+#include "support/install.hpp"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -30,14 +31,13 @@ public:
     std::uint64_t compile(const std::string& source) override {
         m_entry = nullptr;
         // In memory, nothing is left behind when this process is killed.
-        const runtime::File library = runtime::memory_file();
+        const support::File library = support::memory_file();
         // A library can outlast dlclose(), and is then found again by its name, so no name is used twice.
         const std::string path =
             fmt::format("/proc/{}/fd/{}{}", getpid(), spelled_as_dots(m_libraries++), fileno(library.get()));
-        const std::filesystem::path headers =
-            std::filesystem::read_symlink("/proc/self/exe").parent_path() / KI_INCLUDE_FROM_BIN;
-        const runtime::ProcessResult built =
-            runtime::run({.command = {m_compiler, "-std=c++20", "-O1", "-w", "-pipe", "-fPIC", "-fvisibility=hidden",
+        const std::filesystem::path headers = support::installed_headers();
+        const support::ProcessResult built =
+            support::run({.command = {m_compiler, "-std=c++20", "-O1", "-w", "-pipe", "-fPIC", "-fvisibility=hidden",
                                       "-shared", "-I", headers, "-o", path, "-x", "c++", "-"},
                           .input = source + entry_source});
         if (built.exit_status != 0) throw Refusal(built.errors);

@@ -1,9 +1,9 @@
 // Any OpenCL driver, through the ICD loader.
 #include "backends/backends.hpp"
 #include "backends/opencl_tensors.hpp"
-#include "ir/error.hpp"
 #include "preludes.hpp"
-#include "runtime/spirv_producer.hpp"
+#include "spirv/producer.hpp"
+#include "support/error.hpp"
 
 #include <CL/cl.h>
 #include <boost/algorithm/string/predicate.hpp>
@@ -129,8 +129,8 @@ private:
         }
         std::string module;
         try {
-            module = runtime::produce_spirv({.path = "case.cl", .source = source, .standard = standard}, {"-O0"},
-                                            m_spirv_version);
+            module = conformance::produce_spirv({.path = "case.cl", .source = source, .standard = standard}, {"-O0"},
+                                                m_spirv_version);
         } catch (const Unsupported& failure) {
             throw Refusal(failure.what());
         }

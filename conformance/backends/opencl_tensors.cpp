@@ -1,6 +1,6 @@
 #include "backends/opencl_tensors.hpp"
 
-#include "dbk/opencl_numbers.hpp"
+#include "tensors/opencl_numbers.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -29,14 +29,14 @@ cl_version version_of(cl_device_id device, std::string_view extension) {
 
 struct Description {
     explicit Description(const JobTensor& tensor) {
-        own = {static_cast<cl_uint>(tensor.shape.size()), dbk::number_of(dbk::type_named(tensor.type))};
+        own = {static_cast<cl_uint>(tensor.shape.size()), tensors::number_of(tensors::type_named(tensor.type))};
         std::ranges::copy(tensor.shape, own.shape);
         std::ranges::copy(tensor.leading_dims, pitched.leading_dims);
         std::ranges::copy(tensor.leading_strides, pitched.leading_strides);
         if (tensor.layout == "opaque") return;
-        const auto* const found = std::ranges::find(dbk::ml_layouts, tensor.layout, &dbk::MlLayout::name);
-        ml.ml_type = CL_TENSOR_LAYOUT_ML_C_EXP + (found - dbk::ml_layouts.begin());
-        const bool is_ml = found != dbk::ml_layouts.end();
+        const auto* const found = std::ranges::find(tensors::ml_layouts, tensor.layout, &tensors::MlLayout::name);
+        ml.ml_type = CL_TENSOR_LAYOUT_ML_C_EXP + (found - tensors::ml_layouts.begin());
+        const bool is_ml = found != tensors::ml_layouts.end();
         own.layout = is_ml ? static_cast<void*>(&ml) : &pitched;
         own.layout_type =
             is_ml ? CL_TENSOR_LAYOUT_ML_EXP
@@ -180,28 +180,28 @@ private:
                   "clSetKernelArg");
     }
 
-    std::byte* encoded(dbk::Type type, const std::array<double, 2>& number) {
+    std::byte* encoded(tensors::Type type, const std::array<double, 2>& number) {
         std::byte* const bytes = m_numbers.emplace_back().data();
-        dbk::store(type, bytes, {number[0], number[1]});
+        tensors::store(type, bytes, {number[0], number[1]});
         return bytes;
     }
 
-    cl_tensor_datatype_value_exp value_of(dbk::Type type, const std::array<double, 2>& number) {
+    cl_tensor_datatype_value_exp value_of(tensors::Type type, const std::array<double, 2>& number) {
         cl_tensor_datatype_value_exp value{.raw = encoded(type, number)};
-        if (dbk::size_of(type) <= sizeof value) std::memcpy(&value, value.raw, sizeof value);
+        if (tensors::size_of(type) <= sizeof value) std::memcpy(&value, value.raw, sizeof value);
         return value;
     }
 
     cl_kernel make_built_in(const JobStep& step) {
-        const dbk::Id id = dbk::built_in_named(step.op);
+        const tensors::Id id = tensors::built_in_named(step.op);
         const auto at = [&](std::size_t operand) { return m_descriptions.at(step.operands.at(operand)).own; };
-        const dbk::Type type = dbk::type_named(m_job.tensors.at(step.operands.back()).type);
+        const tensors::Type type = tensors::type_named(m_job.tensors.at(step.operands.back()).type);
         const cl_dbk_properties_exp key = step.max_error < 0 ? 0 : CL_DBK_PROPERTY_MAX_RELATIVE_ERROR_EXP;
         const cl_dbk_properties_exp bound =
             key == 0 ? 0 : std::bit_cast<std::uint32_t>(static_cast<float>(step.max_error));
         const auto create = [&](const auto& attributes) { return make_kernel(id, &attributes); };
         cl_kernel kernel = nullptr;
-        if (id == dbk::Id::Gemm)
+        if (id == tensors::Id::Gemm)
             kernel = create(cl_dbk_attributes_gemm_exp{at(0),
                                                        at(1),
                                                        at(2),
@@ -211,32 +211,32 @@ private:
                                                        value_of(type, step.alpha),
                                                        value_of(type, step.beta),
                                                        {key, bound}});
-        if (id == dbk::Id::Matmul)
+        if (id == tensors::Id::Matmul)
             kernel =
                 create(cl_dbk_attributes_matmul_exp{at(0), at(1), at(2), step.trans_a, step.trans_b, {key, bound}});
-        if (id == dbk::Id::LeakyRelu)
+        if (id == tensors::Id::LeakyRelu)
             kernel = create(cl_dbk_attributes_leaky_relu_exp{value_of(type, {step.coefficient, 0}), {key, bound}});
-        if (id == dbk::Id::Convert) kernel = create(cl_dbk_attributes_convert_exp{at(0), at(1), {key, bound}});
-        if (id == dbk::Id::SetRows) kernel = create(cl_dbk_attributes_set_rows_exp{at(0), at(1), at(2), at(3)});
+        if (id == tensors::Id::Convert) kernel = create(cl_dbk_attributes_convert_exp{at(0), at(1), {key, bound}});
+        if (id == tensors::Id::SetRows) kernel = create(cl_dbk_attributes_set_rows_exp{at(0), at(1), at(2), at(3)});
         pass_tensors(kernel, step);
 
         // PoCL takes alpha and beta again, as arguments.
         cl_uint count = 0;
         clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr);
-        const dbk::Type factor = dbk::type_named(m_job.tensors[step.operands[0]].type);
-        for (cl_uint i = 4; id == dbk::Id::Gemm && i < count; ++i)
-            check(clSetKernelArg(kernel, i, dbk::size_of(factor), encoded(factor, i == 4 ? step.alpha : step.beta)),
+        const tensors::Type factor = tensors::type_named(m_job.tensors[step.operands[0]].type);
+        for (cl_uint i = 4; id == tensors::Id::Gemm && i < count; ++i)
+            check(clSetKernelArg(kernel, i, tensors::size_of(factor), encoded(factor, i == 4 ? step.alpha : step.beta)),
                   "clSetKernelArg");
         return kernel;
     }
 
-    cl_kernel make_kernel(dbk::Id id, const void* attributes) {
+    cl_kernel make_kernel(tensors::Id id, const void* attributes) {
         const char* name = "step";
         cl_int support = CL_SUCCESS;
         cl_int status = CL_SUCCESS;
         auto* const program = call<cl_program>(
             "clCreateProgramWithDefinedBuiltInKernelsEXP", m_handles.context, cl_uint{1}, &m_handles.device, cl_uint{1},
-            &dbk::built_in_numbers.at(static_cast<std::size_t>(id)), &name, &attributes, &support, &status);
+            &tensors::built_in_numbers.at(static_cast<std::size_t>(id)), &name, &attributes, &support, &status);
         if (support == CL_DBK_UNSUPPORTED_EXP || status == CL_DBK_UNSUPPORTED_EXP) throw NotSupported();
         check(status, "clCreateProgramWithDefinedBuiltInKernelsEXP");
         m_releases.emplace_back([program] { clReleaseProgram(program); });
@@ -250,7 +250,7 @@ private:
     const OpenClHandles& m_handles;
     const TensorJob& m_job;
     std::deque<Description> m_descriptions;
-    std::deque<std::array<std::byte, dbk::size_of(dbk::Type::Complex128)>> m_numbers;
+    std::deque<std::array<std::byte, tensors::size_of(tensors::Type::Complex128)>> m_numbers;
     std::vector<cl_mem> m_memories;
     Commands m_commands = nullptr;
     std::optional<cl_uint> m_sync_point;
@@ -271,7 +271,7 @@ std::set<std::string> tensor_features_of(cl_device_id device) {
         version_of(device, "cl_exp_tensor") >= CL_EXP_TENSOR_EXTENSION_VERSION)
         features.insert("tensor_views");
     const std::string names = ";" + text_of(clGetDeviceInfo, device, CL_DEVICE_BUILT_IN_KERNELS) + ";";
-    for (const dbk::BuiltInRow& row : dbk::built_in_rows)
+    for (const tensors::BuiltInRow& row : tensors::built_in_rows)
         if (version_of(device, "cl_exp_defined_builtin_kernels") != 0 &&
             names.find(";" + std::string(row.name) + "_exp;") != names.npos)
             features.insert("built_in_" + std::string(row.name));

@@ -2,7 +2,7 @@
 
 #include "fuzz/reducer.hpp"
 #include "protocol/jobs.hpp"
-#include "runtime/clock.hpp"
+#include "support/clock.hpp"
 
 #include <fmt/format.h>
 
@@ -13,8 +13,8 @@
 namespace ki::conformance {
 namespace {
 
-using runtime::Clock;
-using runtime::seconds_since;
+using support::Clock;
+using support::seconds_since;
 using Results = std::vector<std::uint32_t>;
 
 std::size_t lines_in(const Program& program) {
@@ -101,7 +101,7 @@ Tally run_campaign(const Campaign& campaign, const std::function<void(const Tall
         if (is_new) {
             std::filesystem::create_directories(campaign.folder);
             first->second.file = campaign.folder / fmt::format("{}-{}.cl", fault.kind, fault.seed);
-            runtime::write_file(first->second.file,
+            support::write_file(first->second.file,
                                 program.as_opencl(fmt::format("On {}: {}", tally.description,
                                                               fault.message.substr(0, fault.message.find('\n'))),
                                                   results));

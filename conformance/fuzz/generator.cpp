@@ -1,6 +1,6 @@
 // Programs are well defined by construction. a, b and c differ between items, and u and w are the same in a group. A
 // barrier stands only where all items are together, and each use of shared memory ends with one.
-#include "engine/schedule.hpp"
+#include "exec/engine/schedule.hpp"
 #include "fuzz/program.hpp"
 
 #include <fmt/format.h>
@@ -21,7 +21,7 @@ struct Context {
 
 class Generator {
 public:
-    explicit Generator(std::uint64_t seed) : m_dice(seed) {}
+    explicit Generator(std::uint64_t seed) : m_random(seed) {}
 
     Program program() {
         const std::array<std::pair<Sizes, Sizes>, 8> shapes{{{{1}, {2}},
@@ -39,7 +39,7 @@ public:
 private:
     static constexpr unsigned max_depth = 3;
 
-    std::size_t below(std::size_t end) { return m_dice.below(end); }
+    std::size_t below(std::size_t end) { return m_random.below(end); }
     std::string one_of(const std::vector<std::string>& choices) { return choices[below(choices.size())]; }
 
     std::string number(const Context& context, bool is_uniform, unsigned depth = 2) {
@@ -180,7 +180,7 @@ private:
                                   {inner(context)}});
     }
 
-    engine::Dice m_dice;
+    engine::Random m_random;
     unsigned m_names = 0;
 };
 

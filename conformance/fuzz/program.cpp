@@ -3,6 +3,7 @@
 #include "ir/program.hpp"
 #include "preludes.hpp"
 #include "suite/language.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -16,7 +17,7 @@ void print(std::string& text, const Block& block, std::size_t indent) {
     for (const Statement& statement : block) {
         auto expression = statement.expressions.begin();
         auto inner = statement.blocks.begin();
-        for (const std::string_view line : ir::lines_of(statement.text)) {
+        for (const std::string_view line : support::lines_of(statement.text)) {
             if (line == "$") {
                 print(text, *inner++, indent + 4);
                 continue;
@@ -85,13 +86,13 @@ std::vector<std::uint32_t> Program::run_on(Backend& backend) const {
 
 std::string Program::as_opencl(const std::string& about, const std::vector<std::uint32_t>& results) const {
     std::string text;
-    for (const std::string_view line : ir::lines_of(about)) text += fmt::format("// {}\n", line);
+    for (const std::string_view line : support::lines_of(about)) text += fmt::format("// {}\n", line);
     text += fmt::format("// run: --groups {} --group-size {} --arg out=zeros:{} --arg scratch=zeros:{} --arg n={}\n// "
                         "result: out={}\n\n",
                         fmt::join(groups, ","), fmt::join(group_size, ","), results.size(), results.size(), argument_n,
                         fmt::join(results, ","));
     const std::string kernel = source();
-    for (const std::string_view view : ir::lines_of(opencl_prelude)) {
+    for (const std::string_view view : support::lines_of(opencl_prelude)) {
         const std::string line(view);
         if (std::smatch macro;
             std::regex_search(line, macro, std::regex(R"(^#define (\w+))")) && mentions(kernel, macro[1]))

@@ -1,7 +1,7 @@
 #include "protocol/client.hpp"
 
-#include "ir/error.hpp"
 #include "protocol/messages.hpp"
+#include "support/error.hpp"
 
 #include <fmt/format.h>
 #include <poll.h>
@@ -24,13 +24,13 @@ constexpr double min_greeting_timeout = 30;
 
 class Client::Child {
 public:
-    explicit Child(const runtime::Process& process) {
+    explicit Child(const support::Process& process) {
         std::array<int, 2> ends{};
         if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
             throw std::system_error(errno, std::generic_category(), "socketpair");
         m_socket.reset(fdopen(ends[0], "r+"));
-        const runtime::File theirs(fdopen(ends[1], "r+"));
-        m_id = runtime::spawn(process, {ends[1], ends[1], fileno(m_errors.get())}, true);
+        const support::File theirs(fdopen(ends[1], "r+"));
+        m_id = support::spawn(process, {ends[1], ends[1], fileno(m_errors.get())}, true);
     }
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
@@ -79,7 +79,7 @@ private:
              ++tries)
             poll(nullptr, 0, 5);
         const int status = end();
-        std::string errors = runtime::contents_of(m_errors);
+        std::string errors = support::contents_of(m_errors);
         errors.erase(errors.find_last_not_of('\n') + 1);
         errors.erase(0, errors.size() - std::min(errors.size(), max_quoted));
         return (WIFSIGNALED(status) ? fmt::format("it ended with the signal '{}'", strsignal(WTERMSIG(status)))
@@ -87,8 +87,8 @@ private:
                (errors.empty() ? "" : "\n" + errors);
     }
 
-    runtime::File m_errors = runtime::memory_file();
-    runtime::File m_socket;
+    support::File m_errors = support::memory_file();
+    support::File m_socket;
     pid_t m_id = 0;
 };
 

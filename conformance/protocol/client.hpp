@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/backend.hpp"
-#include "runtime/process.hpp"
+#include "support/process.hpp"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -23,7 +23,7 @@ struct Interrupted {};
 
 struct Connection {
     std::string backend; ///< As the user has named it.
-    runtime::Process process;
+    support::Process process;
     double timeout = 30; ///< Seconds for each request.
     std::function<bool()> should_stop;
 };

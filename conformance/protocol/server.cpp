@@ -1,7 +1,7 @@
 #include "protocol/server.hpp"
 
 #include "protocol/messages.hpp"
-#include "runtime/process.hpp"
+#include "support/process.hpp"
 
 #include <unistd.h>
 
@@ -17,14 +17,14 @@ public:
 
     std::string take() {
         std::fflush(stdout);
-        std::string text = runtime::contents_of(m_file);
+        std::string text = support::contents_of(m_file);
         if (ftruncate(STDOUT_FILENO, 0) != 0 || std::fseek(m_file.get(), 0, SEEK_SET) != 0)
             throw Refusal("cannot empty the file of what kernels print");
         return text;
     }
 
 private:
-    runtime::File m_file = runtime::memory_file();
+    support::File m_file = support::memory_file();
 };
 
 Json answer(Backend& backend, const Json& request, Printing& printing) {
@@ -46,7 +46,7 @@ Json answer(Backend& backend, const Json& request, Printing& printing) {
 } // namespace
 
 void serve(const std::function<std::unique_ptr<Backend>()>& make_backend) {
-    const runtime::File replies(fdopen(dup(STDOUT_FILENO), "w"));
+    const support::File replies(fdopen(dup(STDOUT_FILENO), "w"));
     Printing printing;
     std::unique_ptr<Backend> backend;
     for (std::string line; std::getline(std::cin, line);) {

@@ -1,7 +1,7 @@
 #include "results/expectations.hpp"
 
-#include "ir/rule_file.hpp"
 #include "suite/catalog.hpp"
+#include "support/rule_file.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@ namespace ki::conformance {
 
 std::vector<std::string> parse_expectations(std::string_view text) {
     std::vector<std::string> patterns;
-    for_each_rule(text, expectations_version, [&](std::string_view line) {
+    support::for_each_rule(text, expectations_version, [&](std::string_view line) {
         if (line.find_first_of(" \t") != line.npos) throw BadInput("a line has one pattern, without spaces");
         patterns.emplace_back(line);
     });

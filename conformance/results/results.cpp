@@ -1,9 +1,9 @@
 // The counts, and JSON.
 #include "results/results.hpp"
 
-#include "ir/error.hpp"
 #include "protocol/messages.hpp"
-#include "runtime/process.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
 
 #include <fmt/format.h>
 
@@ -61,7 +61,7 @@ Counts Report::counts(const Clause* clause) const {
 }
 
 std::string Report::rerun_command(const CaseResult& result) const {
-    return fmt::format("ki-emu conform --backend {} {}", runtime::shell_word(backend), runtime::shell_word(result.id));
+    return fmt::format("ki-emu conform --backend {} {}", support::shell_word(backend), support::shell_word(result.id));
 }
 
 std::string render_json(Reports reports, const std::string& error) {

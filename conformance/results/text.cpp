@@ -1,4 +1,5 @@
 // Results for a terminal: the failures, then a table by clause.
+#include "support/text.hpp"
 #include "ir/program.hpp"
 #include "results/results.hpp"
 
@@ -12,7 +13,8 @@ namespace {
 
 std::string indented(const std::string& text, const char* margin) {
     std::string result;
-    for (const std::string_view line : ir::lines_of(std::string_view(text).substr(0, text.find_last_not_of('\n') + 1)))
+    for (const std::string_view line :
+         support::lines_of(std::string_view(text).substr(0, text.find_last_not_of('\n') + 1)))
         result += fmt::format("{}{}\n", margin, line);
     return result;
 }

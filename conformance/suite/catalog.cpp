@@ -1,7 +1,7 @@
 #include "suite/catalog.hpp"
 
-#include "ir/error.hpp"
 #include "suite/clauses.hpp"
+#include "support/error.hpp"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -17,8 +17,8 @@ Kernels all_kernels() {
                            add_flow_kernels, add_divergence_kernels, add_plain_kernels, add_private_kernels,
                            add_padding_kernels, add_atomic_kernels, add_collective_kernels, add_number_kernels})
         add(kernels);
-    std::ranges::stable_sort(kernels, {}, [](const Kernel& kernel) { return clause_of(kernel.name); });
-    for (Kernel& kernel : kernels)
+    std::ranges::stable_sort(kernels, {}, [](const CaseKernel& kernel) { return clause_of(kernel.name); });
+    for (CaseKernel& kernel : kernels)
         if (kernel.shapes.empty()) kernel.shapes = kernel.types.size() > 1 ? few_shapes() : usual_shapes();
     return kernels;
 }
@@ -30,9 +30,9 @@ const std::vector<Case>& all_cases() {
     static const std::vector<TensorCase> tensor_cases = make_tensor_cases();
     static const std::vector<Case> cases = [] {
         std::vector<Case> list;
-        for (const Kernel& kernel : kernels)
+        for (const CaseKernel& kernel : kernels)
             for (const Type type : kernel.types)
-                for (const Shape& shape : kernel.shapes)
+                for (const CaseSizes& shape : kernel.shapes)
                     list.push_back(
                         {fmt::format("{}/{}/{}-{}-{}", kernel.name, name_of(type), fmt::join(shape.extent, "x"),
                                      shape.unit == Launch::Unit::Groups ? "of" : "in",

@@ -10,9 +10,9 @@ namespace ki::conformance {
 
 struct Case {
     std::string id; ///< Clause, kernel, type and shape: "barrier/local/neighbour/f32/3-of-7".
-    const Kernel* kernel = nullptr;
+    const CaseKernel* kernel = nullptr;
     Type type;
-    Shape shape;
+    CaseSizes shape;
     const TensorCase* tensors = nullptr; ///< In place of those three.
 
     std::string source() const { return kernel != nullptr ? kernel->source(type) : tensors->text(); }

@@ -2,6 +2,7 @@
 
 #include "ir/program.hpp"
 #include "suite/language.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +11,7 @@ namespace {
 
 /// Moves code so that its least indented line has `indent`.
 std::string laid_out(const std::string& code, std::size_t indent) {
-    std::vector<std::string_view> lines = ir::lines_of(code);
+    std::vector<std::string_view> lines = support::lines_of(code);
     std::erase_if(lines, [](std::string_view line) { return line.find_first_not_of(' ') == line.npos; });
     std::size_t least = std::string::npos;
     for (const std::string_view line : lines) least = std::min(least, line.find_first_not_of(' '));
@@ -21,7 +22,7 @@ std::string laid_out(const std::string& code, std::size_t indent) {
 
 } // namespace
 
-std::string Kernel::source(Type type) const {
+std::string CaseKernel::source(Type type) const {
     const std::array<Declaration, 5> in_kernel{{
         {"i", "const u32 i = g * L + l;"},
         {"g", "const u32 g = GROUP_ID(0) + NUM_GROUPS(0) * (GROUP_ID(1) + NUM_GROUPS(1) * GROUP_ID(2));"},
@@ -38,7 +39,7 @@ std::string Kernel::source(Type type) const {
         in_file, "");
 }
 
-std::vector<std::string> Kernel::needs(Type type, const Shape& shape) const {
+std::vector<std::string> CaseKernel::needs(Type type, const CaseSizes& shape) const {
     const std::string code = source(type);
     const auto has = [&](const char* text) { return code.find(text) != std::string::npos; };
     const std::vector<std::pair<bool, std::string>> rows{

@@ -11,12 +11,12 @@ namespace ki::conformance {
 
 class Run;
 
-struct Shape {
+struct CaseSizes {
     Sizes extent;
     Sizes group_size;
     Launch::Unit unit = Launch::Unit::Groups;
 };
-using Shapes = std::vector<Shape>;
+using Shapes = std::vector<CaseSizes>;
 
 /// A single item, an odd size, several sub-groups, a partial one, and more dimensions. None has as many groups as
 /// items.
@@ -41,7 +41,7 @@ enum class Inputs : std::uint8_t {
 /// and may use l, g and i, the linear ids of the item in its group, of the group, and of the item in the launch; L, the
 /// size of the group; and `tile`, a local array of T. Each item has `width` elements of `out`, one of `in`, and one of
 /// `cells`, which start as zero.
-struct Kernel {
+struct CaseKernel {
     std::string name; ///< Its clause's, and its own.
     std::string body;
     std::function<void(Run&)> judge;
@@ -54,9 +54,9 @@ struct Kernel {
 
     std::string source(Type type) const;
     /// The features that the source uses, and those of a shape.
-    std::vector<std::string> needs(Type type, const Shape& shape) const;
+    std::vector<std::string> needs(Type type, const CaseSizes& shape) const;
 };
-using Kernels = std::vector<Kernel>;
+using Kernels = std::vector<CaseKernel>;
 
 /// For the families under cases/.
 void add_launch_kernels(Kernels& kernels);

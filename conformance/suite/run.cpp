@@ -1,6 +1,6 @@
 #include "suite/run.hpp"
 
-#include "engine/schedule.hpp"
+#include "exec/engine/schedule.hpp"
 #include "suite/language.hpp"
 
 #include <fmt/format.h>
@@ -25,7 +25,7 @@ Coordinates unravel(Number linear, const Coordinates& size) {
 }
 
 Real input(Type type, Inputs inputs, std::uint64_t index) {
-    const std::uint64_t noise = engine::stirred(index);
+    const std::uint64_t noise = engine::mix_bits(index);
     if (inputs == Inputs::Small) return static_cast<Real>(noise % 41) - (type.kind == Type::Kind::Unsigned ? 0 : 20);
     return type.kind == Type::Kind::Float ? Real{0.5} + std::ldexp(static_cast<Real>(noise), -61)
                                           : static_cast<Real>(noise);
@@ -48,14 +48,14 @@ Coordinates Item::global_id() const {
     return id;
 }
 
-Run::Run(Backend& backend, const Kernel& kernel, Type element, const Shape& shape, std::uint64_t largest_group)
+Run::Run(Backend& backend, const CaseKernel& kernel, Type element, const CaseSizes& shape, std::uint64_t largest_group)
     : type(element), device(backend.device()), max_group_size(largest_group), m_backend(backend), m_kernel(kernel) {
     for (std::uint64_t buffer = 0; buffer < buffers().size(); ++buffer) request.arguments.push_back({.number = buffer});
     request.arguments.push_back({Argument::Kind::Value, 0, Array(u32, 1, n).bytes});
     reshape(shape);
 }
 
-void Run::reshape(const Shape& shape) {
+void Run::reshape(const CaseSizes& shape) {
     request = {shape.unit, shape.extent, shape.group_size, request.arguments};
     m_group_counts = request.groups();
     groups = static_cast<Number>(product(m_group_counts));

@@ -30,10 +30,10 @@ public:
     static constexpr int untouched = 90;
 
     /// The back end has the kernel.
-    Run(Backend& backend, const Kernel& kernel, Type type, const Shape& shape, std::uint64_t max_group_size);
+    Run(Backend& backend, const CaseKernel& kernel, Type type, const CaseSizes& shape, std::uint64_t max_group_size);
 
     /// Makes new buffers for another shape.
-    void reshape(const Shape& shape);
+    void reshape(const CaseSizes& shape);
     Item item(Number i) const { return {*this, i % group_items, i / group_items, i, group_items}; }
     Number items() const { return groups * group_items; }
     Coordinates group_size() const;
@@ -69,7 +69,7 @@ private:
     void download();
 
     Backend& m_backend;
-    const Kernel& m_kernel;
+    const CaseKernel& m_kernel;
     Sizes m_group_counts;
     std::vector<std::string> m_problems;
     std::size_t m_count = 0;

@@ -1,16 +1,13 @@
 // What the runtime and ki-compile say to each other, and what the cache stores.
 #pragma once
 
+#include "ir/language.hpp"
 #include "ir/program.hpp"
 
 #include <string>
 #include <vector>
 
 namespace ki::ir {
-
-/// The last three are modules: code that another compiler has made. Llvm is text or bitcode.
-enum class Language : std::uint8_t { OpenCl, Cpp, Spirv, SpirvAssembly, Llvm };
-constexpr bool is_module(Language language) { return language >= Language::Spirv; }
 
 /// A value for one of SPIR-V's specialisation constants: a number, true or false, or `raw_mark` and its bits in
 /// decimal.
@@ -36,7 +33,7 @@ struct CompileRequest {
 
     std::vector<std::string> flags; ///< Of `compiler_flags`.
     std::vector<SourceFile> headers; ///< They hide the files at their paths.
-    std::vector<CompileRequest> linked; ///< Further units, of any language but C++.
+    std::vector<CompileRequest> linked; ///< Further units, if the language `links`.
     std::vector<Specialization> specializations;
     bool is_for_debugging = false; ///< See ir/debug_info.hpp.
 
@@ -45,7 +42,9 @@ struct CompileRequest {
 
 /// A path that the compiler looked at. One that it did not find counts too: a new file there could hide an include.
 struct Dependency {
-    enum class State : std::uint8_t { Absent, Read };
+    /// A part of the compiler, such as a library or a standard header, is Stamped: too large to keep, it is known by
+    /// support::stamp_of(), which stands in `contents`.
+    enum class State : std::uint8_t { Absent, Read, Stamped };
     std::string path;
     State state = State::Absent;
     std::string contents;

@@ -6,7 +6,7 @@ namespace ki::ir {
 namespace {
 
 bool is_removable(const Kernel& kernel, const Instruction& instruction) {
-    return is_pure(instruction.op) || instruction.op == Op::Query || instruction.op == Op::LoadShadow ||
+    return effects(instruction.op).if_unused == Effects::IfUnused::Removed ||
            (instruction.op == Op::Barrier && kernel.barriers[instruction.detail].is_shadow);
 }
 

@@ -48,7 +48,7 @@ struct SourceVariable {
 /// | Write   | an address (I64), some scalars   | the bytes of each scalar                    |
 /// | Compare | the two sides, if there are such | their type; it precedes the block's branch  |
 ///
-/// check/uninit/instrument.hpp appends to a Write the origin and the mask of each scalar.
+/// exec/check/uninit/instrument.hpp appends to a Write the origin and the mask of each scalar.
 struct Note {
     enum class Kind : std::uint8_t { Line, Home, Write, Compare };
     Kind kind = Kind::Line;

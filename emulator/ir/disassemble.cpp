@@ -107,7 +107,7 @@ private:
         std::string result(name(instruction.op));
         if (instruction.op == Op::Atomic)
             result += fmt::format("_{}.{}.{}", atomic_names[std::size_t(access.atomic)], name(access.ordering.order),
-                                  name(access.ordering.reach));
+                                  name(access.ordering.scope));
         if (access.is_async) result += ".async";
         result +=
             fmt::format(".{}{} {}[{}]", is_float(instruction.type) ? 'f' : 'i', access.component_size * 8,
@@ -135,7 +135,7 @@ private:
         }
         if (instruction.op == Op::Fence) {
             const Ordering ordering = fence_ordering(instruction.detail);
-            return fmt::format("fence.{}.{} {}", name(ordering.order), name(ordering.reach), operands);
+            return fmt::format("fence.{}.{} {}", name(ordering.order), name(ordering.scope), operands);
         }
         if (instruction.op == Op::Declare) return "declare " + m_kernel.objects[instruction.detail].name;
         if (instruction.op == Op::Print)

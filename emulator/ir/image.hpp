@@ -5,6 +5,8 @@
 #include "ir/range.hpp"
 #include "ir/signature.hpp"
 
+#include <algorithm>
+
 namespace ki::ir {
 
 /// The layers of an array lie along the axis after the image's own.
@@ -64,6 +66,8 @@ struct ImageFormat {
     bool operator==(const ImageFormat&) const = default;
     std::uint32_t texel_size() const { return order->channels * type->stored.size; }
 
+    Layout texel() const { return {texel_size(), {{type->stored, 0, order->channels}}}; }
+
     /// Whether OpenCL allows the pair.
     bool is_valid() const {
         if (order->name == "intensity" || order->name == "luminance")
@@ -72,7 +76,7 @@ struct ImageFormat {
     }
 };
 
-/// What an image argument has as its extents. frontend/builtins/images.cl reads them.
+/// What an image argument has as its extents. compiler/builtins/images.cl reads them.
 enum class ImageField : std::uint8_t {
     Width,
     Height,
@@ -97,6 +101,16 @@ struct ImageLayout {
     static ImageLayout packed(ImageFormat format, const Index& size) {
         const std::uint64_t row = format.texel_size() * size[0];
         return {format, size, {format.texel_size(), row, row * size[1]}};
+    }
+
+    /// The inverse of extents().
+    static ImageLayout from_extents(const std::vector<std::uint64_t>& extents) {
+        const auto field = [&](ImageField which) { return extents.at(static_cast<std::size_t>(which)); };
+        const ImageFormat format{&*std::ranges::find(channel_orders, field(ImageField::Order), &ChannelOrder::number),
+                                 &*std::ranges::find(channel_types, field(ImageField::Type), &ChannelType::number)};
+        return {format,
+                {field(ImageField::Width), field(ImageField::Height), field(ImageField::Depth)},
+                {format.texel_size(), field(ImageField::StepY), field(ImageField::StepZ)}};
     }
 
     std::vector<std::uint64_t> extents() const {

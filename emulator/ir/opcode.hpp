@@ -28,6 +28,36 @@ enum class Op : std::uint8_t {
 
 inline constexpr std::size_t max_arity = 3;
 
+/// What the passes have to know of an opcode. The defaults are those of a pure one.
+struct Effects {
+    /// Which part of an engine runs it. What goes to engine::Observer needs no code in the engines.
+    enum class Execution : std::uint8_t { Pure, Query, Access, ShadowAccess, Barrier, Bound, Print, Observer };
+    /// What the checker of undefined values does with the operands.
+    enum class Operands : std::uint8_t {
+        Propagated,
+        Defined, ///< Each must be defined, and the results then are.
+        Any, ///< They may be undefined, and there are no results to follow.
+        Accessed,
+        Exchanged,
+        Printed,
+        Noted
+    };
+    /// What becomes of it if no result is used.
+    enum class IfUnused : std::uint8_t { Removed, Kept };
+    /// Whether it can order accesses of different items, so that no load may move past it.
+    enum class Memory : std::uint8_t { Unordered, Ordered };
+    /// Whether it can tell how the items are cut into groups, which rules out strips.
+    enum class Group : std::uint8_t { Blind, MaySee };
+    enum class Profile : std::uint8_t { Counted, Free };
+
+    Execution execution = Execution::Pure;
+    Operands operands = Operands::Propagated;
+    IfUnused if_unused = IfUnused::Removed;
+    Memory memory = Memory::Unordered;
+    Group group = Group::Blind;
+    Profile profile = Profile::Counted;
+};
+
 namespace table {
 
 /// A Type, or T for the instruction's own.
@@ -51,12 +81,16 @@ struct Row {
     Role result = T;
     std::size_t arity = 0;
     std::array<Role, max_arity> operands{};
+    Effects effects;
 };
 
 inline constexpr std::array rows{
 #define KI_PURE(name, spelling, types, result, ...)                                                                    \
     Row{spelling, types, result, std::initializer_list<Role>{__VA_ARGS__}.size(), {__VA_ARGS__}},
-#define KI_EFFECT(name, spelling) Row{spelling},
+#define KI_EFFECT(name, text, execution, operands, if_unused, memory, group, profile)                                  \
+    Row{.spelling = text,                                                                                              \
+        .effects = {Effects::Execution::execution, Effects::Operands::operands, Effects::IfUnused::if_unused,          \
+                    Effects::Memory::memory, Effects::Group::group, Effects::Profile::profile}},
 #include "ir/opcodes.def"
 };
 
@@ -70,6 +104,18 @@ inline constexpr std::size_t op_count = table::rows.size();
 constexpr std::string_view name(Type type) { return type_names[static_cast<std::size_t>(type)]; }
 constexpr std::string_view name(Op op) { return table::row(op).spelling; }
 constexpr bool is_pure(Op op) { return table::row(op).types != table::none; }
+constexpr const Effects& effects(Op op) { return table::row(op).effects; }
+constexpr bool is_access(Op op) { return effects(op).execution == Effects::Execution::Access; }
+constexpr bool is_shadow_access(Op op) { return effects(op).execution == Effects::Execution::ShadowAccess; }
+constexpr bool orders_memory(Op op) { return effects(op).memory == Effects::Memory::Ordered; }
+
+/// How many opcodes have a property. A pass that handles each of them by name asserts this number.
+template <class Property> constexpr std::size_t count_opcodes(Property has) {
+    std::size_t count = 0;
+    for (std::size_t op = 0; op < op_count; ++op) count += has(static_cast<Op>(op)) ? 1 : 0;
+    return count;
+}
+
 constexpr std::size_t arity(Op op) { return table::row(op).arity; }
 constexpr Type result_type(Op op, Type own) { return table::resolve(table::row(op).result, own); }
 constexpr Type operand_type(Op op, Type own, std::size_t index) {

@@ -11,33 +11,35 @@ namespace ki::ir {
 inline constexpr std::uint32_t local_fence = 1;
 inline constexpr std::uint32_t global_fence = 2;
 
-enum class Order : std::uint8_t { Relaxed, Acquire, Release, AcquireRelease, Sequential };
+enum class MemoryOrder : std::uint8_t { Relaxed, Acquire, Release, AcquireRelease, Sequential };
 inline constexpr std::array<std::string_view, 5> order_names{"relaxed", "acquire", "release", "acq_rel", "seq_cst"};
 
-constexpr bool acquires(Order order) { return order == Order::Acquire || order >= Order::AcquireRelease; }
-constexpr bool releases(Order order) { return order >= Order::Release; }
+constexpr bool acquires(MemoryOrder order) {
+    return order == MemoryOrder::Acquire || order >= MemoryOrder::AcquireRelease;
+}
+constexpr bool releases(MemoryOrder order) { return order >= MemoryOrder::Release; }
 
 /// A memory scope. Each holds those before it.
-enum class Reach : std::uint8_t { Item, SubGroup, Group, Device };
-inline constexpr std::array<std::string_view, 4> reach_names{"work_item", "sub_group", "work_group", "device"};
+enum class MemoryScope : std::uint8_t { Item, SubGroup, Group, Device };
+inline constexpr std::array<std::string_view, 4> memory_scope_names{"work_item", "sub_group", "work_group", "device"};
 
-constexpr std::string_view name(Order order) { return order_names[static_cast<std::size_t>(order)]; }
-constexpr std::string_view name(Reach reach) { return reach_names[static_cast<std::size_t>(reach)]; }
+constexpr std::string_view name(MemoryOrder order) { return order_names[static_cast<std::size_t>(order)]; }
+constexpr std::string_view name(MemoryScope scope) { return memory_scope_names[static_cast<std::size_t>(scope)]; }
 
 /// The default is that of OpenCL 1.x's atomics.
 struct Ordering {
-    Order order = Order::Relaxed;
-    Reach reach = Reach::Device;
-    Order on_failure = Order::Relaxed; ///< Of a compare-exchange.
+    MemoryOrder order = MemoryOrder::Relaxed;
+    MemoryScope scope = MemoryScope::Device;
+    MemoryOrder on_failure = MemoryOrder::Relaxed; ///< Of a compare-exchange.
 
     bool operator==(const Ordering&) const = default;
 };
 
-constexpr std::uint32_t fence_detail(Order order, Reach reach) {
-    return (static_cast<std::uint32_t>(order) * 4) + static_cast<std::uint32_t>(reach);
+constexpr std::uint32_t fence_detail(MemoryOrder order, MemoryScope scope) {
+    return (static_cast<std::uint32_t>(order) * 4) + static_cast<std::uint32_t>(scope);
 }
 constexpr Ordering fence_ordering(std::uint32_t detail) {
-    return {static_cast<Order>(detail / 4), static_cast<Reach>(detail % 4)};
+    return {static_cast<MemoryOrder>(detail / 4), static_cast<MemoryScope>(detail % 4)};
 }
 
 } // namespace ki::ir

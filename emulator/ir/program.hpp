@@ -47,9 +47,6 @@ struct SourceFile {
     bool operator==(const SourceFile&) const = default;
 };
 
-/// Counts lines as Clang does: LF, CRLF and a lone CR each end one.
-std::vector<std::string_view> lines_of(std::string_view text);
-
 /// A stretch of one source line, as reached through one chain of calls. Lines and byte columns count from 1.
 struct Site {
     std::uint32_t file = 0;
@@ -287,7 +284,7 @@ struct Kernel {
     std::array<std::uint32_t, 3> required_group_size{}; ///< Zeros if there is no requirement.
     std::uint32_t required_sub_group_size = 0;
     std::string attributes; ///< Those of OpenCL C, as the source has them.
-    std::string equal_to; ///< The built-in that it claims to compute, as dbk/claim.hpp describes. Mostly empty.
+    std::string equal_to; ///< The built-in that it claims to compute, as tensors/claim.hpp describes. Mostly empty.
     /// Why the kernel cannot run, if so. It then has no code.
     std::string refusal;
 
@@ -302,7 +299,7 @@ struct Kernel {
     std::vector<Site> sites;
     DebugInfo debug;
 
-    /// Those that are no members.
+    /// Returns the parameters that the source declares, without the members that follow them.
     std::span<const Parameter> declared_parameters() const;
 };
 
@@ -314,10 +311,8 @@ struct Program {
 /// "kernel void sum(global int *out, int n)"
 std::string signature(const Kernel& kernel);
 
-constexpr bool is_access(Op op) { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
-constexpr bool is_shadow_access(Op op) {
-    return op == Op::LoadShadow || op == Op::StoreShadow || op == Op::AtomicShadow;
-}
+static_assert(count_opcodes(is_access) == 3, "the code for accesses tells Load, Store and Atomic apart by name");
+
 /// Whether an access may change memory.
 inline bool writes(Op op, const Access& access) {
     return op == Op::Store || (op == Op::Atomic && access.atomic != AtomicOp::Load);

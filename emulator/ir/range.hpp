@@ -22,6 +22,9 @@ constexpr std::uint64_t ravel(const Index& id, const Index& size) {
 }
 
 inline constexpr unsigned max_rank = 16;
+/// A sub-group's size is a power of two.
+inline constexpr std::uint32_t max_sub_group_size = 64;
+inline constexpr std::uint32_t default_sub_group_size = 32;
 
 /// What the items beyond a problem's size do: nothing, while counting as present at every barrier; leave at once; or
 /// run the kernel.
@@ -40,7 +43,8 @@ struct Range {
     Index global_size{1, 1, 1};
     Index group_size{1, 1, 1}; ///< A remainder makes the last group of a dimension smaller.
     Index offset{};
-    std::uint32_t sub_group_size = 32; ///< Sub-groups are runs of linear local ids; the last may be shorter.
+    std::uint32_t sub_group_size =
+        default_sub_group_size; ///< Sub-groups are runs of linear local ids; the last may be shorter.
     Problem problem;
 
     constexpr Index groups() const {
@@ -72,7 +76,7 @@ struct Group {
 /// The linear ids of a group, and of an item in it.
 using ItemId = std::pair<std::uint64_t, std::uint32_t>;
 
-/// The same item, if the range had another group size.
+/// Returns the ids that an item would have if the range had another group size.
 constexpr ItemId regrouped(ItemId item, Range range, const Index& group_size) {
     const Group old(range, unravel(item.first, range.groups()));
     Index local = unravel(item.second, old.size);

@@ -1,7 +1,7 @@
 #include "ir/serialize.hpp"
 
-#include "ir/error.hpp"
 #include "ir/verify.hpp"
+#include "support/error.hpp"
 
 #include <concepts>
 #include <tuple>
@@ -34,7 +34,7 @@ auto fields(Is<Variable> auto& x) { return std::tie(x.name, x.declaration, x.is_
 auto fields(Is<IndexTerm> auto& x) { return std::tie(x.scale, x.is_signed, x.limit); }
 auto fields(Is<Access> auto& x) {
     return std::tie(x.object, x.displacement, x.terms, x.component_size, x.components, x.alignment, x.is_volatile,
-                    x.atomic, x.ordering.order, x.ordering.reach, x.ordering.on_failure, x.is_async);
+                    x.atomic, x.ordering.order, x.ordering.scope, x.ordering.on_failure, x.is_async);
 }
 auto fields(Is<Barrier> auto& x) {
     return std::tie(x.site, x.name, x.scope, x.arguments, x.loops, x.collective, x.type, x.combine, x.identity,

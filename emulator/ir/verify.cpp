@@ -1,8 +1,8 @@
 #include "ir/verify.hpp"
 
-#include "ir/error.hpp"
 #include "ir/image.hpp"
 #include "ir/loops.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -97,8 +97,8 @@ private:
                 "access of an impossible size");
         require(std::has_single_bit(access.alignment), "alignment is not a power of two");
         require(at_most(access.atomic, AtomicOp::CompareExchange), "unknown atomic operation");
-        require(at_most(std::max(access.ordering.order, access.ordering.on_failure), Order::Sequential) &&
-                    at_most(access.ordering.reach, Reach::Device),
+        require(at_most(std::max(access.ordering.order, access.ordering.on_failure), MemoryOrder::Sequential) &&
+                    at_most(access.ordering.scope, MemoryScope::Device),
                 "unknown memory order or scope");
     }
 
@@ -214,9 +214,7 @@ private:
         require(static_cast<std::size_t>(instruction.op) < op_count && at_most(instruction.type, Type::F64),
                 "unknown opcode");
         check_site(instruction.site);
-        if (is_pure(instruction.op)) check_pure(instruction);
-        else if (is_access(instruction.op)) check_access(instruction);
-        else check_effect(instruction);
+        check_operands(instruction);
         for (const ValueId result : instruction.results) {
             if (result == none && is_access(instruction.op)) continue;
             define(result, m_block);
@@ -252,41 +250,61 @@ private:
         use_all(operands.subspan(indices), instruction.type);
     }
 
-    void check_effect(const Instruction& instruction) const {
-        if (instruction.op == Op::Query) {
+    void check_print(const Instruction& instruction) const {
+        require(instruction.detail < m_kernel.prints.size(), "unknown print");
+        std::size_t operands = 0;
+        for (const unsigned components : m_kernel.prints[instruction.detail].components) operands += components;
+        expect_counts(instruction, operands, 0);
+        for (const ValueId operand : instruction.operands) require(use(operand) != Type::Bool, "bool is printed");
+    }
+
+    void check_operands(const Instruction& instruction) const {
+        switch (instruction.op) {
+#define KI_PURE(name, ...) case Op::name:
+#include "ir/opcodes.def"
+            check_pure(instruction);
+            break;
+        case Op::Load:
+        case Op::Store:
+        case Op::Atomic: check_access(instruction); break;
+        case Op::Print: check_print(instruction); break;
+        case Op::Barrier: check_barrier(instruction); break;
+        case Op::Note: check_note(instruction); break;
+        case Op::Query:
             expect_counts(instruction, 0, 1);
             require(instruction.type == Type::I64 && instruction.detail / max_rank < query_names.size() &&
                         dimension_of(instruction.detail) < dimensions_of(query_of(instruction.detail)),
                     "unknown query");
-        } else if (instruction.op == Op::Print) {
-            require(instruction.detail < m_kernel.prints.size(), "unknown print");
-            std::size_t operands = 0;
-            for (const unsigned components : m_kernel.prints[instruction.detail].components) operands += components;
-            expect_counts(instruction, operands, 0);
-            for (const ValueId operand : instruction.operands) require(use(operand) != Type::Bool, "bool is printed");
-        } else if (instruction.op == Op::Bound) {
+            break;
+        case Op::Bound:
             expect_counts(instruction, 3, 0);
             require(instruction.detail == none || instruction.detail < m_kernel.objects.size(),
                     "bound of an unknown object");
             use_all(std::span(instruction.operands).first(1), Type::Bool);
             use_all(std::span(instruction.operands).last(2), Type::I64);
-        } else if (instruction.op == Op::Barrier) {
-            check_barrier(instruction);
-        } else if (instruction.op == Op::Issue || instruction.op == Op::Await) {
+            break;
+        case Op::Issue:
+        case Op::Await:
             expect_counts(instruction, instruction.op == Op::Issue ? 2 : 1, 0);
             use_all(instruction.operands, Type::I64);
-        } else if (instruction.op == Op::Note) {
-            check_note(instruction);
-        } else if (instruction.op == Op::Declare) {
+            break;
+        case Op::Declare:
             expect_counts(instruction, 0, 0);
             require(instruction.detail < m_kernel.objects.size() &&
                         m_kernel.objects[instruction.detail].space == Space::Private,
                     "declaration of something other than a private object");
-        } else {
-            require(instruction.op == Op::Fence, "opcode is for the checkers alone");
-            require(instruction.detail <= fence_detail(Order::Sequential, Reach::Device), "unknown memory order");
+            break;
+        case Op::Fence:
+            require(instruction.detail <= fence_detail(MemoryOrder::Sequential, MemoryScope::Device),
+                    "unknown memory order");
             expect_counts(instruction, 1, 0);
             use_all(instruction.operands, Type::I32);
+            break;
+        case Op::LoadShadow:
+        case Op::StoreShadow:
+        case Op::AtomicShadow:
+        case Op::Defined:
+        case Op::Count: require(false, "opcode is for the checkers alone");
         }
     }
 

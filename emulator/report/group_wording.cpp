@@ -49,9 +49,9 @@ std::string arguments_text(const Party& party) {
 }
 
 /// "barrier 2 of 3", which is all that a module without lines can say of one. Each call of a helper counts.
-std::string ordinal(const Draft& draft, const Party& party) {
-    if (!draft.is_listed(party.site) || !party.barrier->name.empty()) return "";
-    const ir::Kernel& kernel = draft.kernel();
+std::string ordinal(const DiagnosticBuilder& builder, const Party& party) {
+    if (!builder.is_listed(party.site) || !party.barrier->name.empty()) return "";
+    const ir::Kernel& kernel = builder.kernel();
     const auto lines_to = [&](ir::SiteId site) {
         std::vector<std::uint32_t> lines;
         for (; site != ir::none; site = kernel.sites[site].caller) lines.insert(lines.begin(), kernel.sites[site].line);
@@ -67,15 +67,15 @@ std::string ordinal(const Draft& draft, const Party& party) {
     return fmt::format("barrier {} of {}", before + 1, all);
 }
 
-void note_prints(Draft& draft, const std::vector<Party>& parties) {
+void note_prints(DiagnosticBuilder& builder, const std::vector<Party>& parties) {
     constexpr std::size_t max_lines = 4;
     constexpr std::size_t max_width = 200;
     std::vector<std::string> shown;
     for (const Party& party : std::span(parties).first(std::min(parties.size(), max_parties))) {
-        std::vector<std::string_view> lines = ir::lines_of(party.printed);
+        std::vector<std::string_view> lines = support::lines_of(party.printed);
         std::erase(lines, "");
         if (lines.empty()) continue;
-        shown.push_back(draft.name({party.printer}) + " printed this before it left:");
+        shown.push_back(builder.name({party.printer}) + " printed this before it left:");
         // An error and its trace come last.
         const auto error = std::ranges::find_if(lines, [](std::string_view line) { return line.starts_with("ERROR"); });
         const std::size_t first =
@@ -83,23 +83,23 @@ void note_prints(Draft& draft, const std::vector<Party>& parties) {
         for (std::size_t i = first; i < std::min(lines.size(), first + max_lines); ++i)
             shown.push_back("  " + shortened(lines[i], max_width));
     }
-    if (!shown.empty()) draft.note("printed", fmt::format("{}", fmt::join(shown, "\n")));
+    if (!shown.empty()) builder.note("printed", fmt::format("{}", fmt::join(shown, "\n")));
 }
 
-std::string activity(const Draft& draft, const Party& party, bool with_flags) {
+std::string activity(const DiagnosticBuilder& builder, const Party& party, bool with_flags) {
     switch (party.state) {
     case State::Waiting: {
-        const std::string which = ordinal(draft, party);
-        return draft.name(party.items, "wait") + (which.empty() ? " here" : " at " + which) + iteration_text(party) +
+        const std::string which = ordinal(builder, party);
+        return builder.name(party.items, "wait") + (which.empty() ? " here" : " at " + which) + iteration_text(party) +
                (with_flags ? arguments_text(party) : "");
     }
-    case State::Returned: return draft.name(party.items) + " left the kernel";
-    case State::Ended: return draft.name(party.items) + " ran to the end of the kernel";
+    case State::Returned: return builder.name(party.items) + " left the kernel";
+    case State::Ended: return builder.name(party.items) + " ran to the end of the kernel";
     case State::Padding:
-    case State::Masked: return draft.name(party.items) + " left at once, being padding";
+    case State::Masked: return builder.name(party.items) + " left at once, being padding";
     case State::Running: break;
     }
-    return draft.name(party.items) + (party.items.size() == 1 ? " is" : " are") + " still in this loop";
+    return builder.name(party.items) + (party.items.size() == 1 ? " is" : " are") + " still in this loop";
 }
 
 bool shows_flags(const std::vector<Party>& parties) {
@@ -108,19 +108,19 @@ bool shows_flags(const std::vector<Party>& parties) {
     });
 }
 
-void label_parties(Draft& draft, const std::vector<Party>& parties) {
+void label_parties(DiagnosticBuilder& builder, const std::vector<Party>& parties) {
     const std::size_t shown = std::min(parties.size(), max_parties);
     for (std::size_t i = 0; i < shown; ++i) {
-        const std::string text = activity(draft, parties[i], shows_flags(parties));
-        if (parties[i].site == ir::none) draft.note("others", text);
-        else draft.label(parties[i].site, text);
+        const std::string text = activity(builder, parties[i], shows_flags(parties));
+        if (parties[i].site == ir::none) builder.note("others", text);
+        else builder.label(parties[i].site, text);
     }
-    for (std::size_t i = 0; i < shown; ++i) draft.label_calls(parties[i].site, parties[i].items);
+    for (std::size_t i = 0; i < shown; ++i) builder.label_calls(parties[i].site, parties[i].items);
 }
 
 /// One character per item, in rows as the group has them.
-void draw_map(Draft& draft, const std::vector<Party>& parties) {
-    std::string marks(draft.group().items(), '_');
+void draw_map(DiagnosticBuilder& builder, const std::vector<Party>& parties) {
+    std::string marks(builder.group().items(), '_');
     std::vector<std::string> legend;
     const auto explain = [&](const std::string& entry) {
         if (std::ranges::find(legend, entry) == legend.end()) legend.push_back(entry);
@@ -137,24 +137,24 @@ void draw_map(Draft& draft, const std::vector<Party>& parties) {
         } else {
             mark = static_cast<char>('B' + i);
             explain(waiting == 1 ? "B at the barrier"
-                                 : mark + whereabouts(draft.kernel(), party, shows_flags(parties)));
+                                 : mark + whereabouts(builder.kernel(), party, shows_flags(parties)));
         }
         for (const std::uint32_t item : party.items) marks[item] = mark;
     }
     if (marks.find('_') != std::string::npos) explain("_ not concerned");
-    const std::size_t row = draft.group().size[0] >= 4 || marks.size() <= 16 ? draft.group().size[0] : map_width;
+    const std::size_t row = builder.group().size[0] >= 4 || marks.size() <= 16 ? builder.group().size[0] : map_width;
     const std::size_t width = row < marks.size() && row <= map_width && marks.size() / row <= 32 ? row : map_width;
     std::string text = fmt::format("{}   ({})", marks.substr(0, width), fmt::join(legend, ", "));
     for (std::size_t first = width; first < marks.size(); first += width) text += "\n" + marks.substr(first, width);
-    draft.note("items", text);
+    builder.note("items", text);
 }
 
-void label_parting(Draft& draft, const Parting& parting, const Items& stayed) {
-    const std::string first = draft.name(parting.outcome ? parting.items : stayed);
-    const std::string second = draft.name(parting.outcome ? stayed : parting.items);
-    draft.label(parting.site, parting.is_switch
-                                  ? fmt::format("they part here: one case for {}, others for {}", first, second)
-                                  : fmt::format("they part here: true for {}, false for {}", first, second));
+void label_parting(DiagnosticBuilder& builder, const Parting& parting, const Items& stayed) {
+    const std::string first = builder.name(parting.outcome ? parting.items : stayed);
+    const std::string second = builder.name(parting.outcome ? stayed : parting.items);
+    builder.label(parting.site, parting.is_switch
+                                    ? fmt::format("they part here: one case for {}, others for {}", first, second)
+                                    : fmt::format("they part here: true for {}, false for {}", first, second));
 }
 
 struct Explanation {
@@ -188,21 +188,21 @@ std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_
            (with_flags && party.barrier->name.empty() ? fmt::format(" with flags {}", party.arguments[0]) : "");
 }
 
-std::string activity_among(const Draft& draft, const std::vector<Party>& parties, const Party& party) {
-    return activity(draft, party, shows_flags(parties));
+std::string activity_among(const DiagnosticBuilder& builder, const std::vector<Party>& parties, const Party& party) {
+    return activity(builder, party, shows_flags(parties));
 }
 
-Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t count) {
+Diagnostic describe(DiagnosticBuilder builder, const Divergence& divergence, std::uint64_t count) {
     const Party& first = divergence.parties[0];
-    label_parties(draft, divergence.parties);
-    for (const Parting& parting : divergence.partings) label_parting(draft, parting, first.items);
-    draw_map(draft, divergence.parties);
-    note_prints(draft, divergence.parties);
+    label_parties(builder, divergence.parties);
+    for (const Parting& parting : divergence.partings) label_parting(builder, parting, first.items);
+    draw_map(builder, divergence.parties);
+    note_prints(builder, divergence.parties);
 
-    const Difference kind = difference(draft.kernel(), first, divergence.parties[1]);
+    const Difference kind = difference(builder.kernel(), first, divergence.parties[1]);
     const bool is_mixed =
         std::any_of(divergence.parties.begin() + 1, divergence.parties.end(),
-                    [&](const Party& party) { return difference(draft.kernel(), first, party) != kind; });
+                    [&](const Party& party) { return difference(builder.kernel(), first, party) != kind; });
     const bool is_in_loop = kind == Difference::Absent && !first.iterations.empty() && first.iterations.back() > 1;
     const Explanation& explanation = explanations.at(static_cast<std::size_t>(kind));
     std::size_t total = 0;
@@ -224,21 +224,21 @@ Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t cou
     }
     if (divergence.parties[1].state == State::Padding)
         help = "mask the padding items, or let them run with their work guarded";
-    if (count > 1) draft.note("count", fmt::format("{} groups; this is the first", count));
-    draft.note("help", help);
+    if (count > 1) builder.note("count", fmt::format("{} groups; this is the first", count));
+    builder.note("help", help);
     const std::string scope = barrier.scope == ir::Scope::Group
                                   ? ""
-                                  : fmt::format("sub-group {} of ", first.items[0] / draft.sub_group_size());
-    if (const std::string which = ordinal(draft, first); !which.empty())
-        ending += fmt::format(" ({} in kernel {})", which, draft.kernel().name);
-    return draft.finish(fmt::format("{} of {} work-items in {}{} wait{} at a {} {}", first.items.size(), total, scope,
-                                    draft.group_name(), first.items.size() == 1 ? "s" : "",
-                                    barrier.name.empty() ? "barrier" : "call of " + barrier.name, ending));
+                                  : fmt::format("sub-group {} of ", first.items[0] / builder.sub_group_size());
+    if (const std::string which = ordinal(builder, first); !which.empty())
+        ending += fmt::format(" ({} in kernel {})", which, builder.kernel().name);
+    return builder.finish(fmt::format("{} of {} work-items in {}{} wait{} at a {} {}", first.items.size(), total, scope,
+                                      builder.group_name(), first.items.size() == 1 ? "s" : "",
+                                      barrier.name.empty() ? "barrier" : "call of " + barrier.name, ending));
 }
 
-Diagnostic describe(Draft draft, const Deadlock& deadlock, std::uint64_t count) {
+Diagnostic describe(DiagnosticBuilder builder, const Deadlock& deadlock, std::uint64_t count) {
     const auto place = [&](const Deadlock::Wait& wait) {
-        return element_name(draft.kernel().objects[wait.object], wait.offset);
+        return element_name(builder.kernel().objects[wait.object], wait.offset);
     };
     Items spinning;
     for (const Party& party : deadlock.parties)
@@ -248,27 +248,27 @@ Diagnostic describe(Draft draft, const Deadlock& deadlock, std::uint64_t count) 
     const auto waits = std::span(deadlock.waits).first(std::min(deadlock.waits.size(), max_parties));
     std::vector<std::string> lines;
     for (const Deadlock::Wait& wait : waits) {
-        draft.label(wait.site, draft.name(wait.items, "keep") + " reading this");
-        draft.label_calls(wait.site, wait.items);
-        lines.push_back(fmt::format("{} for {}{}", draft.name(wait.items, "wait"), place(wait),
-                                    wait.holder == ir::none ? "" : ", last changed by " + draft.name({wait.holder})));
+        builder.label(wait.site, builder.name(wait.items, "keep") + " reading this");
+        builder.label_calls(wait.site, wait.items);
+        lines.push_back(fmt::format("{} for {}{}", builder.name(wait.items, "wait"), place(wait),
+                                    wait.holder == ir::none ? "" : ", last changed by " + builder.name({wait.holder})));
     }
     for (const Party& party : deadlock.parties)
         if (party.state == State::Waiting && lines.size() < 2 * max_parties)
             lines.push_back(
-                fmt::format("{} at a barrier for {}", draft.name(party.items, "wait"), draft.name(spinning)));
+                fmt::format("{} at a barrier for {}", builder.name(party.items, "wait"), builder.name(spinning)));
     std::vector<Party> parties = deadlock.parties;
     // The loops have their labels.
     if (!waits.empty()) std::erase_if(parties, [](const Party& party) { return party.state == State::Running; });
-    label_parties(draft, parties);
+    label_parties(builder, parties);
     for (const Deadlock::Wait& wait : waits)
-        draft.label(wait.writer, "this could change it, but no item will get here");
-    draw_map(draft, deadlock.parties);
-    if (!lines.empty()) draft.note("waits", fmt::format("{}", fmt::join(lines, "\n")));
-    if (count > 1) draft.note("count", fmt::format("{} groups; this is the first", count));
+        builder.label(wait.writer, "this could change it, but no item will get here");
+    draw_map(builder, deadlock.parties);
+    if (!lines.empty()) builder.note("waits", fmt::format("{}", fmt::join(lines, "\n")));
+    if (count > 1) builder.note("count", fmt::format("{} groups; this is the first", count));
     if (deadlock.unstarted_groups > 0)
-        draft.note("groups", fmt::format("all that can run at once are stuck, so {} never started",
-                                         counted(deadlock.unstarted_groups, "group")));
+        builder.note("groups", fmt::format("all that can run at once are stuck, so {} never started",
+                                           support::counted(deadlock.unstarted_groups, "group")));
 
     const char* help =
         "make sure that some item still writes it: release each lock on every path, and take locks in one order";
@@ -276,28 +276,27 @@ Diagnostic describe(Draft draft, const Deadlock& deadlock, std::uint64_t count) 
         help = "a device runs only so many groups at once, so a group may wait for earlier ones alone";
     if (std::ranges::count(deadlock.parties, State::Waiting, &Party::state) > 0)
         help = "write what is waited for before the barrier, or wait for it after";
-    draft.note("help", help);
-    return draft.finish(fmt::format("{} of {} wait{} for {}, which can no longer change",
-                                    draft.name(waits.empty() ? spinning : waits[0].items), draft.group_name(),
-                                    (waits.empty() ? spinning : waits[0].items).size() == 1 ? "s" : "",
-                                    waits.empty() ? "memory" : place(waits[0])));
+    builder.note("help", help);
+    return builder.finish(fmt::format("{} of {} wait{} for {}, which can no longer change",
+                                      builder.name(waits.empty() ? spinning : waits[0].items), builder.group_name(),
+                                      (waits.empty() ? spinning : waits[0].items).size() == 1 ? "s" : "",
+                                      waits.empty() ? "memory" : place(waits[0])));
 }
 
-Diagnostic describe(const Subject& subject, const Interruption& interruption, std::string kind,
-                    std::string_view reason) {
-    Draft draft(subject, interruption.group, std::move(kind), 1);
+Diagnostic describe(const Subject& subject, const Interruption& interruption, Kind kind, std::string_view reason) {
+    DiagnosticBuilder builder(subject, interruption.group, kind, 1);
     std::vector<Party> running_first = interruption.parties;
     std::ranges::stable_partition(running_first, [](const Party& party) { return party.state == State::Running; });
-    label_parties(draft, running_first);
-    draw_map(draft, interruption.parties);
+    label_parties(builder, running_first);
+    draw_map(builder, interruption.parties);
     const Party& first = running_first[0];
     std::string message =
-        fmt::format("{} with {} of {} in a loop", reason, draft.name(first.items), draft.group_name());
+        fmt::format("{} with {} of {} in a loop", reason, builder.name(first.items), builder.group_name());
     if (first.site != ir::none) {
         const ir::Site& site = subject.kernel.sites[first.site];
         message += fmt::format(" at {}:{}", subject.program.files[site.file].path, site.line);
     }
-    return draft.finish(message);
+    return builder.finish(message);
 }
 
 } // namespace ki::report

@@ -16,7 +16,7 @@ Json render_json(const Diagnostic& diagnostic) {
             {{"file", label.file}, {"line", label.line}, {"column", label.column}, {"label", label.text}});
     Json notes = Json::object();
     for (const Note& note : diagnostic.notes) notes[note.topic] = note.text;
-    Json object{{"kind", diagnostic.kind},
+    Json object{{"kind", name(diagnostic.kind)},
                 {"message", diagnostic.message},
                 {"count", diagnostic.count},
                 {"locations", std::move(locations)},

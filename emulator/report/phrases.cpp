@@ -65,21 +65,12 @@ std::string boxes_text(const Items& items, const ir::Index& size) {
     return fmt::format("{}", fmt::join(texts, ", "));
 }
 
-std::string line_of(std::string_view text, std::uint32_t line) {
-    const std::vector<std::string_view> lines = ir::lines_of(text);
-    return std::string(line - 1 < lines.size() ? lines[line - 1] : "");
-}
-
 } // namespace
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 Label label_at(const Subject& subject, ir::SiteId site, std::string text) {
     const ir::Site& place = subject.kernel.sites[site];
     const ir::SourceFile& file = subject.program.files[place.file];
-    return {file.path, place.line, place.column, place.length, line_of(file.text, place.line), std::move(text)};
+    return {file.path, place.line, place.column, place.length, std::string(subject.line_at(site)), std::move(text)};
 }
 
 std::string shortened(std::string_view text, std::size_t limit) {
@@ -106,28 +97,28 @@ std::string element_name(const ir::Object& object, std::uint64_t offset) {
            (is_array ? fmt::format("index {} of ", offset / object.element_size) : "") + object_name(object);
 }
 
-Draft::Draft(const Subject& subject, std::uint64_t group, std::string kind, std::uint64_t count)
+DiagnosticBuilder::DiagnosticBuilder(const Subject& subject, std::uint64_t group, Kind kind, std::uint64_t count)
     : m_subject(subject), m_group(subject.range, ir::unravel(group, subject.range.groups())),
-      m_diagnostic{.kind = std::move(kind), .count = count} {}
+      m_diagnostic{.kind = kind, .count = count} {}
 
-std::string Draft::name(const Items& items) const {
+std::string DiagnosticBuilder::name(const Items& items) const {
     const bool is_line = m_group.items() == m_group.size[0];
     return (items.size() == 1 ? "item " : "items ") + (is_line ? list_text(items) : boxes_text(items, m_group.size));
 }
 
-std::string Draft::name(const Items& items, std::string_view verb) const {
+std::string DiagnosticBuilder::name(const Items& items, std::string_view verb) const {
     const std::string_view singular = verb.ends_with("ch") || verb.ends_with('s') ? "es" : "s";
     return fmt::format("{} {}{}", name(items), verb, items.size() == 1 ? singular : "");
 }
 
-std::string Draft::full_name(std::uint32_t item) const {
+std::string DiagnosticBuilder::full_name(std::uint32_t item) const {
     const ir::Index local = ir::unravel(item, m_group.size);
     const ir::Index global{m_group.first[0] + local[0], m_group.first[1] + local[1], m_group.first[2] + local[2]};
     return fmt::format("global id {}, local id {} in {} of kernel {}", coordinates(global), coordinates(local),
                        group_name(), kernel().name);
 }
 
-void Draft::label(ir::SiteId site, const std::string& text) {
+void DiagnosticBuilder::label(ir::SiteId site, const std::string& text) {
     if (site == ir::none) return;
     if (m_first_site == ir::none) m_first_site = site;
     Label label = label_at(m_subject, site, text);
@@ -137,26 +128,26 @@ void Draft::label(ir::SiteId site, const std::string& text) {
     else if (same->text.find(text) == std::string::npos) same->text += "; " + text;
 }
 
-void Draft::label_calls(ir::SiteId id, const Items& items) {
+void DiagnosticBuilder::label_calls(ir::SiteId id, const Items& items) {
     for (; id != ir::none; id = kernel().sites[id].caller)
         label(kernel().sites[id].caller, fmt::format("{} called {} here", name(items), kernel().sites[id].function));
 }
 
-void Draft::note(std::string topic, std::string text) {
+void DiagnosticBuilder::note(std::string topic, std::string text) {
     m_diagnostic.notes.push_back({std::move(topic), std::move(text)});
 }
 
-bool Draft::is_listed(ir::SiteId site) const {
+bool DiagnosticBuilder::is_listed(ir::SiteId site) const {
     return site != ir::none && m_subject.program.files[kernel().sites[site].file].is_listing;
 }
 
 /// One instruction says little by itself, so those around it are shown, before the help.
-void Draft::add_listing() {
+void DiagnosticBuilder::add_listing() {
     constexpr std::uint32_t before = 5;
     constexpr std::uint32_t after = 2;
     constexpr std::size_t max_width = 120;
     const ir::Site& site = kernel().sites[m_first_site];
-    const std::vector<std::string_view> lines = ir::lines_of(m_subject.program.files[site.file].text);
+    const std::vector<std::string_view> lines = support::lines_of(m_subject.program.files[site.file].text);
     const auto last = std::min<std::size_t>(site.line + after, lines.size());
     std::string text = "in " + site.function;
     for (std::uint32_t line = std::max(site.line, before + 1) - before; line <= last; ++line)
@@ -166,7 +157,7 @@ void Draft::add_listing() {
     notes.insert(std::ranges::find(notes, "help", &Note::topic), {"listing", text});
 }
 
-Diagnostic Draft::finish(std::string message) {
+Diagnostic DiagnosticBuilder::finish(std::string message) {
     if (is_listed(m_first_site)) add_listing();
     m_diagnostic.message = std::move(message);
     return std::move(m_diagnostic);

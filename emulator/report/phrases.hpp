@@ -17,17 +17,16 @@ std::string object_name(const ir::Object& object);
 std::string element_name(const ir::Object& object, std::uint64_t offset);
 
 /// Writes a diagnostic about one group.
-class Draft {
+class DiagnosticBuilder {
 public:
-    Draft(const Subject& subject, std::uint64_t group, std::string kind, std::uint64_t count);
+    DiagnosticBuilder(const Subject& subject, std::uint64_t group, Kind kind = {}, std::uint64_t count = 0);
 
     const ir::Kernel& kernel() const { return m_subject.kernel; }
-    bool is_cpp() const { return m_subject.language == ir::Language::Cpp; }
-    bool is_module() const { return ir::is_module(m_subject.language); }
+    const ir::LanguageRow& language() const { return ir::row(m_subject.language); }
     /// Whether a site is in a module's listing, for want of a source line.
     bool is_listed(ir::SiteId site) const;
-    /// For the names of another group's items.
-    Draft about(std::uint64_t group) const { return {m_subject, group, "", 0}; }
+    /// Returns a builder that names the items of another group.
+    DiagnosticBuilder about(std::uint64_t group) const { return {m_subject, group}; }
     const ir::Group& group() const { return m_group; }
     std::uint32_t sub_group_size() const { return m_subject.range.sub_group_size; }
     std::string group_name() const { return "group " + coordinates(m_group.id); }
@@ -54,15 +53,15 @@ private:
 };
 
 /// "items 0-4 wait here in iteration 2", of one of the parties.
-std::string activity_among(const Draft& draft, const std::vector<Party>& parties, const Party& party);
+std::string activity_among(const DiagnosticBuilder& builder, const std::vector<Party>& parties, const Party& party);
 /// " on line 7 via line 14 in iteration 2"
 std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_flags);
 /// "item 3 of group (1,0,0) writes"
-std::string activity(const Draft& draft, const Race::Side& side, bool with_group);
+std::string activity(const DiagnosticBuilder& builder, const Race::Side& side, bool with_group);
 
-Diagnostic describe(Draft draft, const Divergence& divergence, std::uint64_t count);
-Diagnostic describe(Draft draft, const Deadlock& deadlock, std::uint64_t count);
-Diagnostic describe(Draft draft, const Race& race, std::uint64_t count);
-Diagnostic describe(Draft draft, std::uint32_t item, const UndefinedUse& use, std::uint64_t count);
+Diagnostic describe(DiagnosticBuilder builder, const Divergence& divergence, std::uint64_t count);
+Diagnostic describe(DiagnosticBuilder builder, const Deadlock& deadlock, std::uint64_t count);
+Diagnostic describe(DiagnosticBuilder builder, const Race& race, std::uint64_t count);
+Diagnostic describe(DiagnosticBuilder builder, std::uint32_t item, const UndefinedUse& use, std::uint64_t count);
 
 } // namespace ki::report

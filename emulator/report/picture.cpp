@@ -1,6 +1,6 @@
 #include "report/picture.hpp"
 
-#include "report/history.hpp"
+#include "findings/history.hpp"
 #include "report/phrases.hpp"
 
 #include <fmt/format.h>
@@ -68,7 +68,7 @@ Json runs_of(const Items& items) {
 class Painter {
 public:
     Painter(const Subject& subject, std::uint64_t group, const Diagnostic& diagnostic, const Meetings& meetings)
-        : m_subject(subject), m_draft(subject, group, "", 0), m_group(group) {
+        : m_subject(subject), m_draft(subject, group), m_group(group) {
         m_json = {{"name", m_draft.group_name()},        {"cell", GroupMap(subject.range).cell_of(group)},
                   {"size", m_draft.group().size},        {"message", diagnostic.message},
                   {"labels", render_labels(diagnostic)}, {"meetings", meetings.count}};
@@ -143,7 +143,7 @@ private:
     }
 
     const Subject& m_subject;
-    Draft m_draft;
+    DiagnosticBuilder m_draft;
     std::uint64_t m_group;
     Json m_json;
 };

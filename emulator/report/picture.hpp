@@ -8,11 +8,11 @@ namespace ki::report {
 
 /// Only the sources, for a diagnostic that is about no group.
 std::string picture_of(const Subject& subject, const Diagnostic& diagnostic);
-/// Empty unless the launch was traced.
+/// Empty unless the launch kept a history.
 std::string picture_of(const Subject& subject, const Finding& finding);
 std::string picture_of(const Subject& subject, const Diagnostic& diagnostic, const Interruption& interruption);
 
-/// As the page wants them.
+/// Returns the labels in the form that the page's script reads.
 nlohmann::ordered_json render_labels(const Diagnostic& diagnostic);
 
 } // namespace ki::report

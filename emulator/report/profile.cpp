@@ -27,7 +27,7 @@ std::string bytes_text(std::uint64_t bytes) {
     return fmt::format("{:.1f} {}", amount, units.at(unit));
 }
 
-/// Those that would be empty are left out.
+/// Columns that would be empty are left out.
 std::vector<Column> columns_of(const Profile& profile) {
     // Rounded down, so that 100% means all.
     const auto percent = [](const Work& work) {
@@ -114,7 +114,7 @@ std::string render_text(const Profile& profile, bool colour) {
                                         profile.launches == 1 ? "" : fmt::format(", {} launches", profile.launches)));
     for (const auto& [source, work_by_line] : profile.files) {
         if (!work_by_line.empty()) text += bold(row(heading(0), "", "") + row(heading(1), "line", source.path));
-        const std::vector<std::string_view> lines = ir::lines_of(source.text);
+        const std::vector<std::string_view> lines = support::lines_of(source.text);
         for (const auto& [line, work] : work_by_line)
             text += row(cells(work), line == 0 ? "none" : std::to_string(line),
                         line - 1 < lines.size() ? shortened(lines[line - 1], max_source_width) : "");

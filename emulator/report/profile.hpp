@@ -1,8 +1,8 @@
 // The work of a kernel by source line.
 #pragma once
 
+#include "findings/work.hpp"
 #include "report/wording.hpp"
-#include "report/work.hpp"
 
 namespace ki::report {
 

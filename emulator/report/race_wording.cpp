@@ -17,14 +17,15 @@ std::string verb(const Side& side) {
     return side.is_write ? "writes" : "reads";
 }
 
-std::string who(const Draft& draft, const Side& side, bool with_group) {
-    const Draft own = draft.about(side.group);
+std::string who(const DiagnosticBuilder& builder, const Side& side, bool with_group) {
+    const DiagnosticBuilder own = builder.about(side.group);
     return (side.agent == Agent::Copy ? "an async copy" : own.name({side.item})) +
            (with_group ? " of " + own.group_name() : "");
 }
 
 std::string_view scope_of(const Side& side) {
-    return ir::reach_names.at(static_cast<std::size_t>(side.agent) - static_cast<std::size_t>(Agent::ItemAtomic));
+    return ir::memory_scope_names.at(static_cast<std::size_t>(side.agent) -
+                                     static_cast<std::size_t>(Agent::ItemAtomic));
 }
 
 bool uses(const ir::Kernel& kernel, ir::Op op) {
@@ -54,10 +55,10 @@ bool is_first_guess(const ir::Kernel& kernel, const Race& race) {
     return false;
 }
 
-std::string help_within_group(const Draft& draft, const Race& race) {
+std::string help_within_group(const DiagnosticBuilder& builder, const Race& race) {
     const auto& [first, second] = race.sides;
     const char* flag = race.space == ir::Space::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
-    const std::string barrier = draft.is_cpp() ? "ki::barrier()" : fmt::format("barrier({})", flag);
+    const std::string barrier = fmt::format(fmt::runtime(builder.language().barrier), flag);
     if (first.agent == Agent::Copy || second.agent == Agent::Copy)
         return fmt::format("a copy runs at any time until wait_group_events, and needs {} after earlier accesses",
                            barrier);
@@ -66,24 +67,24 @@ std::string help_within_group(const Draft& draft, const Race& race) {
         return fmt::format("a sub-group barrier orders only its own sub-group: put {} between them", barrier);
     if (first.site == second.site) return "give each item its own element, let one item write, or use an atomic";
     const char* more = "";
-    if (std::ranges::any_of(draft.kernel().accesses, &ir::Access::is_volatile))
+    if (std::ranges::any_of(builder.kernel().accesses, &ir::Access::is_volatile))
         more = "; volatile orders nothing, and nothing promises lock step";
-    if (uses(draft.kernel(), ir::Op::Fence)) more = "; a fence makes no item wait for another";
-    if (uses(draft.kernel(), ir::Op::Atomic)) more = ", or pass the data by an atomic release and acquire";
+    if (uses(builder.kernel(), ir::Op::Fence)) more = "; a fence makes no item wait for another";
+    if (uses(builder.kernel(), ir::Op::Atomic)) more = ", or pass the data by an atomic release and acquire";
     if (is_atomic(first) || is_atomic(second)) more = ", or make both atomic";
     return fmt::format("put {} between them{}", barrier, more);
 }
 
-std::string help(const Draft& draft, const Race& race) {
+std::string help(const DiagnosticBuilder& builder, const Race& race) {
     const auto& [first, second] = race.sides;
     const bool spans_groups = first.group != second.group;
     if (race.is_about_scope())
         return fmt::format("give both atomics a scope that holds both items: memory_scope_{}",
                            spans_groups ? "device" : "work_group");
-    if (!spans_groups) return help_within_group(draft, race);
-    if (first.site == second.site && !uses(draft.kernel(), ir::Op::Atomic))
+    if (!spans_groups) return help_within_group(builder, race);
+    if (first.site == second.site && !uses(builder.kernel(), ir::Op::Atomic))
         return "give each group its own elements, or use an atomic";
-    if (uses(draft.kernel(), ir::Op::Atomic))
+    if (uses(builder.kernel(), ir::Op::Atomic))
         return "between groups, only a release and an acquire of memory_scope_device order accesses; OpenCL 1.x "
                "atomics are relaxed, and mem_fence reaches one group";
     return "no barrier orders groups: split the kernel into two launches, or pass the data by a release and an acquire "
@@ -92,45 +93,47 @@ std::string help(const Draft& draft, const Race& race) {
 
 } // namespace
 
-std::string activity(const Draft& draft, const Side& side, bool with_group) {
-    return who(draft, side, with_group) + " " + verb(side);
+std::string activity(const DiagnosticBuilder& builder, const Side& side, bool with_group) {
+    return who(builder, side, with_group) + " " + verb(side);
 }
 
-Diagnostic describe(Draft draft, const Race& race, std::uint64_t count) {
+Diagnostic describe(DiagnosticBuilder builder, const Race& race, std::uint64_t count) {
     const auto& [first, second] = race.sides;
     const bool spans_groups = first.group != second.group;
-    const std::string place = race.object == ir::none ? fmt::format("index {} of a view of {} memory",
-                                                                    race.offset / race.element_size, name(race.space))
-                                                      : element_name(draft.kernel().objects[race.object], race.offset);
+    const std::string place =
+        race.object == ir::none
+            ? fmt::format("index {} of a view of {} memory", race.offset / race.element_size, name(race.space))
+            : element_name(builder.kernel().objects[race.object], race.offset);
     std::vector<std::string> items;
     for (const Side& side : race.sides) {
 
-        draft.label(side.site, fmt::format("{} here{}", activity(draft, side, spans_groups),
-                                           race.is_about_scope() ? fmt::format(" with {} scope", scope_of(side)) : ""));
-        if (side.agent != Agent::Copy) items.push_back(draft.about(side.group).full_name(side.item));
+        builder.label(side.site,
+                      fmt::format("{} here{}", activity(builder, side, spans_groups),
+                                  race.is_about_scope() ? fmt::format(" with {} scope", scope_of(side)) : ""));
+        if (side.agent != Agent::Copy) items.push_back(builder.about(side.group).full_name(side.item));
     }
     for (const Side& side : race.sides)
-        if (side.agent != Agent::Copy) draft.label_calls(side.site, {side.item});
+        if (side.agent != Agent::Copy) builder.label_calls(side.site, {side.item});
     if (first.agent != Agent::Copy && second.agent != Agent::Copy)
-        draft.label(race.weak_barrier, fmt::format("this barrier does not fence {} memory",
-                                                   race.space == ir::Space::Local ? "local" : "global"));
-    if (!items.empty()) draft.note("items", fmt::format("{}", fmt::join(items, "\n")));
-    if (count > 1) draft.note("count", fmt::format("in {} groups; this is the first", count));
+        builder.label(race.weak_barrier, fmt::format("this barrier does not fence {} memory",
+                                                     race.space == ir::Space::Local ? "local" : "global"));
+    if (!items.empty()) builder.note("items", fmt::format("{}", fmt::join(items, "\n")));
+    if (count > 1) builder.note("count", fmt::format("in {} groups; this is the first", count));
     if (race.is_same_value)
-        draft.note("note", "equal values do no harm on most devices; --suppress data-race:same-value accepts them");
-    if (race.is_about_scope() && draft.is_module())
-        draft.note("note", "some compilers give every atomic this scope, and most devices widen it; this is reported "
-                           "once, and --suppress data-race:atomic-scope accepts it");
-    const bool is_guess = is_first_guess(draft.kernel(), race);
+        builder.note("note", "equal values do no harm on most devices; --suppress data-race:same-value accepts them");
+    if (race.is_about_scope() && builder.language().is_module)
+        builder.note("note", "some compilers give every atomic this scope, and most devices widen it; this is reported "
+                             "once, and --suppress data-race:atomic-scope accepts it");
+    const bool is_guess = is_first_guess(builder.kernel(), race);
     if (is_guess)
-        draft.note(
+        builder.note(
             "note",
             "a stale value only costs the loop a turn on most devices; --suppress data-race:first-guess accepts it");
-    draft.note("help", is_guess ? "read the first value to expect with an atomic load" : help(draft, race));
+    builder.note("help", is_guess ? "read the first value to expect with an atomic load" : help(builder, race));
 
-    const std::string one = who(draft, first, spans_groups);
-    const std::string other = who(draft, second, spans_groups);
-    Diagnostic diagnostic = draft.finish(
+    const std::string one = who(builder, first, spans_groups);
+    const std::string other = who(builder, second, spans_groups);
+    Diagnostic diagnostic = builder.finish(
         race.is_same_value
             ? fmt::format("{} and {} write the same value to {}, and nothing orders them", one, other, place)
             : fmt::format("{} {} {}, which {} {}{}, and nothing orders them", one, verb(first), place, other,

@@ -52,7 +52,7 @@ Json location(const Label& label, const fs::path& folder) {
 
 Json result(const Diagnostic& finding, std::size_t rule, const fs::path& folder) {
     const auto help = std::ranges::find(finding.notes, "help", &Note::topic);
-    Json object{{"ruleId", finding.kind},
+    Json object{{"ruleId", name(finding.kind)},
                 {"ruleIndex", rule},
                 {"level", "error"},
                 {"message", message(finding.message + (help == finding.notes.end() ? "" : "\nhelp: " + help->text))},
@@ -78,7 +78,8 @@ Json invocation(const Summary& summary, const fs::path& folder) {
     }
     if (!summary.error.empty() && std::ranges::count(summary.stops, summary.error, &Diagnostic::message) == 0)
         notify("error", summary.error);
-    if (summary.omitted > 0) notify("warning", counted(summary.omitted, "finding") + " past --max-findings left out");
+    if (summary.omitted > 0)
+        notify("warning", support::counted(summary.omitted, "finding") + " past --max-findings left out");
     return {{"executionSuccessful", summary.error.empty()}, {"toolExecutionNotifications", std::move(notifications)}};
 }
 
@@ -90,9 +91,9 @@ std::string render_sarif(const Summary& summary, std::string_view tool_version, 
     Json rules = Json::array();
     Json results = Json::array();
     for (const Diagnostic& finding : summary.findings) {
-        std::string words = finding.kind;
+        std::string words(name(finding.kind));
         std::ranges::replace(words, '-', ' ');
-        const Json rule{{"id", finding.kind}, {"shortDescription", message(words)}};
+        const Json rule{{"id", name(finding.kind)}, {"shortDescription", message(words)}};
         const auto index = static_cast<std::size_t>(std::find(rules.begin(), rules.end(), rule) - rules.begin());
         rules[index] = rule;
         results.push_back(result(finding, index, folder));

@@ -8,25 +8,26 @@ namespace ki::ir {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, text, is_listing)
 } // namespace ki::ir
 
-namespace ki::report {
-
+namespace ki::findings {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Label, file, line, column, length, source_line, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, topic, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, kind, message, count, labels, notes, variant, object, picture)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, kind, message, count, labels, notes, variant, object, cause, picture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, instructions, lanes, barriers, read, written)
+} // namespace ki::findings
+
+namespace ki::report {
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::File, source, lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, kernel, launches, has_lanes, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, findings, stops, error, suppressed, omitted, launches, profiles)
 
 void Summary::merge(Summary other) {
-    const auto place = [](const Label& label) { return std::tie(label.file, label.line, label.column, label.text); };
-    const auto earlier = static_cast<std::ptrdiff_t>(findings.size());
+    std::map<std::string, std::size_t> positions;
+    for (const Diagnostic& finding : findings) positions.emplace(finding.cause, positions.size());
     for (Diagnostic& finding : other.findings) {
-        const auto same = std::find_if(findings.begin(), findings.begin() + earlier, [&](const Diagnostic& any) {
-            return any.message == finding.message && std::ranges::equal(any.labels, finding.labels, {}, place, place);
-        });
-        if (same == findings.begin() + earlier) findings.push_back(std::move(finding));
-        else same->count += finding.count;
+        if (const auto same = positions.find(finding.cause); same != positions.end())
+            findings[same->second].count += finding.count;
+        else findings.push_back(std::move(finding));
     }
     std::ranges::move(other.stops, std::back_inserter(stops));
     if (!other.error.empty()) error = std::move(other.error);

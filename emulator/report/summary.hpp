@@ -16,7 +16,7 @@ struct Summary {
 
     std::string launches_text() const { return std::to_string(launches) + (launches == 1 ? " launch" : " launches"); }
 
-    /// A finding that both have is counted, not repeated.
+    /// A cause that both have is counted, not repeated.
     void merge(Summary other);
 };
 

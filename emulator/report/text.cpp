@@ -52,7 +52,7 @@ public:
     }
 
     std::string run() {
-        m_text = paint(error_style, "error[" + m_diagnostic.kind + "]") +
+        m_text = paint(error_style, "error[" + std::string(name(m_diagnostic.kind)) + "]") +
                  paint(fmt::emphasis::bold, ": " + m_diagnostic.message) + "\n";
         std::vector<std::string> files;
         for (const Label& label : m_diagnostic.labels) {

@@ -1,7 +1,8 @@
 // Renders a diagnostic for a terminal.
 #pragma once
 
-#include "report/diagnostic.hpp"
+#include "findings/diagnostic.hpp"
+#include "report/names.hpp"
 
 #include <cstdio>
 

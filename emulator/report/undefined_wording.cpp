@@ -24,11 +24,12 @@ constexpr std::array phrases{
 };
 
 /// Labels where a value comes from, and returns what to call it and the help.
-std::pair<std::string, std::string> introduce(Draft& draft, const Source& source, ir::SiteId use, std::uint32_t item) {
+std::pair<std::string, std::string> introduce(DiagnosticBuilder& builder, const Source& source, ir::SiteId use,
+                                              std::uint32_t item) {
     if (source.kind == Source::Kind::Object) {
-        const ir::Object& object = draft.kernel().objects[source.index];
-        if (source.site != use) draft.label(source.site, draft.name({item}, "read") + " what was never written");
-        draft.label(object.declaration, fmt::format("'{}' is declared here", object.name));
+        const ir::Object& object = builder.kernel().objects[source.index];
+        if (source.site != use) builder.label(source.site, builder.name({item}, "read") + " what was never written");
+        builder.label(object.declaration, fmt::format("'{}' is declared here", object.name));
         const bool is_buffer = object.space == ir::Space::Global || object.space == ir::Space::Constant;
         return {"an uninitialised value from " + object_name(object),
                 is_buffer
@@ -37,10 +38,10 @@ std::pair<std::string, std::string> introduce(Draft& draft, const Source& source
                                   name(object.space))};
     }
     if (source.kind == Source::Kind::Variable) {
-        const ir::Variable& variable = draft.kernel().variables[source.index];
+        const ir::Variable& variable = builder.kernel().variables[source.index];
         if (variable.name.empty())
             return {"an uninitialised value", "return a value on every path, and set every component that is used"};
-        draft.label(variable.declaration, fmt::format("'{}' is declared here", variable.name));
+        builder.label(variable.declaration, fmt::format("'{}' is declared here", variable.name));
         return {fmt::format("an uninitialised value from variable '{}'", variable.name),
                 fmt::format("give '{}' a value on every path that leads here", variable.name)};
     }
@@ -54,22 +55,22 @@ std::pair<std::string, std::string> introduce(Draft& draft, const Source& source
 
 } // namespace
 
-Diagnostic describe(Draft draft, std::uint32_t item, const UndefinedUse& use, std::uint64_t count) {
+Diagnostic describe(DiagnosticBuilder builder, std::uint32_t item, const UndefinedUse& use, std::uint64_t count) {
     const Source& source = use.source;
     const Phrases& phrase = phrases.at(static_cast<std::size_t>(use.use));
     if (source.kind >= Source::Kind::Shuffle) {
-        draft.label(source.site, "the result is undefined");
-        draft.label_calls(source.site, {item});
+        builder.label(source.site, "the result is undefined");
+        builder.label_calls(source.site, {item});
     }
-    draft.label(use.site, phrase.label);
-    draft.label_calls(use.site, {item});
-    const auto [value, help] = introduce(draft, source, use.site, item);
-    draft.note("item", draft.full_name(item));
-    if (count > 1) draft.note("count", fmt::format("{} uses; this is the first", count));
-    draft.note("help", help);
+    builder.label(use.site, phrase.label);
+    builder.label_calls(use.site, {item});
+    const auto [value, help] = introduce(builder, source, use.site, item);
+    builder.note("item", builder.full_name(item));
+    if (count > 1) builder.note("count", fmt::format("{} uses; this is the first", count));
+    builder.note("help", help);
     const std::string target =
-        use.use >= Use::Store ? element_name(draft.kernel().objects[use.buffer], use.offset) : "";
-    return draft.finish(value + " " + fmt::format(fmt::runtime(phrase.in_message), target));
+        use.use >= Use::Store ? element_name(builder.kernel().objects[use.buffer], use.offset) : "";
+    return builder.finish(value + " " + fmt::format(fmt::runtime(phrase.in_message), target));
 }
 
 } // namespace ki::report

@@ -1,7 +1,7 @@
 #include "runtime/cache.hpp"
 
 #include "ir/serialize.hpp"
-#include "runtime/files.hpp"
+#include "support/files.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -16,7 +16,10 @@ constexpr const char* extension = ".kibc";
 
 bool still_holds(const ir::Dependency& dependency) {
     if (dependency.state == ir::Dependency::State::Absent) return !fs::exists(dependency.path);
-    return fs::is_regular_file(dependency.path) && read_file(dependency.path, std::string::npos) == dependency.contents;
+    if (dependency.state == ir::Dependency::State::Stamped)
+        return support::stamp_of(dependency.path) == dependency.contents;
+    return fs::is_regular_file(dependency.path) &&
+           support::read_file(dependency.path, std::string::npos) == dependency.contents;
 }
 
 } // namespace
@@ -41,10 +44,10 @@ std::optional<ir::Compilation> Cache::find(const ir::CompileRequest& request) co
     const fs::path path = path_for(request);
     try {
         if (!fs::exists(path)) return std::nullopt;
-        const std::string entry = read_file(path, std::string::npos);
+        const std::string entry = support::read_file(path, std::string::npos);
         const std::string_view bytes =
-            std::string_view(entry).substr(0, std::max(entry.size(), checksum_size) - checksum_size);
-        if (entry.substr(bytes.size()) != checksum(bytes)) throw std::runtime_error("its checksum is wrong");
+            std::string_view(entry).substr(0, std::max(entry.size(), support::checksum_size) - support::checksum_size);
+        if (entry.substr(bytes.size()) != support::checksum(bytes)) throw std::runtime_error("its checksum is wrong");
         ir::Compilation compilation = ir::read_compilation(bytes);
         if (compilation.request == request && std::ranges::all_of(compilation.dependencies, still_holds))
             return compilation;
@@ -59,7 +62,7 @@ void Cache::store(const ir::Compilation& compilation) const {
     try {
         fs::create_directories(m_folder);
         const std::string bytes = ir::serialize(compilation);
-        write_file(path_for(compilation.request), bytes + checksum(bytes));
+        support::write_file(path_for(compilation.request), bytes + support::checksum(bytes));
         // Looking at every entry takes a while, so it is done about 16 times per filling of the cache.
         if (std::hash<std::string>{}(bytes) % (1 + (m_capacity / 16 / bytes.size())) == 0) trim();
     } catch (const std::runtime_error& error) {

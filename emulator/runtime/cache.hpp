@@ -1,7 +1,8 @@
 // Compilations on disk, named by a hash of their request.
 //
 // An entry is a serialised ir::Compilation and its CRC-32. It holds the request and every included file in full, and
-// is used only if those still match, so neither a collision nor an edit can give a stale kernel. Entries are replaced
+// the stamps of Clang's libraries and headers. It is used only if those still match, so no collision, edit or upgrade
+// can give a stale kernel. Entries are replaced
 // atomically; one that is damaged, or cannot be written, only costs a compilation.
 #pragma once
 

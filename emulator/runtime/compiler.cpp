@@ -1,10 +1,11 @@
 #include "runtime/compiler.hpp"
 
-#include "ir/error.hpp"
 #include "ir/serialize.hpp"
 #include "runtime/cache.hpp"
-#include "runtime/files.hpp"
-#include "runtime/process.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/install.hpp"
+#include "support/process.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -15,10 +16,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string identity(const fs::path& program) {
-    std::error_code missing;
-    return fmt::format("{} {}", fs::file_size(program, missing),
-                       fs::last_write_time(program, missing).time_since_epoch().count());
+/// Hosts dump modules under any name, so the first bytes count more than the extension.
+const ir::LanguageRow& language_of(std::string_view extension, std::string_view source) {
+    for (const ir::LanguageRow& row : ir::languages)
+        for (const std::string_view magic : row.magic)
+            if (!magic.empty() && source.starts_with(magic)) return row;
+    for (const ir::LanguageRow& row : ir::languages)
+        if (!extension.empty() && std::ranges::count(row.extensions, extension) != 0) return row;
+    return ir::row(ir::Language::OpenCl);
 }
 
 std::string trimmed(std::string text) {
@@ -28,37 +33,16 @@ std::string trimmed(std::string text) {
 
 } // namespace
 
-std::string read_source(const fs::path& path) {
-    std::string source = read_file(path, max_source_size);
-    if (source.starts_with("\xef\xbb\xbf")) source.erase(0, 3);
-    return source;
-}
-
-ir::CompileRequest read_request(const fs::path& path) { return request_for(path, read_source(path)); }
+ir::CompileRequest read_request(const fs::path& path) { return request_for(path, support::read_text(path)); }
 
 ir::CompileRequest request_for(const fs::path& path, std::string source) {
-    using enum ir::Language;
-    const std::string extension = extension_of(path);
+    const std::string extension = support::extension_of(path);
     if (extension == ".cu") throw Unsupported(fmt::format("'{}': ki-emu does not read CUDA", path.string()));
-    constexpr std::array<std::pair<std::string_view, ir::Language>, 9> by_extension{{{".cpp", Cpp},
-                                                                                     {".cc", Cpp},
-                                                                                     {".cxx", Cpp},
-                                                                                     {".hpp", Cpp},
-                                                                                     {".spv", Spirv},
-                                                                                     {".spirv", Spirv},
-                                                                                     {".spvasm", SpirvAssembly},
-                                                                                     {".ll", Llvm},
-                                                                                     {".bc", Llvm}}};
-    ir::Language language = OpenCl;
-    for (const auto& [known, its_language] : by_extension)
-        if (extension == known) language = its_language;
-    // Hosts dump modules under any name.
-    if (source.starts_with("\x03\x02\x23\x07") || source.starts_with("\x07\x23\x02\x03")) language = Spirv;
-    if (source.starts_with("BC\xc0\xde")) language = Llvm;
-    if (language != Spirv && language != Llvm && source.find('\0') != std::string::npos)
+    const ir::LanguageRow& row = language_of(extension, source);
+    if (row.magic[0].empty() && source.find('\0') != std::string::npos)
         throw BadInput(
             fmt::format("'{}' is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do", path.string()));
-    return {.path = path, .source = std::move(source), .language = language};
+    return {.path = path, .source = std::move(source), .language = row.language};
 }
 
 const ir::Kernel& choose_kernel(const ir::Compilation& compilation, const std::string& name) {
@@ -66,7 +50,7 @@ const ir::Kernel& choose_kernel(const ir::Compilation& compilation, const std::s
     const std::string& path = compilation.request.path;
     if (kernels.empty())
         throw BadInput(fmt::format("'{}' has no kernel function{}", path,
-                                   compilation.request.language == ir::Language::Cpp
+                                   ir::row(compilation.request.language).needs_kernel_name
                                        ? "; name one that is a template, or is used in the file, with --kernel"
                                        : ""));
     std::string signatures;
@@ -79,23 +63,22 @@ const ir::Kernel& choose_kernel(const ir::Compilation& compilation, const std::s
     throw BadInput(fmt::format("'{}' has no kernel named '{}', only{}", path, name, signatures));
 }
 
-Compiler Compiler::installed(const fs::path& folder) {
+Compiler Compiler::installed(bool uses_cache) {
     const char* chosen = std::getenv("KI_EMU_COMPILER");
-    return {chosen != nullptr
-                ? chosen
-                : (folder.empty() ? fs::read_symlink("/proc/self/exe").parent_path() : folder) / "ki-compile",
-            Cache::default_folder()};
+    return {chosen != nullptr ? chosen : support::installed_program("ki-compile"),
+            uses_cache ? Cache::default_folder() : fs::path()};
 }
 
 ir::Compilation Compiler::attempt(const ir::CompileRequest& request, const std::atomic<bool>* stop) const {
     std::optional<Cache> cache;
-    if (!cache_folder.empty()) cache.emplace(cache_folder, identity(program));
+    if (!cache_folder.empty()) cache.emplace(cache_folder, support::stamp_of(program));
     if (auto found = cache ? cache->find(request) : std::nullopt) {
         spdlog::debug("found {} in the cache", request.path);
         return std::move(*found);
     }
     spdlog::debug("compiling {} with {}", request.path, program.string());
-    const ProcessResult result = run({.command = {program.string()}, .input = ir::serialize(request), .stop = stop});
+    const support::ProcessResult result =
+        support::run({.command = {program.string()}, .input = ir::serialize(request), .stop = stop});
     if (result.exit_status != 0)
         throw Unsupported(
             trimmed(fmt::format("the compiler {} on '{}'\n{}",

@@ -9,17 +9,13 @@
 
 namespace ki::runtime {
 
-inline constexpr std::size_t max_source_size = std::size_t{64} << 20U;
-
-/// A kernel file's text, without a byte order mark.
-std::string read_source(const std::filesystem::path& path);
 /// These tell the language by the file's extension, or a module by its first bytes.
 ir::CompileRequest read_request(const std::filesystem::path& path);
 ir::CompileRequest request_for(const std::filesystem::path& path, std::string source);
 
 /// `name` may be empty if the source has one kernel. Only C++ needs it before compiling.
 inline void name_kernel(ir::CompileRequest& request, const std::string& name) {
-    if (request.language == ir::Language::Cpp) request.kernel = name;
+    if (ir::row(request.language).needs_kernel_name) request.kernel = name;
 }
 const ir::Kernel& choose_kernel(const ir::Compilation& compilation, const std::string& name);
 
@@ -27,8 +23,8 @@ struct Compiler {
     std::filesystem::path program;
     std::filesystem::path cache_folder; ///< Empty for no cache.
 
-    /// $KI_EMU_COMPILER or the ki-compile in `folder`, by default this executable's, and the user's cache.
-    static Compiler installed(const std::filesystem::path& folder = {});
+    /// $KI_EMU_COMPILER or the installed ki-compile, with the user's cache.
+    static Compiler installed(bool uses_cache = true);
 
     /// Throws BadInput or Unsupported with the compiler's messages, unless the source compiles.
     ir::Compilation compile(const ir::CompileRequest& request, const std::atomic<bool>* stop = nullptr) const;

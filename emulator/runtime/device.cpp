@@ -1,8 +1,8 @@
 #include "runtime/device.hpp"
 
-#include "ir/error.hpp"
 #include "ir/program.hpp"
 #include "runtime/sizes.hpp"
+#include "support/error.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -46,29 +46,29 @@ std::uint64_t saturated_product(std::uint64_t a, std::uint64_t b) {
 }
 
 /// Turns a problem into groups, of one dimension if it has more than three.
-Shape partitioned(Shape shape, ir::Problem& problem) {
-    const std::size_t rank = shape.extent.size();
+LaunchSizes partitioned(LaunchSizes sizes, ir::Problem& problem) {
+    const std::size_t rank = sizes.extent.size();
     if (rank > ir::max_rank)
         throw Unsupported(fmt::format("an ndrange has at most {} dimensions, not {}", ir::max_rank, rank));
-    while (shape.group_size.size() > rank && shape.group_size.back() == 1) shape.group_size.pop_back();
-    if (shape.group_size.size() > rank) throw BadInput("the group size has more dimensions than the ndrange");
-    if (std::ranges::count(shape.group_size, 0) != 0) throw BadInput("a group size of 0 is empty");
-    const bool is_chosen = shape.group_size.empty();
-    shape.group_size.resize(rank, 1);
-    problem = {.rank = static_cast<unsigned>(rank), .padding = shape.padding};
+    while (sizes.group_size.size() > rank && sizes.group_size.back() == 1) sizes.group_size.pop_back();
+    if (sizes.group_size.size() > rank) throw BadInput("the group size has more dimensions than the ndrange");
+    if (std::ranges::count(sizes.group_size, 0) != 0) throw BadInput("a group size of 0 is empty");
+    const bool is_chosen = sizes.group_size.empty();
+    sizes.group_size.resize(rank, 1);
+    problem = {.rank = static_cast<unsigned>(rank), .padding = sizes.padding};
     std::uint64_t items = 1;
     std::uint64_t groups = 1;
     for (std::size_t d = 0; d < rank; ++d) {
-        std::uint64_t& size = shape.group_size[d];
-        if (is_chosen) size = std::clamp<std::uint64_t>(shape.extent[d], 1, ir::max_group_size / items);
-        problem.size[d] = shape.extent[d];
+        std::uint64_t& size = sizes.group_size[d];
+        if (is_chosen) size = std::clamp<std::uint64_t>(sizes.extent[d], 1, ir::max_group_size / items);
+        problem.size[d] = sizes.extent[d];
         problem.group_size[d] = size;
-        shape.extent[d] = (shape.extent[d] / size) + (shape.extent[d] % size != 0 ? 1 : 0);
+        sizes.extent[d] = (sizes.extent[d] / size) + (sizes.extent[d] % size != 0 ? 1 : 0);
         items = saturated_product(items, size);
-        groups = saturated_product(groups, shape.extent[d]);
+        groups = saturated_product(groups, sizes.extent[d]);
     }
     if (rank > 3) return {.extent = {groups}, .group_size = {items}};
-    return {.extent = shape.extent, .group_size = shape.group_size};
+    return {.extent = sizes.extent, .group_size = sizes.group_size};
 }
 
 /// Arenas are kept, since making one takes longer than a small launch.
@@ -112,21 +112,22 @@ void check_range(const ir::Range& range) {
 }
 
 void check_sub_group_size(std::uint64_t size) {
-    if (!std::has_single_bit(size) || size > 64)
-        throw BadInput(fmt::format("the sub-group size must be a power of two from 1 to 64, not {}", size));
+    if (!std::has_single_bit(size) || size > ir::max_sub_group_size)
+        throw BadInput(fmt::format("the sub-group size must be a power of two from 1 to {}, not {}",
+                                   ir::max_sub_group_size, size));
 }
 
-ir::Range make_range(const Shape& given, const std::array<std::uint32_t, 3>& required) {
+ir::Range make_range(const LaunchSizes& given, const std::array<std::uint32_t, 3>& required) {
     constexpr std::array<ir::Index, 3> usual_group{{{64, 1, 1}, {8, 8, 1}, {4, 4, 4}}};
     ir::Range range{.sub_group_size = given.sub_group_size};
-    Shape shape = given;
-    if (shape.group_size.empty() && required[0] != 0) shape.group_size.assign(required.begin(), required.end());
-    if (shape.unit == Shape::Unit::Problem) shape = partitioned(shape, range.problem);
-    const bool counts_groups = shape.unit == Shape::Unit::Groups;
-    range.global_size = padded_with_ones(shape.extent);
+    LaunchSizes sizes = given;
+    if (sizes.group_size.empty() && required[0] != 0) sizes.group_size.assign(required.begin(), required.end());
+    if (sizes.unit == LaunchSizes::Unit::Problem) sizes = partitioned(sizes, range.problem);
+    const bool counts_groups = sizes.unit == LaunchSizes::Unit::Groups;
+    range.global_size = padded_with_ones(sizes.extent);
     range.dimensions = static_cast<unsigned>(
-        std::max({std::size_t{1}, shape.extent.size(), std::min(given.group_size.size(), shape.group_size.size())}));
-    if (!shape.group_size.empty()) range.group_size = padded_with_ones(shape.group_size);
+        std::max({std::size_t{1}, sizes.extent.size(), std::min(given.group_size.size(), sizes.group_size.size())}));
+    if (!sizes.group_size.empty()) range.group_size = padded_with_ones(sizes.group_size);
     else range.group_size = counts_groups ? usual_group.at(range.dimensions - 1) : choose_group_size(range.global_size);
     for (unsigned d = 0; d < 3; ++d) {
         if (range.group_size[d] > 1) range.dimensions = std::max(range.dimensions, d + 1);

@@ -17,7 +17,7 @@ inline constexpr unsigned max_threads = 1024;
 /// While all running groups wait for others, more are started, up to this many at once.
 inline constexpr unsigned max_resident_groups = 256;
 
-/// As many as the process may use.
+/// Returns the number of processors that the process may use.
 unsigned default_threads();
 
 /// These throw BadInput for what makes no sense, and Unsupported past a limit.
@@ -28,18 +28,18 @@ void check_sub_group_size(std::uint64_t size);
 ir::Index dividing_group_size(const ir::Index& global_size, std::uint64_t limit);
 
 /// A launch as users give it. Dimensions that are left out are 1.
-struct Shape {
+struct LaunchSizes {
     enum class Unit : std::uint8_t { Groups, Items, Problem };
     Unit unit = Unit::Groups;
     std::vector<std::uint64_t> extent;
     std::vector<std::uint64_t> group_size; ///< Chosen if empty.
     ir::Padding padding = ir::Padding::Masked; ///< Of a problem.
-    std::uint32_t sub_group_size = 32;
+    std::uint32_t sub_group_size = ir::default_sub_group_size;
     std::vector<std::uint64_t> offset; ///< Of the global ids.
 };
 
 /// `required` is the kernel's own group size, or zeros.
-ir::Range make_range(const Shape& shape, const std::array<std::uint32_t, 3>& required);
+ir::Range make_range(const LaunchSizes& sizes, const std::array<std::uint32_t, 3>& required);
 
 /// Calls `task(0)` to `task(count - 1)`, on up to `count` threads with this one among them.
 void run_on_threads(unsigned count, const std::function<void(unsigned)>& task);

@@ -1,8 +1,10 @@
 // Hands the groups of a launch to its workers.
-#include "engine/engine.hpp"
-#include "engine/residents.hpp"
+#include "exec/engine/engine.hpp"
+#include "exec/engine/resident_groups.hpp"
 #include "runtime/device.hpp"
-#include "runtime/kernel.hpp"
+#include "runtime/prepared_kernel.hpp"
+
+#include <spdlog/spdlog.h>
 
 #include <list>
 #include <thread>
@@ -19,16 +21,18 @@ public:
         ir::Range named = launch.range;
         named.group_size = launch.named_group_size.value_or(named.group_size);
         m_named_groups = ir::volume(named.groups());
-        // A group that waits must not hold up the rest of a batch.
+        // A group that waits must not hold up the groups that were handed out with it.
         if (launch.schedule.may_groups_wait)
-            launch.residents = &m_residents.emplace([this](unsigned workers) { return add_worker(workers); });
-        else m_batch = std::clamp<std::uint64_t>(m_groups / (32 * std::uint64_t{m_threads}), 1, 1024);
+            launch.resident_groups =
+                &m_resident_groups.emplace([this](unsigned workers) { return add_worker(workers); });
+        else m_groups_per_turn = std::clamp<std::uint64_t>(m_groups / (32 * std::uint64_t{m_threads}), 1, 1024);
     }
 
     Outcome run() {
+        spdlog::debug("running {} groups on {} threads", m_groups, m_threads);
         m_control.groups_done = 0;
         run_on_threads(m_threads, [this](unsigned) {
-            if (m_residents) m_residents->enter();
+            if (m_resident_groups) m_resident_groups->enter();
             work(false);
         });
         while (std::optional<std::thread> thread = take_extra_thread()) thread->join();
@@ -37,15 +41,15 @@ public:
         const std::uint64_t unstarted = is_deadlocked() && !m_control.stop ? m_groups - m_done : 0;
         Outcome outcome{m_log.findings(), m_log.output(), m_done + unstarted == m_groups && !m_log.interruption(),
                         m_log.interruption()};
-        for (report::Finding& finding : outcome.findings)
-            if (auto* deadlock = std::get_if<report::Deadlock>(&finding.detail);
+        for (findings::Finding& finding : outcome.findings)
+            if (auto* deadlock = std::get_if<findings::Deadlock>(&finding.detail);
                 deadlock != nullptr && deadlock->involves_other_groups)
                 deadlock->unstarted_groups = unstarted;
         return outcome;
     }
 
 private:
-    bool is_deadlocked() const { return m_residents && m_residents->are_deadlocked(); }
+    bool is_deadlocked() const { return m_resident_groups && m_resident_groups->are_deadlocked(); }
 
     /// Strips count as their share of the groups that were asked for.
     void count(std::uint64_t finished) {
@@ -62,18 +66,18 @@ private:
         try {
             std::unique_ptr<engine::Worker> worker;
             for (std::uint64_t first = 0;
-                 !m_control.stop && !is_deadlocked() && (first = m_next.fetch_add(m_batch)) < m_groups;) {
+                 !m_control.stop && !is_deadlocked() && (first = m_next.fetch_add(m_groups_per_turn)) < m_groups;) {
                 if (!worker) worker = m_engine.make_worker(m_launch);
-                count(worker->run(first, std::min(first + m_batch, m_groups)));
-                if (is_extra && !m_residents->is_anyone_stalled()) break;
-                if (m_residents) m_residents->note_group_done();
+                count(worker->run(first, std::min(first + m_groups_per_turn, m_groups)));
+                if (is_extra && !m_resident_groups->is_anyone_stalled()) break;
+                if (m_resident_groups) m_resident_groups->note_group_done();
             }
             const std::scoped_lock lock(m_mutex);
             if (worker) m_log.merge(worker->take_log());
         } catch (...) {
             fail();
         }
-        if (m_residents) m_residents->leave();
+        if (m_resident_groups) m_resident_groups->leave();
     }
 
     void fail() {
@@ -110,13 +114,13 @@ private:
     std::uint64_t m_groups;
     std::uint64_t m_named_groups = 0;
     unsigned m_threads;
-    std::uint64_t m_batch = 1;
+    std::uint64_t m_groups_per_turn = 1;
     std::atomic<std::uint64_t> m_next = 0;
     std::atomic<std::uint64_t> m_done = 0;
-    std::optional<engine::Residents> m_residents;
+    std::optional<engine::ResidentGroups> m_resident_groups;
 
     std::mutex m_mutex;
-    report::Log m_log;
+    findings::Log m_log;
     std::exception_ptr m_error;
     std::list<std::thread> m_extra_threads;
 };

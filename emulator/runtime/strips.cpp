@@ -14,7 +14,7 @@ constexpr std::uint64_t least_useful_size = 256;
 constexpr std::uint64_t max_brief_cost = std::uint64_t{1} << 19U;
 
 bool sees_groups(const ir::Instruction& instruction) {
-    if (instruction.op != Op::Query) return instruction.op == Op::Barrier || instruction.op == Op::Print;
+    if (instruction.op != Op::Query) return ir::effects(instruction.op).group == ir::Effects::Group::MaySee;
     const ir::Query query = ir::query_of(instruction.detail);
     return query != ir::Query::GlobalId && query != ir::Query::GlobalSize && query != ir::Query::GlobalOffset &&
            query != ir::Query::WorkDim;
@@ -93,7 +93,7 @@ bool StripPlan::is_brief(const ir::Range& range) const {
 std::optional<ir::Index> StripPlan::size_for(const engine::Launch& launch, unsigned threads) const {
     const ir::Range& range = launch.range;
     if (m_sees_groups || launch.races != nullptr || launch.waits != nullptr || launch.profile != nullptr ||
-        launch.schedule.may_groups_wait || launch.schedule.seed != 0 || launch.is_traced ||
+        launch.schedule.may_groups_wait || launch.schedule.seed != 0 || launch.keeps_history ||
         range.problem.padding != ir::Padding::Run || ir::volume(range.groups()) < 2)
         return std::nullopt;
     std::uint64_t items = m_has_uneven_loops ? least_useful_size : ir::max_group_size;

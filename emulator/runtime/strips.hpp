@@ -2,7 +2,7 @@
 // registers still fit the first-level cache. Its findings name the groups that the launch asked for.
 #pragma once
 
-#include "engine/launch.hpp"
+#include "exec/engine/launch.hpp"
 
 #include <optional>
 

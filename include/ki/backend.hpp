@@ -6,6 +6,7 @@
 #include "ki/collective.hpp"
 #include "ki/detail/arguments.hpp"
 #include "ki/launch.hpp"
+#include "ki/options.hpp"
 
 #include <functional>
 #include <limits>
@@ -14,24 +15,7 @@
 
 namespace ki {
 
-enum class engine_kind : std::uint8_t { simd, fiber };
-/// For a compiled kernel that claims to equal a built-in: run both and compare, run only the built-in, or only the
-/// kernel.
-enum class claims : std::uint8_t { verify, replace, ignore };
 enum class language : std::uint8_t { cpp, opencl };
-
-struct backend_options {
-    unsigned sub_group_size = 32; ///< A power of two, up to 64.
-    unsigned threads = 0; ///< Zero for all.
-    engine_kind engine = engine_kind::simd; ///< For bytecode.
-    bool check_races = true;
-    bool check_uninitialized = true; ///< For bytecode.
-    std::uint64_t seed = 0; ///< Shuffles the order of groups and items, unless it is zero.
-    /// Findings to accept, as for ki-emu's --suppress and --suppressions.
-    std::vector<std::string> suppress = {};
-    std::string suppressions_file = {};
-    ki::claims claims = claims::verify;
-};
 
 struct compile_options {
     /// In C++, any expression that names a function or a lambda without captures, such as "scale<float>". It may be
@@ -44,16 +28,18 @@ struct compile_options {
 namespace detail {
 
 struct bytecode;
+struct configuration;
+using configured = std::shared_ptr<const configuration>;
 
 struct launch {
-    const backend_options& options;
+    const configuration& options;
     const sizes& static_group_size;
     std::variant<grid, ndrange> shape;
 };
 
-KI_API void check_options(const backend_options& options);
+KI_API configured configure(const backend_options& options);
 KI_API result run_native(const launch& launch, const std::function<void()>& work_item);
-KI_API std::shared_ptr<const bytecode> compile(const backend_options& backend, const std::string& path,
+KI_API std::shared_ptr<const bytecode> compile(const configured& backend, const std::string& path,
                                                const std::string* source, const compile_options& options);
 KI_API result run_bytecode(const launch& launch, const bytecode& code, const std::vector<argument>& arguments);
 KI_API std::size_t required_items(const bytecode& code);
@@ -85,7 +71,7 @@ struct bytecode_route {
 
 template <class Route> class kernel {
 public:
-    kernel(backend_options options, Route route) : m_options(std::move(options)), m_route(std::move(route)) {}
+    kernel(detail::configured options, Route route) : m_options(std::move(options)), m_route(std::move(route)) {}
 
     /// A copy whose group size is static: a launch may leave it out, and must not give another.
     kernel with_group_size(const sizes& size) const {
@@ -97,7 +83,7 @@ public:
     /// Returns the findings and the kernel's printing. What a native kernel throws is thrown from here.
     template <class... Arguments>
     [[nodiscard]] result check(const std::variant<grid, ndrange>& shape, Arguments&&... arguments) const {
-        return m_route.run({m_options, m_group_size, shape}, arguments...);
+        return m_route.run({*m_options, m_group_size, shape}, arguments...);
     }
 
     /// Prints what the kernel prints, and throws findings_error if there are findings.
@@ -109,7 +95,7 @@ public:
     std::size_t max_work_group_size() const { return m_route.max_items(); }
 
 private:
-    backend_options m_options;
+    detail::configured m_options;
     Route m_route;
     sizes m_group_size;
 };
@@ -119,25 +105,27 @@ using compiled_kernel = kernel<detail::bytecode_route>;
 
 class backend {
 public:
-    explicit backend(backend_options options = {}) : m_options(std::move(options)) { detail::check_options(m_options); }
+    explicit backend(backend_options options = {})
+        : m_options(std::move(options)), m_configured(detail::configure(m_options)) {}
 
     /// Runs a function or lambda as your compiler built it, on one fiber per work-item.
     template <class Function> native_kernel<Function> kernel(Function function) const {
-        return {m_options, {std::move(function)}};
+        return {m_configured, {std::move(function)}};
     }
 
     /// Compiles C++, or OpenCL C if the name ends in .cl, to bytecode with every check. These throw compile_error.
     compiled_kernel compile_file(const std::string& path, const compile_options& options = {}) const {
-        return {m_options, {detail::compile(m_options, path, nullptr, options)}};
+        return {m_configured, {detail::compile(m_configured, path, nullptr, options)}};
     }
     compiled_kernel compile_source(const std::string& source, const compile_options& options = {},
                                    language written_in = language::cpp) const {
-        return {
-            m_options,
-            {detail::compile(m_options, written_in == language::cpp ? "source.cpp" : "source.cl", &source, options)}};
+        return {m_configured,
+                {detail::compile(m_configured, written_in == language::cpp ? "source.cpp" : "source.cl", &source,
+                                 options)}};
     }
 
     const backend_options& options() const { return m_options; }
+    const detail::configured& configured() const { return m_configured; }
     static std::size_t max_work_group_size() { return detail::max_group_size; }
     template <class Route>
     static std::size_t
@@ -153,6 +141,7 @@ public:
 
 private:
     backend_options m_options;
+    detail::configured m_configured;
 };
 
 } // namespace ki

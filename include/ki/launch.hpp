@@ -76,6 +76,7 @@ struct finding {
 struct result {
     std::vector<finding> findings;
     std::string output; ///< What the kernel printed.
+    std::string profile = {}; ///< The work of each source line as a table, if the back end asks for that.
 
     bool is_clean() const { return findings.empty(); }
     bool has(std::string_view kind) const {

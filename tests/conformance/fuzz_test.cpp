@@ -32,7 +32,7 @@ TEST_CASE("a fault is reduced to a small kernel that the emulator runs without a
     for (const nlohmann::json& fault : tally["faults"]) {
         CHECK(fault["kind"] == "mismatch");
         CHECK(fault["lines"] < 25);
-        const runtime::ProcessResult rerun = ki_emu({"run", fault["file"]});
+        const support::ProcessResult rerun = ki_emu({"run", fault["file"]});
         INFO(rerun.errors);
         CHECK(rerun.exit_status == 0);
     }

@@ -2,7 +2,7 @@
 #include "conformance/commands.hpp"
 #include "protocol/messages.hpp"
 #include "results/expectations.hpp"
-#include "runtime/files.hpp"
+#include "support/files.hpp"
 
 #include <fmt/format.h>
 
@@ -23,13 +23,13 @@ while IFS= read -r line; do
     case $line in *'"op":"launch"'*) if mkdir "$0.once" 2>/dev/null; then {}; fi;; esac
     printf '%s\n' "$line"
 done | {} serve emu)sh",
-                                           action, runtime::shell_word(server));
-    return "exec:sh " + runtime::shell_word(folder.write("backend.sh", script));
+                                           action, support::shell_word(server));
+    return "exec:sh " + support::shell_word(folder.write("backend.sh", script));
 }
 
 std::string refusal_of(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), "conform");
-    const runtime::ProcessResult result = ki_emu(arguments);
+    const support::ProcessResult result = ki_emu(arguments);
     CHECK(result.exit_status > 1);
     return result.errors;
 }
@@ -37,7 +37,7 @@ std::string refusal_of(std::vector<std::string> arguments) {
 } // namespace
 
 TEST_CASE("a failed case shows its clause, wrong elements, kernel and a command that reruns it") {
-    const runtime::ProcessResult result = ki_emu({"conform", "--backend", broken, "3.1"});
+    const support::ProcessResult result = ki_emu({"conform", "--backend", broken, "3.1"});
     CHECK(result.exit_status == 1);
     for (const char* part :
          {"FAIL index/ids/", "clause 3.1: Ids count from 0", ", expected ", "item ", "| KERNEL k(",
@@ -71,7 +71,7 @@ TEST_CASE("expected failures do not fail a run") {
     CHECK(first["status"] == "failed");
     CHECK(second["status"] == "passed");
     CHECK(second["summary"]["expected_failures"] == first["summary"]["failed"]);
-    const runtime::ProcessResult fixed = ki_emu({"conform", "--backend", "emu", "3", "--expected-failures", file});
+    const support::ProcessResult fixed = ki_emu({"conform", "--backend", "emu", "3", "--expected-failures", file});
     CHECK(fixed.exit_status == 0);
     CHECK(has(fixed.output, "passed: though listed as expected to fail"));
 
@@ -82,7 +82,7 @@ TEST_CASE("expected failures do not fail a run") {
 
 TEST_CASE("the expected failures of other runtimes name cases that exist") {
     for (const auto& file : std::filesystem::directory_iterator(KI_SOURCE_DIR "/conformance/expected")) {
-        std::vector<std::string> arguments = parse_expectations(runtime::read_file(file.path(), 1U << 20U));
+        std::vector<std::string> arguments = parse_expectations(support::read_file(file.path(), 1U << 20U));
         arguments.emplace_back("--list");
         CHECK(conform(arguments).value("error", "").empty());
     }
@@ -114,8 +114,8 @@ TEST_CASE("what a back end says stays text in XML and HTML") {
         CHECK_FALSE(has(text, "<b a"));
         CHECK(text.find_first_of("\x01\xFF") == std::string::npos);
     }
-    const runtime::ProcessResult parsed =
-        runtime::run({.command = {"python3", "-c",
+    const support::ProcessResult parsed =
+        support::run({.command = {"python3", "-c",
                                   "import sys, xml.etree.ElementTree as E; print(E.parse(sys.stdin).getroot().tag)"},
                       .input = render_junit(reports)});
     CHECK(parsed.output == "testsuites\n");

@@ -1,6 +1,7 @@
 // `ki-emu exec` and captures. The programs that it runs are the hidden cases of this file.
 #include "programs.hpp"
-#include "runtime/files.hpp"
+#include "support/files.hpp"
+#include "support/install.hpp"
 
 #include <cfenv>
 
@@ -28,8 +29,8 @@ TEST_CASE("exec shows a fault once, with its source and launch, and exits with 1
     const auto quiet =
         exec("overrun", {"--log", folder.path("log"), "--json", folder.path("out.json"), "--engine", "fiber"});
     CHECK(quiet.errors.empty());
-    CHECK(ki::runtime::read_file(folder.path("log"), 1U << 20U) == result.errors);
-    CHECK(Json::parse(ki::runtime::read_file(folder.path("out.json"), 1U << 20U))["findings"][0]["count"] ==
+    CHECK(ki::support::read_file(folder.path("log"), 1U << 20U) == result.errors);
+    CHECK(Json::parse(ki::support::read_file(folder.path("out.json"), 1U << 20U))["findings"][0]["count"] ==
           1 + 2 + 3 + (97 * 4));
 }
 
@@ -37,8 +38,8 @@ TEST_CASE("exec ends as the program does, and gathers the findings of its childr
     CHECK(ki_emu({"exec", "sh", "-c", "exit 7"}).exit_status == 7);
     CHECK(ki_emu({"exec", "--check", "basic", "--", "sh", "-c", "kill -KILL $$"}).exit_status == 137);
     CHECK(ki_emu({"exec", "--", "echo", "--help", "--", "a b"}).output == "--help -- a b\n");
-    const auto twice = ki_emu({"exec", "sh", "-c", R"("$0" "$1"; "$0" "$1"; exit 7)",
-                               std::filesystem::read_symlink("/proc/self/exe"), "program: overrun"});
+    const auto twice = ki_emu(
+        {"exec", "sh", "-c", R"("$0" "$1"; "$0" "$1"; exit 7)", ki::support::own_executable(), "program: overrun"});
     CHECK(twice.exit_status == 1);
     CHECK(has(twice.errors, "ki-emu: 1 finding: 200 launches"));
     for (const Words& wrong : {Words{"exec"},

@@ -1,7 +1,7 @@
 // Clients that make the calls of OpenCL.jl and of KernelAbstractions' own CPU back end, with their argument layouts.
-#include "opencl/core/extensions.hpp"
+#include "hosts/opencl/core/extensions.hpp"
 #include "programs.hpp"
-#include "runtime/spirv_producer.hpp"
+#include "spirv/producer.hpp"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
@@ -28,8 +28,8 @@ constexpr std::size_t padded = 16;
 /// Each item takes its left neighbour's value. A padded kernel's body is either guarded whole, or between its barriers.
 /// Clang allows a pointer in a kernel's argument only in a base class.
 const std::string& module() {
-    static const std::string bytes = ki::runtime::produce_spirv({.path = "julia.cl",
-                                                                 .source = R"(
+    static const std::string bytes = ki::conformance::produce_spirv({.path = "julia.cl",
+                                                                     .source = R"(
         struct Inner { global int *data; long capacity, dimensions[1], length; };
         struct Array : Inner {};
         typedef struct { struct { long items, groups; } c; } Context;
@@ -63,7 +63,7 @@ const std::string& module() {
         KERNEL(stray, "_Z5stray", PARAMETERS) {
             out.data[-1] = get_local_id(0);
         })",
-                                                                 .standard = "clc++2021"});
+                                                                     .standard = "clc++2021"});
     return bytes;
 }
 

@@ -1,5 +1,5 @@
 #include "host.hpp"
-#include "runtime/files.hpp"
+#include "support/files.hpp"
 
 using namespace ki::test;
 
@@ -97,15 +97,15 @@ TEST_CASE("a binary outlives the files that it included, and a damaged one is re
     }
 }
 
-TEST_CASE("a stored binary of each version runs") {
+TEST_CASE("a stored binary of version 2 runs") {
     Host host;
-    for (const char* path : {KI_SOURCE_DIR "/tests/stored/binary-v1.bin", KI_SOURCE_DIR "/tests/stored/binary-v2.bin"})
-        CHECK(results_of(host, from_binary(host, ki::runtime::read_file(path, 1U << 20U))) == Ints{42});
+    const char* const path = KI_SOURCE_DIR "/tests/stored/binary-v2.bin";
+    CHECK(results_of(host, from_binary(host, ki::support::read_file(path, 1U << 20U))) == Ints{42});
 }
 
 TEST_CASE("SPIR-V is specialised and kept in a binary, and a damaged module is refused") {
     Host host;
-    const std::string module = ki::runtime::run({{"spirv-as", "--target-env", "spv1.1", "-", "-o", "-"}, R"(
+    const std::string module = ki::support::run({{"spirv-as", "--target-env", "spv1.1", "-", "-o", "-"}, R"(
         OpCapability Kernel OpCapability Addresses OpMemoryModel Physical64 OpenCL
         OpEntryPoint Kernel %k "k" OpDecorate %n SpecId 3
         %void = OpTypeVoid %int = OpTypeInt 32 0 %pointer = OpTypePointer CrossWorkgroup %int

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host.hpp"
+#include "support/install.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -10,9 +11,9 @@ namespace ki::test {
 using Json = nlohmann::json;
 using Words = std::vector<std::string>;
 
-inline runtime::ProcessResult exec(const std::string& program, Words options = {}) {
+inline support::ProcessResult exec(const std::string& program, Words options = {}) {
     options.insert(options.begin(), "exec");
-    options.insert(options.end(), {"--", std::filesystem::read_symlink("/proc/self/exe"), "program: " + program});
+    options.insert(options.end(), {"--", ki::support::own_executable(), "program: " + program});
     return ki_emu(options);
 }
 

@@ -1,12 +1,12 @@
 // libFuzzer's entry for each of ki-emu's readers; $KI_READER names one. Any input may be refused, and none may crash.
-#include "frontend/compile.hpp"
+#include "compiler/compile.hpp"
 #include "ir/disassemble.hpp"
-#include "ir/error.hpp"
 #include "ir/serialize.hpp"
-#include "ki-emu/arguments.hpp"
-#include "ki-emu/npy.hpp"
-#include "ki-emu/sim.hpp"
-#include "runtime/files.hpp"
+#include "session/arguments/arguments.hpp"
+#include "session/arguments/npy.hpp"
+#include "session/files/sim.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 #include <map>
 
@@ -19,7 +19,7 @@ kernel void k(global int *a, global float3 *b, local half *c, short2 d, global M
               read_only image2d_array_t h, sampler_t i) {})";
 
 const ir::Kernel& kernel() {
-    static const ir::Compilation compiled = frontend::compile({.path = "k.cl", .source = source});
+    static const ir::Compilation compiled = compiler::compile({.path = "k.cl", .source = source});
     return compiled.program.kernels.at(0);
 }
 
@@ -49,25 +49,25 @@ void read_bytecode(const std::string& bytes) {
     const ir::Compilation compilation = ir::read_compilation(bytes);
     for (const ir::Kernel& code : compilation.program.kernels) {
         ir::disassemble(compilation.program, code);
-        const runtime::Kernel prepared(code, {});
+        const runtime::PreparedKernel prepared(code, {});
     }
 }
 
 void read_npy(const std::string& bytes) {
-    runtime::write_file("input.npy", bytes);
-    refusing([] { cli::read_any_npy("input.npy"); });
+    support::write_file("input.npy", bytes);
+    refusing([] { session::read_any_npy("input.npy"); });
     for (const ir::Parameter& parameter : kernel().parameters)
-        refusing([&] { cli::read_npy("input.npy", parameter.layout); });
+        refusing([&] { session::read_npy("input.npy", parameter.layout); });
 }
 
 void read_sim(const std::string& text) {
     if (is_pointless(text) || text.find('/') != std::string::npos) return;
-    runtime::write_file("k.cl", source);
-    runtime::write_file("input.sim", text);
-    const cli::Options options = cli::load_sim("input.sim");
-    for (const cli::Assignment& argument : options.arguments)
+    support::write_file("k.cl", source);
+    support::write_file("input.sim", text);
+    const session::Options options = session::load_sim("input.sim");
+    for (const session::Assignment& argument : options.arguments)
         for (const ir::Parameter& parameter : kernel().parameters)
-            refusing([&] { cli::sim_contents(parameter, argument.value); });
+            refusing([&] { session::sim_contents(parameter, argument.value); });
 }
 
 void read_specs(const std::string& text) {
@@ -75,18 +75,18 @@ void read_specs(const std::string& text) {
     const std::vector<std::string> usual{
         "iota:64", "zeros:2", "local:2", "1,2", "zeros:1", "1", "1,2,3,4,5,6", "image:r:float:2x2x2", "0"};
     for (std::size_t changed = 0; changed < usual.size(); ++changed) {
-        std::vector<cli::Assignment> all;
+        std::vector<session::Assignment> all;
         for (const std::string& spec : usual) all.push_back({std::to_string(all.size()), spec});
-        refusing([&] { cli::Arguments(kernel(), all, 0).add_trait(kernel(), {all[changed].name, text}); });
+        refusing([&] { session::Arguments(kernel(), all, 0).add_trait(kernel(), {all[changed].name, text}); });
         refusing([&] {
-            all[changed] = cli::parse_spec(all[changed].name + "=" + text, {});
-            const cli::Arguments arguments(kernel(), all, 0);
+            all[changed] = session::parse_spec(all[changed].name + "=" + text, {});
+            const session::Arguments arguments(kernel(), all, 0);
         });
     }
 }
 
 void read_spirv(const std::string& bytes) {
-    frontend::compile({.path = "k.spv", .source = bytes, .language = ir::Language::Spirv});
+    compiler::compile({.path = "k.spv", .source = bytes, .language = ir::Language::Spirv});
 }
 
 } // namespace

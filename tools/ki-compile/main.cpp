@@ -1,6 +1,6 @@
 // The only program that links Clang and LLVM. Reads a serialised ir::CompileRequest from standard input, and writes
 // the ir::Compilation to standard output.
-#include "frontend/compile.hpp"
+#include "compiler/compile.hpp"
 #include "ir/serialize.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -18,7 +18,7 @@ int serve() {
     try {
         const auto input = llvm::MemoryBuffer::getSTDIN();
         if (!input) throw std::system_error(input.getError());
-        llvm::outs() << ki::ir::serialize(ki::frontend::compile(ki::ir::read_request((*input)->getBuffer())));
+        llvm::outs() << ki::ir::serialize(ki::compiler::compile(ki::ir::read_request((*input)->getBuffer())));
         return 0;
     } catch (const std::exception& error) {
         llvm::errs() << "ki-compile: " << error.what() << "\n";

@@ -3,6 +3,7 @@
 
 #include "backends/backends.hpp"
 #include "ki-emu/watch.hpp"
+#include "support/install.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -10,7 +11,7 @@
 namespace ki::conformance {
 
 Connection CommonOptions::connect(const std::string& backend) const {
-    Connection connection = connection_to(backend, std::filesystem::read_symlink("/proc/self/exe"));
+    Connection connection = connection_to(backend, support::own_executable());
     connection.timeout = timeout;
     connection.should_stop = cli::was_interrupted;
     return connection;

@@ -1,9 +1,9 @@
 // `ki-emu conform` and `ki-emu fuzz`.
 #pragma once
 
-#include "ki-emu/run.hpp"
 #include "protocol/client.hpp"
 #include "runtime/device.hpp"
+#include "session/run.hpp"
 
 #include <chrono>
 
@@ -38,8 +38,8 @@ struct FuzzOptions : CommonOptions {
     std::string folder = "ki-fuzz";
 };
 
-cli::ExitStatus conform(const ConformOptions& options);
-cli::ExitStatus fuzz(const FuzzOptions& options);
+session::ExitStatus conform(const ConformOptions& options);
+session::ExitStatus fuzz(const FuzzOptions& options);
 
 /// A line on standard error: rewritten in place on a terminal, and now and then elsewhere.
 class Progress {

@@ -1,11 +1,13 @@
-#include "ir/error.hpp"
 #include "ki-conform/commands.hpp"
-#include "ki-emu/scalars.hpp"
 #include "ki-emu/watch.hpp"
 #include "protocol/messages.hpp"
 #include "results/expectations.hpp"
 #include "runtime/compiler.hpp"
+#include "session/arguments/scalars.hpp"
 #include "suite/runner.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -15,9 +17,9 @@ namespace {
 using Lists = std::vector<std::vector<const Case*>>;
 
 Shard parse_shard(const std::string& text) {
-    const std::vector<std::string_view> parts = cli::split(text, '/');
+    const std::vector<std::string_view> parts = support::split(text, '/');
     const Shard shard = with_context("--shard: ", [&] {
-        return parts.size() == 2 ? Shard{cli::parse_count(parts[0]), cli::parse_count(parts[1])} : Shard{0, 0};
+        return parts.size() == 2 ? Shard{support::parse_count(parts[0]), support::parse_count(parts[1])} : Shard{0, 0};
     });
     if (shard.count == 0 || shard.index > shard.count)
         throw BadInput("--shard takes I/N, with I from 1 to N or from 0 to N - 1");
@@ -25,7 +27,7 @@ Shard parse_shard(const std::string& text) {
 }
 
 template <class Parse> auto parse_file(const std::string& path, Parse parse) {
-    const std::string text = runtime::read_source(path);
+    const std::string text = support::read_text(path);
     return with_context("in '" + path + "': ", [&] { return parse(text); });
 }
 
@@ -63,12 +65,12 @@ Report run_with_progress(const Connection& connection, const Lists& lists, unsig
 
 } // namespace
 
-cli::ExitStatus conform(const ConformOptions& options) {
+session::ExitStatus conform(const ConformOptions& options) {
     const bool is_json = options.format == "json";
     const Lists lists = choose_cases(options.patterns, parse_shard(options.shard));
     if (options.lists) {
         list(lists, is_json);
-        return cli::clean;
+        return session::clean;
     }
 
     // Mistakes in the options should not cost a long run.
@@ -91,7 +93,7 @@ cli::ExitStatus conform(const ConformOptions& options) {
     for (const std::string& path : options.expected_failures) expected.push_back(parse_file(path, parse_expectations));
     for (const std::string& path :
          {options.json_file, options.junit_file, options.html_file, options.expectations_file})
-        if (!path.empty()) runtime::check_folder_of(path);
+        if (!path.empty()) support::check_folder_of(path);
 
     std::vector<Report> reports;
     for (const Connection& connection : connections)
@@ -102,15 +104,15 @@ cli::ExitStatus conform(const ConformOptions& options) {
 
     const std::string text = rendered(reports, options.format);
     std::fwrite(text.data(), 1, text.size(), stdout);
-    if (cli::was_interrupted()) return cli::interrupted;
-    if (!options.json_file.empty()) runtime::write_file(options.json_file, render_json(reports));
-    if (!options.junit_file.empty()) runtime::write_file(options.junit_file, render_junit(reports));
-    if (!options.html_file.empty()) runtime::write_file(options.html_file, render_html(reports));
+    if (cli::was_interrupted()) return session::interrupted;
+    if (!options.json_file.empty()) support::write_file(options.json_file, render_json(reports));
+    if (!options.junit_file.empty()) support::write_file(options.junit_file, render_junit(reports));
+    if (!options.html_file.empty()) support::write_file(options.html_file, render_html(reports));
     if (!options.expectations_file.empty())
-        runtime::write_file(options.expectations_file, render_expectations(reports[0]));
+        support::write_file(options.expectations_file, render_expectations(reports[0]));
     return std::ranges::any_of(reports, [](const Report& report) { return report.counts()[Status::Failed] > 0; })
-               ? cli::findings
-               : cli::clean;
+               ? session::findings
+               : session::clean;
 }
 
 } // namespace ki::conformance

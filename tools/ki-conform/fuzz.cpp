@@ -2,6 +2,7 @@
 #include "ki-conform/commands.hpp"
 #include "protocol/messages.hpp"
 #include "report/wording.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +16,7 @@ void print_fault(const Fault& fault) {
         fmt::print("{} with seed {}: reduced to the same kernel as seed {}\n", fault.kind, fault.seed, fault.same_as);
     else
         fmt::print("{} with seed {}: {}\n  reduced from {} lines to {}: ki-emu run {}\n", fault.kind, fault.seed,
-                   fault.message, fault.lines_before, fault.lines, runtime::shell_word(fault.file));
+                   fault.message, fault.lines_before, fault.lines, support::shell_word(fault.file));
     std::fflush(stdout);
 }
 
@@ -39,7 +40,7 @@ Json json_for(const Tally& tally, const std::string& backend) {
 
 } // namespace
 
-cli::ExitStatus fuzz(const FuzzOptions& options) {
+session::ExitStatus fuzz(const FuzzOptions& options) {
     const bool is_json = options.format == "json";
     Campaign campaign{options.connect("emu"), options.connect(options.backends.at(0)),
                       options.seed,           options.count.value_or(options.seconds > 0 ? UINT64_MAX : default_count),
@@ -52,16 +53,16 @@ cli::ExitStatus fuzz(const FuzzOptions& options) {
             progress.clear();
             print_fault(*fault);
         }
-        progress.show(fmt::format("{}, {}", report::counted(so_far.kernels, "kernel"),
-                                  report::counted(so_far.faults.size(), "fault")));
+        progress.show(fmt::format("{}, {}", support::counted(so_far.kernels, "kernel"),
+                                  support::counted(so_far.faults.size(), "fault")));
     });
     progress.clear();
     if (is_json) fmt::print("{}\n", dumped(json_for(tally, options.backends[0])));
     else
-        fmt::print("{} agreed, {} failed on {}\n", report::counted(tally.kernels - tally.faults.size(), "kernel"),
+        fmt::print("{} agreed, {} failed on {}\n", support::counted(tally.kernels - tally.faults.size(), "kernel"),
                    tally.faults.size(), tally.description);
-    if (tally.is_interrupted) return cli::interrupted;
-    return tally.faults.empty() ? cli::clean : cli::findings;
+    if (tally.is_interrupted) return session::interrupted;
+    return tally.faults.empty() ? session::clean : session::findings;
 }
 
 } // namespace ki::conformance

@@ -1,12 +1,13 @@
 // What `ki-emu conform` and `ki-emu fuzz` become, and the back ends that they start. It is a program of its own so that
 // ki-emu needs no OpenCL.
 #include "backends/backends.hpp"
-#include "ir/error.hpp"
 #include "ki-conform/commands.hpp"
 #include "ki-emu/command_line.hpp"
+#include "ki-emu/output.hpp"
 #include "ki-emu/watch.hpp"
 #include "protocol/server.hpp"
 #include "results/results.hpp"
+#include "support/error.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -33,7 +34,7 @@ CLI::Option* add_common(CLI::App& app, CommonOptions& options, const std::vector
     return backend;
 }
 
-cli::ExitStatus execute(int argc, char** argv) {
+session::ExitStatus execute(int argc, char** argv) {
     CLI::App app("", "ki-emu");
     app.require_subcommand(1, 1);
 
@@ -81,7 +82,7 @@ cli::ExitStatus execute(int argc, char** argv) {
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {
         app.exit(request);
-        return cli::clean;
+        return session::clean;
     } catch (const CLI::ParseError& error) {
         throw BadInput(fmt::format("{}; see 'ki-emu {} --help'", error.what(), fuzzing.parsed() ? "fuzz" : "conform"));
     }
@@ -89,7 +90,7 @@ cli::ExitStatus execute(int argc, char** argv) {
         // One that hangs would otherwise outlive a parent that is killed.
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         serve([&] { return make_backend(served); });
-        return cli::clean;
+        return session::clean;
     }
     cli::catch_interrupts();
     return fuzzing.parsed() ? fuzz(campaign) : conform(suite);
@@ -98,8 +99,8 @@ cli::ExitStatus execute(int argc, char** argv) {
 } // namespace
 
 int main(int argc, char** argv) {
-    cli::Result result;
-    cli::catch_errors(result, [&] { result.status = execute(argc, argv); });
+    session::Result result;
+    session::catch_errors(result, [&] { result.status = execute(argc, argv); });
     if (result.error.empty()) return cli::flush_output(result.status);
     if (cli::asks_for_json({argv + 1, argv + argc})) std::fputs(render_json({}, result.error).c_str(), stdout);
     std::fputs(("error: " + result.error + "\n").c_str(), stderr);

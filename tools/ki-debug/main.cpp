@@ -1,10 +1,12 @@
 // What `ki-emu debug` becomes. It is a program of its own so that an ordinary run loads no line editor.
-#include "debug/adapter.hpp"
+#include "hosts/debug/adapter.hpp"
 #include "ki-debug/terminal.hpp"
-#include "ki-emu/arguments.hpp"
 #include "ki-emu/command_line.hpp"
-#include "ki-emu/run.hpp"
+#include "ki-emu/output.hpp"
 #include "runtime/compiler.hpp"
+#include "session/arguments/arguments.hpp"
+#include "session/files/load.hpp"
+#include "session/run.hpp"
 
 #include <fmt/format.h>
 
@@ -18,57 +20,50 @@ using namespace ki;
 class Loaded {
 public:
     explicit Loaded(const cli::Command& command)
-        : m_options(options_of(command)), m_compilation(cli::compile(m_options)),
+        : m_options(options_of(command)), m_compilation(session::compile(m_options)),
           m_kernel(runtime::choose_kernel(m_compilation, m_options.kernel)),
-          m_range(cli::range_for(m_options, m_kernel)) {
+          m_range(session::range_for(m_options, m_kernel)) {
         fmt::print(stderr, "{}", m_compilation.diagnostics);
         // Mistakes in the options should not wait for `run`.
         make_arguments();
     }
 
     debug::Target target() {
-        return {{m_compilation.program, m_kernel, m_range, m_compilation.request.language},
-                m_options.settings,
-                m_options.suppressions,
+        return {m_compilation,
+                {m_compilation.program, m_kernel, m_range, m_compilation.request.language},
+                m_options,
                 [this] {
                     if (std::exchange(m_are_used, true)) make_arguments();
                     return std::span<const runtime::Argument>(m_arguments->views);
-                },
-                m_options.timeout};
+                }};
     }
 
 private:
-    static cli::Options options_of(const cli::Command& command) {
+    static session::Options options_of(const cli::Command& command) {
         if (command.paths[0].empty()) throw BadInput("FILE is required; see 'ki-emu debug --help'");
-        constexpr std::array<std::string_view, 13> idle{
-            "--print",   "--save",   "--expect",    "--rtol",   "--atol",    "--format",      "--report",
-            "--profile", "--repeat", "--schedules", "--engine", "--threads", "--max-findings"};
-        for (const cli::Given& option : command.given)
-            if (std::ranges::count(idle, option.row->name) > 0)
+        for (const session::Given& option : command.given)
+            if (!option.row->is_for(session::OptionRow::Debug))
                 fmt::print(stderr, "note: {} has no effect in the debugger\n", option.row->name);
-        cli::Options options = cli::load_options(command.paths[0], command.given);
+        session::Options options = session::load_options(command.paths[0], command.given);
         options.request.is_for_debugging = true;
         return options;
     }
 
-    void make_arguments() {
-        m_arguments.emplace(m_kernel, m_options.arguments, m_options.seed_of_data());
-        for (const cli::Assignment& trait : m_options.traits) m_arguments->add_trait(m_kernel, trait);
-    }
+    void make_arguments() { m_arguments.emplace(m_kernel, m_options); }
 
-    cli::Options m_options;
+    session::Options m_options;
     ir::Compilation m_compilation;
     const ir::Kernel& m_kernel;
     ir::Range m_range;
-    std::optional<cli::Arguments> m_arguments;
+    std::optional<session::Arguments> m_arguments;
     bool m_are_used = false;
 };
 
-cli::ExitStatus execute(const std::vector<std::string>& words) {
+session::ExitStatus execute(const std::vector<std::string>& words) {
     const cli::Command command = cli::parse_command(words);
     if (command.kind == cli::Command::Kind::Help) {
         fmt::print("{}", command.help);
-        return cli::clean;
+        return session::clean;
     }
     if (command.kind != cli::Command::Kind::Debug) throw BadInput("this program is started as 'ki-emu debug'");
     std::optional<Loaded> loaded;
@@ -79,18 +74,18 @@ cli::ExitStatus execute(const std::vector<std::string>& words) {
             all.insert(all.end(), more.begin(), more.end());
             return loaded.emplace(cli::parse_command(all)).target();
         });
-        return cli::clean;
+        return session::clean;
     }
     debug::Session session(loaded.emplace(command).target(), [](const std::string& text) { fmt::print("{}", text); });
-    if (!debugger::converse(session)) return cli::bad_input;
-    return session.has_found_any() ? cli::findings : cli::clean;
+    if (!debugger::converse(session)) return session::bad_input;
+    return session.has_found_any() ? session::findings : session::clean;
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
-    cli::Result result;
-    cli::catch_errors(result, [&] { result.status = execute({argv + 1, argv + argc}); });
+    session::Result result;
+    session::catch_errors(result, [&] { result.status = execute({argv + 1, argv + argc}); });
     if (result.error.empty()) return cli::flush_output(result.status);
     std::fputs(("error: " + result.error + "\n").c_str(), stderr);
     return result.status;

@@ -1,7 +1,7 @@
 #include "ki-debug/terminal.hpp"
 
 #include "report/text.hpp"
-#include "runtime/words.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 #include <histedit.h>
@@ -51,7 +51,7 @@ public:
             const char* line = el_gets(m_editor.get(), &count);
             if (line == nullptr && count < 0 && errno == EINTR) continue;
             if (line == nullptr) return std::nullopt;
-            std::string trimmed(runtime::trim(line));
+            std::string trimmed(support::trim(line));
             if (!trimmed.empty()) history(m_history.get(), &m_event, H_ENTER, trimmed.c_str());
             return trimmed;
         }
@@ -78,7 +78,7 @@ std::optional<std::string> read_scripted() {
     constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
     for (std::string line; std::getline(std::cin, line);) {
         if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
-        const std::string_view command = runtime::trim(line);
+        const std::string_view command = support::trim(line);
         if (command.empty() || command.starts_with('#')) continue;
         fmt::print("{}{}\n", prompt, report::printable(command));
         return std::string(command);

@@ -1,7 +1,7 @@
 // Where the debugger's commands come from.
 #pragma once
 
-#include "debug/console.hpp"
+#include "hosts/debug/console.hpp"
 
 namespace ki::debugger {
 

@@ -1,46 +1,19 @@
 #include "ki-emu/command_line.hpp"
 
-#include "ir/error.hpp"
+#include "session/options/parser.hpp"
+#include "support/error.hpp"
 
 #include <CLI/CLI.hpp>
 
 namespace ki::cli {
 namespace {
 
-using Scope = OptionRow::Scope;
+using session::OptionRow;
 
 constexpr const char* file_help =
     "OpenCL C; C++ if it ends in .cpp, .cc, .cxx or .hpp; SPIR-V; LLVM IR; a capture; or Oclgrind's .sim";
 
-void add_options(CLI::App& app, Scope scope, std::vector<Given>& given) {
-    for (const OptionRow& row : option_table()) {
-        if (row.scope > scope) continue;
-        const auto note = [&given, &row](const std::string& value) { given.push_back({&row, value}); };
-        const std::string help = row.help;
-        if (row.value_name == nullptr) app.add_flag_callback(row.name, [note] { note(""); }, help);
-        else app.add_option_function<std::string>(row.name, note, help)->type_name(row.value_name)->trigger_on_parse();
-    }
-}
-
-void add_exec_options(CLI::App& app, Execution& execution) {
-    for (const runtime::DriverOptionRow& row : runtime::driver_option_table()) {
-        const auto note = [&execution, &row](const std::string& value) { execution.given.emplace_back(&row, value); };
-        const std::string help = row.help;
-        if (row.value_name == nullptr) app.add_flag_callback(row.name, [note] { note("1"); }, help);
-        else app.add_option_function<std::string>(row.name, note, help)->type_name(row.value_name)->trigger_on_parse();
-    }
-    app.add_option_function<std::string>(
-           "--format",
-           [&execution](const std::string& value) {
-               execution.format = with_context("--format " + value + ": ", [&] { return parse_format(value); });
-           },
-           "With json or sarif, standard output is one object, which holds the program's own")
-        ->type_name("text|json|sarif");
-    app.add_option("PROGRAM", execution.command, "The program and its arguments, after --");
-    app.footer("The driver reads these options from the environment too, as in KI_EMU_MAX_FINDINGS=5.");
-}
-
-void add_built_in_options(CLI::App& app, BuiltInRequest& request) {
+void add_built_in_options(CLI::App& app, session::BuiltInRequest& request) {
     const auto add_list = [&](const char* name, std::vector<std::string>& values, const char* type, const char* help) {
         app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
     };
@@ -66,7 +39,7 @@ void add_built_in_options(CLI::App& app, BuiltInRequest& request) {
     app.add_option_function<std::string>(
            "--format",
            [](const std::string& value) {
-               with_context("--format " + value + ": ", [&] { return parse_format(value); });
+               with_context("--format " + value + ": ", [&] { return session::parse_format(value); });
            },
            "Of standard output")
         ->type_name("text|json|sarif");
@@ -79,12 +52,8 @@ std::vector<std::string> take_program(std::vector<std::string>& words) {
     if (words.empty() || words[0] != "exec") return {};
     auto word = words.begin() + 1;
     for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
-        const auto takes_value = [&](const runtime::DriverOptionRow& row) {
-            return row.name == *word && row.value_name != nullptr;
-        };
-        if (word + 1 != words.end() &&
-            (*word == "--format" || std::ranges::any_of(runtime::driver_option_table(), takes_value)))
-            ++word;
+        const auto takes_value = [&](const OptionRow& row) { return row.name == *word && row.value_name != nullptr; };
+        if (word + 1 != words.end() && std::ranges::any_of(session::option_table(), takes_value)) ++word;
     }
     std::vector<std::string> program(word + (word != words.end() && *word == "--" ? 1 : 0), words.end());
     words.erase(word, words.end());
@@ -92,19 +61,6 @@ std::vector<std::string> take_program(std::vector<std::string>& words) {
 }
 
 } // namespace
-
-std::vector<Given> parse_options(const std::string& line) {
-    std::vector<Given> given;
-    CLI::App app;
-    app.set_help_flag();
-    add_options(app, Scope::Run, given);
-    try {
-        app.parse(line);
-    } catch (const CLI::ParseError& error) {
-        throw BadInput(error.what());
-    }
-    return given;
-}
 
 Command parse_command(std::vector<std::string> words) {
     Command command;
@@ -121,23 +77,25 @@ Command parse_command(std::vector<std::string> words) {
     CLI::App* run = add_command("run", "Run a kernel and check it; a '// run: OPTIONS' comment in FILE gives defaults",
                                 Command::Kind::Run);
     run->add_option("FILE", file, file_help)->required();
-    add_options(*run, Scope::Run, command.given);
-    add_exec_options(
-        *add_command("exec", "Run an OpenCL program, unmodified, and check all that it launches", Command::Kind::Exec),
-        command.execution);
-    command.execution.command = take_program(words);
+    session::add_options(*run, OptionRow::Run, command.given);
+    CLI::App* exec =
+        add_command("exec", "Run an OpenCL program, unmodified, and check all that it launches", Command::Kind::Exec);
+    session::add_options(*exec, OptionRow::Exec, command.given);
+    exec->add_option("PROGRAM", command.program, "The program and its arguments, after --");
+    exec->footer("The driver reads these options from the environment too, as in KI_EMU_MAX_FINDINGS=5.");
+    command.program = take_program(words);
     CLI::App* test = add_command("test", "Run annotated kernels as a test suite, on both engines", Command::Kind::Test);
     test->add_option("PATH", command.paths, "Kernels, or folders of them")->required();
-    add_options(*test, Scope::Execute, command.given);
+    session::add_options(*test, OptionRow::Test, command.given);
     CLI::App* disasm = add_command("disasm", "Show a file's bytecode", Command::Kind::Disasm);
     disasm->add_option("FILE", file, file_help)->required();
-    add_options(*disasm, Scope::Compile, command.given);
+    session::add_options(*disasm, OptionRow::Disasm, command.given);
     CLI::App* debug =
         add_command("debug", "Step through the work-items of a group, and ask why they parted", Command::Kind::Debug);
     debug->add_option("FILE", file, file_help);
     debug->add_flag("--dap", command.is_for_editor,
                     "Speak the Debug Adapter Protocol, whose launch request may give FILE and more options");
-    add_options(*debug, Scope::Run, command.given);
+    session::add_options(*debug, OptionRow::Run, command.given);
     debug->footer("Commands come from the terminal or from standard input; 'help' lists them.");
     add_built_in_options(
         *add_command("built-in", "Run built-in kernels, such as matmul, on .npy files", Command::Kind::BuiltIn),
@@ -159,19 +117,19 @@ Command parse_command(std::vector<std::string> words) {
                        ("; see 'ki-emu " + (chosen.empty() ? "" : chosen[0]->get_name() + " ") + "--help'"));
     }
     if (command.kind == Command::Kind::Help) throw BadInput("a command is missing\n" + app.help());
-    if (command.kind == Command::Kind::Exec && command.execution.command.empty())
+    if (command.kind == Command::Kind::Exec && command.program.empty())
         throw BadInput("the program is missing; see 'ki-emu exec --help'");
     if (command.kind != Command::Kind::Test) command.paths = {file};
     return command;
 }
 
-Format asked_format(const std::vector<std::string>& words) {
+session::Format asked_format(const std::vector<std::string>& words) {
     for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
         const std::string option = i > 0 && words[i - 1] == "--format" ? "--format=" + words[i] : words[i];
-        if (option == "--format=json") return Format::Json;
-        if (option == "--format=sarif") return Format::Sarif;
+        if (option == "--format=json") return session::Format::Json;
+        if (option == "--format=sarif") return session::Format::Sarif;
     }
-    return Format::Text;
+    return session::Format::Text;
 }
 
 } // namespace ki::cli

@@ -1,8 +1,8 @@
 // Takes the command line apart.
 #pragma once
 
-#include "ki-emu/built_in.hpp"
-#include "ki-emu/exec.hpp"
+#include "session/built_in_run.hpp"
+#include "session/options/table.hpp"
 
 namespace ki::cli {
 
@@ -11,9 +11,9 @@ struct Command {
     enum class Kind : std::uint8_t { Run, Exec, Test, Debug, Disasm, BuiltIn, Info, Help };
     Kind kind = Kind::Help;
     std::vector<std::string> paths;
-    std::vector<Given> given;
-    Execution execution;
-    BuiltInRequest built_in;
+    std::vector<session::Given> given;
+    std::vector<std::string> program; ///< Of Exec, with its arguments.
+    session::BuiltInRequest built_in;
     bool is_verbose = false;
     bool is_for_editor = false; ///< Of Debug.
     std::string help;
@@ -28,7 +28,9 @@ inline constexpr const char* fuzz_help =
 Command parse_command(std::vector<std::string> words);
 
 /// Whether the words ask for JSON, even if they are otherwise wrong.
-Format asked_format(const std::vector<std::string>& words);
-inline bool asks_for_json(const std::vector<std::string>& words) { return asked_format(words) == Format::Json; }
+session::Format asked_format(const std::vector<std::string>& words);
+inline bool asks_for_json(const std::vector<std::string>& words) {
+    return asked_format(words) == session::Format::Json;
+}
 
 } // namespace ki::cli

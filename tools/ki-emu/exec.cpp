@@ -1,10 +1,12 @@
 #include "ki-emu/exec.hpp"
 
-#include "ir/error.hpp"
 #include "ki-emu/output.hpp"
 #include "report/page.hpp"
 #include "report/sarif.hpp"
-#include "runtime/process.hpp"
+#include "session/process_log.hpp"
+#include "support/error.hpp"
+#include "support/install.hpp"
+#include "support/process.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -22,15 +24,13 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 /// The program inherits them. They replace the variables that were set already.
-void export_options(const Execution& execution) {
+void export_options(const std::vector<session::Given>& given) {
     std::map<std::string, std::string> variables;
-    for (const auto& [row, value] : execution.given) {
-        runtime::DriverOptions scratch;
-        with_context(fmt::format("{} {}: ", row->name, value),
-                     [&, row = row, &value = value] { row->apply(scratch, value); });
+    for (const auto& [row, value] : given) {
+        if (!row->is_for(session::OptionRow::Driver)) continue;
         std::string& text = variables[row->variable()];
-        text = (row->is_list() && !text.empty() ? text + "\n" : "") +
-               (row->is_path() ? fs::absolute(value).string() : value);
+        text = ((row->form & session::OptionRow::List) != 0 && !text.empty() ? text + "\n" : "") +
+               ((row->form & session::OptionRow::Path) != 0 ? fs::absolute(value).string() : value);
     }
     for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
 }
@@ -39,7 +39,7 @@ std::atomic<pid_t> child = 0;
 
 /// Returns the status as a shell gives it. A terminal sends its signals to the program too, so they are only outlived;
 /// others are passed on.
-int run_program(const runtime::Process& process, int output) {
+int run_program(const support::Process& process, int output) {
     struct sigaction action{};
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
@@ -47,7 +47,7 @@ int run_program(const runtime::Process& process, int output) {
     };
     for (const int signal : {SIGINT, SIGQUIT, SIGTERM}) sigaction(signal, &action, nullptr);
     try {
-        child = runtime::spawn(process, {STDIN_FILENO, output, STDERR_FILENO});
+        child = support::spawn(process, {STDIN_FILENO, output, STDERR_FILENO});
     } catch (const Unsupported& error) {
         throw BadInput(error.what());
     }
@@ -62,8 +62,8 @@ int run_program(const runtime::Process& process, int output) {
 report::Summary merged_results(const fs::path& folder) {
     report::Summary summary;
     for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {}))
-        if (path.extension() == runtime::summary_extension)
-            summary.merge(report::deserialize_summary(runtime::read_file(path, std::string::npos)));
+        if (path.extension() == session::summary_extension)
+            summary.merge(report::deserialize_summary(support::read_file(path, std::string::npos)));
     return summary;
 }
 
@@ -75,46 +75,45 @@ Json with_verdict(const report::Summary& summary, const Json& facts) {
 
 } // namespace
 
-fs::path driver_path() {
-    return (fs::read_symlink("/proc/self/exe").parent_path() / KI_LIB_FROM_BIN / "libki-opencl.so").lexically_normal();
-}
-
-int execute_program(const Execution& execution) {
-    if (!fs::exists(driver_path()))
-        throw Unsupported(fmt::format("'{}' is missing; 'tools/dev build' builds it", driver_path().string()));
-    export_options(execution);
-    const runtime::DriverOptions options = runtime::driver_options_from_environment();
+int execute_program(const std::vector<std::string>& program, const std::vector<session::Given>& given) {
+    const fs::path driver = support::installed_opencl_driver();
+    if (!fs::exists(driver))
+        throw Unsupported(fmt::format("'{}' is missing; 'tools/dev build' builds it", driver.string()));
+    session::Options own;
+    apply_options(own, given, {});
+    export_options(given);
+    const session::Options options = session::options_from_environment();
     if (!options.capture.empty()) fs::create_directories(options.capture);
-    const runtime::File log(options.log.empty() ? nullptr : std::fopen(options.log.c_str(), "ae"));
+    const support::File log(options.log.empty() ? nullptr : std::fopen(options.log.c_str(), "ae"));
     if (!options.log.empty() && !log)
         throw BadInput(
             fmt::format("cannot write '{}': {}", options.log.string(), std::generic_category().message(errno)));
 
     // Every loader takes a folder of .icd files, and only some take a library's path.
-    const runtime::TemporaryFolder folder;
-    runtime::write_file(folder.path() / "ki-emu.icd", driver_path().string() + "\n");
+    const support::TemporaryFolder folder;
+    support::write_file(folder.path() / "ki-emu.icd", driver.string() + "\n");
     unsetenv("OCL_ICD_FILENAMES");
-    const runtime::File output = execution.format != Format::Text ? runtime::memory_file() : nullptr;
+    const support::File output = own.format != Format::Text ? support::memory_file() : nullptr;
     const int status =
-        run_program({.command = execution.command,
+        run_program({.command = program,
                      .environment = {"OCL_ICD_VENDORS=" + folder.path().string(),
-                                     fmt::format("{}={}", runtime::results_variable, folder.path().string())}},
+                                     fmt::format("{}={}", session::results_variable, folder.path().string())}},
                     output ? fileno(output.get()) : STDOUT_FILENO);
 
     const report::Summary summary = merged_results(folder.path());
     const Json facts{{"launches", summary.launches}, {"exit_status", status}};
-    Json result = execution.format == Format::Sarif ? facts : with_verdict(summary, facts);
+    Json result = own.format == Format::Sarif ? facts : with_verdict(summary, facts);
     if (!options.json.empty())
-        runtime::write_file(options.json, report::json_text(with_verdict(summary, facts)) + "\n");
+        support::write_file(options.json, report::json_text(with_verdict(summary, facts)) + "\n");
     if (!options.report.empty())
-        runtime::write_file(options.report,
-                            report::render_page(summary, fmt::format("{}, {}, exit status {}; {}", execution.command[0],
-                                                                     summary.launches_text(), status,
-                                                                     checks_text(options.settings.checks))));
+        support::write_file(
+            options.report,
+            report::render_page(summary, fmt::format("{}, {}, exit status {}; {}", program[0], summary.launches_text(),
+                                                     status, checks_text(options.settings.checks))));
     if (output) {
-        result["output"] = runtime::contents_of(output);
-        fmt::print("{}\n", execution.format == Format::Sarif ? report::render_sarif(summary, KI_EMU_VERSION, result)
-                                                             : report::json_text(result));
+        result["output"] = support::contents_of(output);
+        fmt::print("{}\n", own.format == Format::Sarif ? report::render_sarif(summary, KI_EMU_VERSION, result)
+                                                       : report::json_text(result));
     } else {
         std::FILE* const stream = log ? log.get() : stderr;
         for (const report::Profile& profile : summary.profiles)
@@ -124,7 +123,7 @@ int execute_program(const Execution& execution) {
                                 summary.error.empty() ? "clean" : "incomplete", summary.launches_text(),
                                 options.settings.checks));
     }
-    return summary.findings.empty() ? status : findings;
+    return summary.findings.empty() ? status : session::findings;
 }
 
 } // namespace ki::cli

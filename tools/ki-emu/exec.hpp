@@ -1,20 +1,11 @@
 // `ki-emu exec`: runs an OpenCL program with our driver as its only one.
 #pragma once
 
-#include "ki-emu/options.hpp"
-#include "runtime/driver_options.hpp"
+#include "session/options/table.hpp"
 
 namespace ki::cli {
 
-struct Execution {
-    std::vector<std::string> command;
-    std::vector<std::pair<const runtime::DriverOptionRow*, std::string>> given;
-    Format format = Format::Text;
-};
-
-std::filesystem::path driver_path();
-
 /// Returns the exit status.
-int execute_program(const Execution& execution);
+int execute_program(const std::vector<std::string>& program, const std::vector<session::Given>& given);
 
 } // namespace ki::cli

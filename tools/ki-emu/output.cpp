@@ -1,11 +1,12 @@
 #include "ki-emu/output.hpp"
 
-#include "ki-emu/scalars.hpp"
 #include "report/json.hpp"
 #include "report/page.hpp"
 #include "report/sarif.hpp"
 #include "report/text.hpp"
-#include "runtime/files.hpp"
+#include "session/arguments/scalars.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 #include <fmt/color.h>
 #include <nlohmann/json.hpp>
@@ -24,13 +25,13 @@ std::string painted(std::FILE* stream, fmt::terminal_color colour, const std::st
 }
 
 /// Value by value, since a buffer may be as large as the memory. JSON has no numbers for NaN and infinity.
-void write_values(const Buffer& buffer, Format format) {
-    const std::uint64_t width = format == Format::Text ? scalars_in(buffer.layout()) : 1;
+void write_values(const session::Buffer& buffer, Format format) {
+    const std::uint64_t width = format == Format::Text ? session::scalars_in(buffer.layout()) : 1;
     write(stdout, "[");
     for (std::uint64_t i = 0; i < buffer.scalars(); ++i) {
-        const Cell cell = buffer.cell(i);
-        std::string text = format_scalar(cell.type, cell.get());
-        if (format == Format::Json && !std::isfinite(scalar_value(cell.type, cell.get()))) text = '"' + text + '"';
+        const session::Cell cell = buffer.cell(i);
+        std::string text = ops::format_scalar(cell.type, cell.get());
+        if (format == Format::Json && !std::isfinite(ops::scalar_value(cell.type, cell.get()))) text = '"' + text + '"';
         write(stdout, fmt::format("{}{}{}{}", i == 0 ? "" : ", ", width > 1 && i % width == 0 ? "(" : "", text,
                                   width > 1 && (i + 1) % width == 0 ? ")" : ""));
     }
@@ -47,6 +48,12 @@ report::Summary summary_of(const Result& result) {
 
 } // namespace
 
+ExitStatus flush_output(ExitStatus status) {
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    std::perror("error: cannot write to standard output");
+    return session::bad_input;
+}
+
 std::string checks_text(check::Selection checks) {
     if (checks.races && checks.uninit) return "all checks";
     if (checks.races == checks.uninit) return "not checked for races or uninitialised values";
@@ -55,7 +62,7 @@ std::string checks_text(check::Selection checks) {
 
 std::string reports_text(const Result& result, bool colour) {
     std::string text;
-    for (const report::Diagnostic& finding : result.findings) text += report::render_text(finding, colour) + "\n";
+    for (const findings::Diagnostic& finding : result.findings) text += report::render_text(finding, colour) + "\n";
     if (result.stopped_at) text += report::render_text(*result.stopped_at, colour) + "\n";
     return text;
 }
@@ -64,7 +71,7 @@ std::string summary_line(std::FILE* stream, const Tally& tally, const std::strin
                          check::Selection checks) {
     const std::string verdict = tally.shown == 0 ? painted(stream, fmt::terminal_color::green, if_none)
                                                  : painted(stream, fmt::terminal_color::red,
-                                                           report::counted(tally.shown + tally.omitted, "finding"));
+                                                           support::counted(tally.shown + tally.omitted, "finding"));
     std::vector<std::string> hidden;
     if (tally.omitted > 0) hidden.push_back(fmt::format("{} not shown", tally.omitted));
     if (tally.suppressed > 0) hidden.push_back(fmt::format("{} suppressed", tally.suppressed));
@@ -119,7 +126,7 @@ void write_sarif(const Result& result) {
 
 void write_page(const Result& result, const std::filesystem::path& path) {
     const std::string work = result.launch.empty() ? "" : result.launch + "; " + checks_text(result.checks);
-    runtime::write_file(path, report::render_page(summary_of(result), work));
+    support::write_file(path, report::render_page(summary_of(result), work));
 }
 
 } // namespace ki::cli

@@ -1,14 +1,20 @@
 // Writes a run's result to the standard streams.
 #pragma once
 
-#include "ki-emu/run.hpp"
 #include "report/text.hpp"
+#include "session/run.hpp"
 
 #include <cstdio>
 
 namespace ki::cli {
 
 using report::wants_colour;
+using session::ExitStatus;
+using session::Format;
+using session::Result;
+
+/// Returns `status`, or says that standard output could not be written.
+ExitStatus flush_output(ExitStatus status);
 
 /// The findings, and where a stopped run was.
 std::string reports_text(const Result& result, bool colour);

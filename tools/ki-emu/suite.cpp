@@ -1,10 +1,13 @@
 #include "ki-emu/suite.hpp"
 
-#include "ir/error.hpp"
 #include "ki-emu/output.hpp"
-#include "ki-emu/scalars.hpp"
+#include "ki-emu/watch.hpp"
 #include "runtime/compiler.hpp"
-#include "runtime/files.hpp"
+#include "session/arguments/scalars.hpp"
+#include "session/files/load.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 #include <fmt/color.h>
 #include <fmt/ranges.h>
@@ -24,40 +27,41 @@ std::string kinds_text(const std::set<std::string>& kinds) {
 }
 
 bool is_case(const fs::directory_entry& entry) {
-    constexpr std::array extensions{".cl", ".cpp", ".spvasm", ".ll", ".launch"};
-    if (!entry.is_regular_file() || std::ranges::count(extensions, entry.path().extension().string()) == 0)
+    const std::string extension = entry.path().extension();
+    const auto has_it = [&](const ir::LanguageRow& row) { return !row.is_binary && row.extensions[0] == extension; };
+    if (!entry.is_regular_file() || (extension != ".launch" && std::ranges::none_of(ir::languages, has_it)))
         return false;
-    const std::string source = runtime::read_source(entry.path());
-    return !annotations(source, "run").empty() || !annotations(source, "expect").empty();
+    const std::string source = support::read_text(entry.path());
+    return !session::annotations(source, "run").empty() || !session::annotations(source, "expect").empty();
 }
 
 } // namespace
 
-Options load_case(const std::string& path, const std::vector<Given>& given) {
-    Options options = load_options(path, given);
-    for (const std::string& line : annotations(options.comments, "result"))
-        options.expected.push_back(with_context("in a '// result:' comment: ",
-                                                [&] { return parse_spec(line, fs::path(path).parent_path()); }));
+session::Options load_case(const std::string& path, const std::vector<session::Given>& given) {
+    session::Options options = session::load_options(path, given);
+    for (const std::string& line : session::annotations(options.comments, "result"))
+        options.expected.push_back(with_context(
+            "in a '// result:' comment: ", [&] { return session::parse_spec(line, fs::path(path).parent_path()); }));
     if (options.timeout == 0) options.timeout = default_timeout;
     return options;
 }
 
-std::string judge_case(std::string_view source, const Result& result) {
+std::string judge_case(std::string_view source, const session::Result& result) {
     if (!result.error.empty()) return result.error;
     std::set<std::string> expected;
-    for (const std::string& line : annotations(source, "expect"))
-        for (const std::string_view kind : split(line, ','))
+    for (const std::string& line : session::annotations(source, "expect"))
+        for (const std::string_view kind : support::split(line, ','))
             if (kind != "clean") expected.emplace(kind);
     std::set<std::string> found;
     std::set<std::uint32_t> named;
-    for (const report::Diagnostic& finding : result.findings) {
-        found.insert(finding.kind);
-        for (const report::Label& label : finding.labels) named.insert(label.line);
+    for (const findings::Diagnostic& finding : result.findings) {
+        found.emplace(name(finding.kind));
+        for (const findings::Label& label : finding.labels) named.insert(label.line);
     }
     if (found != expected) return fmt::format("expected {}, got {}", kinds_text(expected), kinds_text(found));
 
     std::set<std::uint32_t> marked;
-    const std::vector<std::string_view> lines = ir::lines_of(source);
+    const std::vector<std::string_view> lines = support::lines_of(source);
     for (std::uint32_t line = 1; line <= lines.size(); ++line)
         if (lines[line - 1].find("//~") != std::string_view::npos) marked.insert(line);
     if (marked.empty() || std::ranges::any_of(marked, [&](std::uint32_t line) { return named.contains(line); }))
@@ -69,7 +73,7 @@ std::vector<std::string> find_cases(const std::vector<std::string>& paths) {
     std::vector<std::string> cases;
     for (const std::string& path : paths) {
         if (!fs::is_directory(path)) {
-            runtime::open_for_reading(path);
+            support::open_for_reading(path);
             cases.push_back(path);
             continue;
         }
@@ -83,12 +87,11 @@ std::vector<std::string> find_cases(const std::vector<std::string>& paths) {
     return cases;
 }
 
-ExitStatus run_suite(const std::vector<std::string>& paths, const std::vector<Given>& given) {
-    Options chosen;
+session::ExitStatus run_suite(const std::vector<std::string>& paths, const std::vector<session::Given>& given) {
+    session::Options chosen;
     apply_options(chosen, given, {});
     std::vector engines{runtime::EngineKind::Simd, runtime::EngineKind::Fiber};
-    if (std::ranges::any_of(given,
-                            [](const Given& option) { return option.row->name == std::string_view("--engine"); }))
+    if (std::ranges::any_of(given, [](const session::Given& option) { return option.row->name == "--engine"; }))
         engines = {chosen.settings.engine};
 
     const bool colour = wants_colour(stdout);
@@ -96,14 +99,14 @@ ExitStatus run_suite(const std::vector<std::string>& paths, const std::vector<Gi
     std::size_t failed = 0;
     for (const std::string& path : find_cases(paths)) {
         for (const runtime::EngineKind engine : engines) {
-            Options options;
-            Result result;
-            catch_errors(result, [&] {
+            session::Options options;
+            session::Result result;
+            session::catch_errors(result, [&] {
                 options = load_case(path, given);
                 options.settings.engine = engine;
-                result = run(options);
+                result = run_watched(options);
             });
-            if (result.status == interrupted) return interrupted;
+            if (result.status == session::interrupted) return session::interrupted;
             const std::string problem = judge_case(options.comments, result);
             const auto style = colour ? fmt::fg(problem.empty() ? fmt::terminal_color::green : fmt::terminal_color::red)
                                       : fmt::text_style{};
@@ -114,7 +117,7 @@ ExitStatus run_suite(const std::vector<std::string>& paths, const std::vector<Gi
         }
     }
     fmt::print("{} passed, {} failed\n", passed, failed);
-    return failed == 0 ? clean : findings;
+    return failed == 0 ? session::clean : session::findings;
 }
 
 } // namespace ki::cli

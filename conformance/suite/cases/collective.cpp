@@ -55,8 +55,8 @@ std::optional<std::vector<std::vector<Real>>> sub_groups_of(Run& run, Number g) 
 }
 
 template <class Expected>
-Kernel by_lane(const std::string& name, const std::string& body, Expected expected, const Types& types = {u32},
-               unsigned width = 1) {
+CaseKernel by_lane(const std::string& name, const std::string& body, Expected expected, const Types& types = {u32},
+                   unsigned width = 1) {
     const auto judge = [expected](Run& run) {
         run.launch();
         std::vector<std::vector<std::vector<Real>>> groups;
@@ -85,7 +85,7 @@ Kernel by_lane(const std::string& name, const std::string& body, Expected expect
 Types summable() { return {i32, u32, i64, u64, f32, f64}; }
 
 void add_sub_groups(Kernels& kernels) {
-    Kernel queries = by_lane("sub-group/queries/partition", "\n        out[i] = 0;", [](const Lane&) { return 0; });
+    CaseKernel queries = by_lane("sub-group/queries/partition", "\n        out[i] = 0;", [](const Lane&) { return 0; });
     queries.shapes = {{{2}, {1}},   {{3}, {7}},   {{3}, {32}},      {{2}, {33}},        {{3}, {64}},
                       {{2}, {100}}, {{1}, {256}}, {{2, 3}, {5, 4}}, {{1, 2}, {16, 16}}, {{2, 1, 2}, {3, 5, 7}}};
     kernels.push_back(queries);

@@ -222,7 +222,7 @@ void add_rejoining(MixingKernels family) {
                    });
                    x.mix();
                });
-    Kernel& unreached = family.add("barrier_that_no_item_reaches", R"(
+    CaseKernel& unreached = family.add("barrier_that_no_item_reaches", R"(
         switch ((n + 1) % 3) {
         case 0:
         case 1:
@@ -236,10 +236,10 @@ void add_rejoining(MixingKernels family) {
         default: x = 3 * x + n;
         }
         x += 31 * l;)",
-                                   [](Xs& x) {
-                                       static_assert((n + 1) % 3 == 0);
-                                       x.each([](Number& own, Number l) { own = l % 3 < 2 ? l : own + (31 * l); });
-                                   });
+                                       [](Xs& x) {
+                                           static_assert((n + 1) % 3 == 0);
+                                           x.each([](Number& own, Number l) { own = l % 3 < 2 ? l : own + (31 * l); });
+                                       });
     unreached.shapes = {{{3}, {2}}, {{2}, {7}}};
     family.add("leader_in_turn", R"(
         for (u32 j = 0; j < n; j++) {

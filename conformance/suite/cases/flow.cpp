@@ -138,7 +138,7 @@ void add_calls(MixingKernels family) {
         "once", R"(
         x = mixed(tile, l, L, x);)",
         [](Xs& x) { x.mix(); }, mixed);
-    Kernel& in_one_dimension = family.add(
+    CaseKernel& in_one_dimension = family.add(
         "then_a_dead_store", R"(
         x += passed(tile, (LOCAL_ID(0) + 1) % LOCAL_SIZE(0), LOCAL_ID(0), n);
         tile[LOCAL_ID(0)] = LOCAL_ID(0);)",

@@ -6,7 +6,7 @@
 namespace ki::conformance {
 namespace {
 
-Kernel query(const std::string& name, const char* macro, Coordinates (*expected)(const Item&)) {
+CaseKernel query(const std::string& name, const char* macro, Coordinates (*expected)(const Item&)) {
     return {name,
             fmt::format("out[3 * i] = {0}(0);\nout[3 * i + 1] = {0}(1);\nout[3 * i + 2] = {0}(2);", macro),
             each([expected](const Item& it) { return Values{expected(it)[0], expected(it)[1], expected(it)[2]}; }),

@@ -14,11 +14,11 @@ void expect_runs(Run& run, unsigned times) {
 }
 
 /// `spoil` makes the launch wrong. A right one must work after it.
-Kernel refused(const std::string& name, const std::function<void(Run&)>& spoil) {
+CaseKernel refused(const std::string& name, const std::function<void(Run&)>& spoil) {
     return {"launch/errors/" + name,
             count_runs,
             [=](Run& run) {
-                const Shape shape{run.request.extent, run.request.group_size};
+                const CaseSizes shape{run.request.extent, run.request.group_size};
                 spoil(run);
                 run.expect_refusal();
                 run.reshape(shape);

@@ -30,7 +30,8 @@ class MixingKernels {
 public:
     MixingKernels(Kernels& kernels, const char* clause) : m_kernels(kernels), m_clause(clause) {}
 
-    Kernel& add(const char* name, const std::string& body, void (*reference)(Xs&), const std::string& functions = "") {
+    CaseKernel& add(const char* name, const std::string& body, void (*reference)(Xs&),
+                    const std::string& functions = "") {
         const auto judge = [reference](Run& run) {
             run.launch();
             Xs group;

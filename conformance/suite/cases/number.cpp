@@ -2,6 +2,7 @@
 #include "suite/run.hpp"
 
 #include "ir/program.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -12,13 +13,13 @@ namespace ki::conformance {
 namespace {
 
 /// Each line starts with its item's `i`.
-Kernel printing(const std::string& name, const std::string& body, std::string (*expected)(const Item&)) {
+CaseKernel printing(const std::string& name, const std::string& body, std::string (*expected)(const Item&)) {
     const auto judge = [expected](Run& run) {
         run.launch();
         std::size_t size = 0;
         for (Number i = 0; i < run.items(); ++i) {
             std::string own;
-            for (const std::string_view line : ir::lines_of(run.output))
+            for (const std::string_view line : support::lines_of(run.output))
                 if (line.starts_with(fmt::format("{} ", i))) own += fmt::format("{}\n", line);
             const std::string wanted = expected(run.item(i));
             if (own != wanted) run.fail(fmt::format("item {} has printed {:?}, expected {:?}", i, own, wanted));

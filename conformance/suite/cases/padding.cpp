@@ -7,7 +7,7 @@ namespace {
 Shapes problems(Launch::Unit unit) {
     Shapes shapes{{{1}, {8}},  {{13}, {8}},      {{16}, {8}},           {{129}, {64}},
                   {{49}, {5}}, {{5, 7}, {4, 3}}, {{3, 5, 4}, {2, 2, 3}}};
-    for (Shape& shape : shapes) shape.unit = unit;
+    for (CaseSizes& shape : shapes) shape.unit = unit;
     return shapes;
 }
 
@@ -29,7 +29,7 @@ template <class Expected> auto only_inside(Expected expected) {
 }
 
 /// The kernel gets the problem's size, and knows whether it `is_inside`.
-Kernel guarded(const std::string& name, const std::string& body, const std::function<void(Run&)>& judge) {
+CaseKernel guarded(const std::string& name, const std::string& body, const std::function<void(Run&)>& judge) {
     return {
         .name = "padding/guarded/" + name,
         .body =

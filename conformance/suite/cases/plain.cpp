@@ -5,20 +5,20 @@ namespace ki::conformance {
 
 void add_plain_kernels(Kernels& kernels) {
     MixingKernels family(kernels, "flow/plain/");
-    Kernel& countdown = family.add("countdown", R"(
+    CaseKernel& countdown = family.add("countdown", R"(
         u32 c = 1;
         for (u32 j = n % 8; j > 0; j--) {
             c = c * 3 + LOCAL_ID(0);
             c = c * 3 + n;
         }
         x += c;)",
-                                   [](Xs& x) {
-                                       x.each([](Number& own, Number l) {
-                                           Number c = 1;
-                                           for (Number j = 0; j < n % 8; ++j) c = (9 * c) + (3 * l) + n;
-                                           own += c;
+                                       [](Xs& x) {
+                                           x.each([](Number& own, Number l) {
+                                               Number c = 1;
+                                               for (Number j = 0; j < n % 8; ++j) c = (9 * c) + (3 * l) + n;
+                                               own += c;
+                                           });
                                        });
-                                   });
     countdown.shapes = {{{3}, {7}}, {{2}, {64}}};
     family.add("own_loop_from_a_counter", R"(
         for (u32 j = (n - 2) % 4; j > 0; j--)

@@ -1,9 +1,9 @@
 // The cases about tensors, built-in kernels and command buffers. Inputs are small whole numbers unless a case says
 // otherwise, so a result is exact in any order and precision.
-#include "dbk/opencl_numbers.hpp"
-#include "engine/schedule.hpp"
+#include "exec/engine/schedule.hpp"
 #include "suite/tensors/model.hpp"
 #include "suite/tensors/tensor_case.hpp"
+#include "tensors/opencl_numbers.hpp"
 
 #include <fmt/format.h>
 
@@ -33,14 +33,14 @@ JobTensor laid_out(const Text& layout, const Sizes& shape) {
     return {"float32", shape, "pitched", {fastest, 3 - fastest}, {pitch, (pitch * shape[3 - fastest]) + 5}};
 }
 
-JobTensor holding(JobTensor tensor, const std::function<dbk::Value(std::uint64_t)>& value) {
-    const dbk::Type type = dbk::type_named(tensor.type);
-    tensor.data.resize(slots_in(tensor) * dbk::size_of(type));
+JobTensor holding(JobTensor tensor, const std::function<tensors::Value(std::uint64_t)>& value) {
+    const tensors::Type type = tensors::type_named(tensor.type);
+    tensor.data.resize(slots_in(tensor) * tensors::size_of(type));
     for (std::uint64_t slot = 0; slot < slots_in(tensor); ++slot)
-        dbk::store(type, reinterpret_cast<std::byte*>(&tensor.data[slot * dbk::size_of(type)]), value(slot));
+        tensors::store(type, reinterpret_cast<std::byte*>(&tensor.data[slot * tensors::size_of(type)]), value(slot));
     return tensor;
 }
-JobTensor holding(const JobTensor& tensor, const std::vector<dbk::Real>& values) {
+JobTensor holding(const JobTensor& tensor, const std::vector<tensors::Real>& values) {
     return holding(tensor, [&](std::uint64_t slot) { return values[slot % values.size()]; });
 }
 
@@ -57,9 +57,9 @@ TensorCase& add(Cases& cases, Text id, std::vector<JobTensor> tensors, std::vect
     for (JobTensor& tensor : tensors) {
         if (!tensor.data.empty() || tensor.view_of >= 0 || tensor.layout == "opaque") continue;
         const int least = tensor.type.starts_with('u') ? 0 : -2;
-        const auto small = [&] { return static_cast<dbk::Real>(engine::stirred(++seed) % 5) + least; };
+        const auto small = [&] { return static_cast<tensors::Real>(engine::mix_bits(++seed) % 5) + least; };
         tensor = holding(tensor, [&](std::uint64_t) {
-            return dbk::Value{small(), tensor.type.starts_with("complex") ? small() : 0};
+            return tensors::Value{small(), tensor.type.starts_with("complex") ? small() : 0};
         });
     }
     return cases.emplace_back(TensorCase{std::move(id), {std::move(tensors), std::move(steps), replays}});
@@ -91,7 +91,7 @@ void add_tensor_cases(Cases& cases) {
         add(cases, "tensor/transfers/import/" + layout, {tensor, plain("float32", {2, 3, 4})},
             {transfer("import", {0, 1}, {2, 3, 4})});
     }
-    for (const dbk::MlLayout& layout : dbk::ml_layouts) {
+    for (const tensors::MlLayout& layout : tensors::ml_layouts) {
         Sizes shape{2, 3, 4, 5};
         shape.resize(layout.name.size());
         const Text name(layout.name);
@@ -166,14 +166,16 @@ void add_product_cases(Cases& cases) {
          row_major("float32", {2, 3, 4, 2})},
         {{"matmul", {0, 1, 2}}});
 
-    for (const auto& [type, large] : {std::pair<Text, dbk::Real>("float32", 0x1p40L), {"float64", 0x1p60L}})
+    for (const auto& [type, large] : {std::pair<Text, tensors::Real>("float32", 0x1p40L), {"float64", 0x1p60L}})
         add(cases, "product/bound/cancellation/" + type,
             {holding(row_major(type, {2, 12}), {large, 1, -large}), holding(row_major(type, {12, 2}), {1}),
              row_major(type, {2, 2})},
             {{.op = "matmul", .operands = {0, 1, 2}, .max_error = 2}})
-            .tolerance = 2 * static_cast<double>(dbk::ulp_at(dbk::type_named(type), 4));
+            .tolerance = 2 * static_cast<double>(tensors::ulp_at(tensors::type_named(type), 4));
 
-    const auto noise = [](std::uint64_t slot) { return static_cast<dbk::Real>(engine::stirred(slot) % 4096) / 4096; };
+    const auto noise = [](std::uint64_t slot) {
+        return static_cast<tensors::Real>(engine::mix_bits(slot) % 4096) / 4096;
+    };
     const JobTensor square = holding(row_major("float32", {40, 40}), noise);
     TensorCase& repeated = add(cases, "product/repeatable/gemm", {square, square, square, square},
                                {{.op = "gemm", .operands = {0, 1, 2, 3}, .beta = {1, 0}}});

@@ -1,6 +1,6 @@
 #include "suite/tensors/model.hpp"
 
-#include "dbk/opencl_numbers.hpp"
+#include "tensors/opencl_numbers.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -8,11 +8,11 @@
 namespace ki::conformance {
 namespace {
 
-using dbk::Value;
+using tensors::Value;
 
 Sizes strides_of(const JobTensor& tensor) {
     Sizes order = tensor.leading_dims;
-    for (const dbk::MlLayout& layout : dbk::ml_layouts)
+    for (const tensors::MlLayout& layout : tensors::ml_layouts)
         if (layout.name == tensor.layout) order = layout.leading_dims();
     for (std::uint64_t axis = tensor.shape.size(); axis-- > 0;)
         if (std::ranges::count(order, axis) == 0) order.push_back(axis);
@@ -44,12 +44,12 @@ public:
 
 private:
     static void each(const Sizes& shape, const std::function<void(const Sizes&)>& visit) {
-        dbk::for_each_index(shape, visit);
+        tensors::for_each_index(shape, visit);
     }
 
     std::size_t last() const { return m_step->operands.size() - 1; }
     JobTensor& tensor(std::size_t operand) const { return m_tensors[m_step->operands[operand]]; }
-    dbk::Type type(std::size_t operand) const { return dbk::type_named(tensor(operand).type); }
+    tensors::Type type(std::size_t operand) const { return tensors::type_named(tensor(operand).type); }
 
     std::byte* place(std::size_t operand, const Sizes& index) const {
         JobTensor own = tensor(operand);
@@ -59,11 +59,13 @@ private:
         std::string& data = own.view_of < 0 ? tensor(operand).data : m_tensors[own.view_of].data;
         const std::uint64_t slot =
             std::inner_product(index.begin(), index.end(), strides_of(own).begin(), std::uint64_t{0});
-        return reinterpret_cast<std::byte*>(&data.at(own.origin + (slot * dbk::size_of(type(operand)))));
+        return reinterpret_cast<std::byte*>(&data.at(own.origin + (slot * tensors::size_of(type(operand)))));
     }
-    Value get(std::size_t operand, const Sizes& index) const { return dbk::load(type(operand), place(operand, index)); }
+    Value get(std::size_t operand, const Sizes& index) const {
+        return tensors::load(type(operand), place(operand, index));
+    }
     void put(std::size_t operand, const Sizes& index, Value value) const {
-        dbk::store(type(operand), place(operand, index), value);
+        tensors::store(type(operand), place(operand, index), value);
     }
 
     Value element(const Sizes& index) const {
@@ -117,7 +119,7 @@ std::uint64_t slots_in(const JobTensor& tensor) {
 std::vector<std::string> expected_of(TensorJob job) {
     for (JobTensor& tensor : job.tensors)
         if (tensor.layout == "opaque")
-            tensor.data.resize(slots_in(tensor) * dbk::size_of(dbk::type_named(tensor.type)));
+            tensor.data.resize(slots_in(tensor) * tensors::size_of(tensors::type_named(tensor.type)));
     Model model(job);
     for (unsigned run = 0; run < std::max(job.replays, 1U); ++run)
         for (const JobStep& step : job.steps) model.run(step);

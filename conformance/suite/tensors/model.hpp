@@ -1,8 +1,8 @@
 // What a job on tensors should give, by plain loops that share nothing with the emulator's but the number formats.
 #pragma once
 
-#include "dbk/types.hpp"
 #include "protocol/tensor_job.hpp"
+#include "tensors/types.hpp"
 
 namespace ki::conformance {
 

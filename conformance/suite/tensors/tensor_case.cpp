@@ -1,8 +1,8 @@
 #include "suite/tensors/tensor_case.hpp"
 
-#include "dbk/call.hpp"
 #include "protocol/messages.hpp"
 #include "suite/tensors/model.hpp"
+#include "tensors/call.hpp"
 
 #include <fmt/format.h>
 
@@ -13,16 +13,17 @@ constexpr const char* kernel_source = "KERNEL k(GLOBAL f32 *x) { x[GLOBAL_ID(0)]
 
 bool has_kernel(const TensorJob& job) { return std::ranges::count(job.steps, "kernel", &JobStep::op) != 0; }
 
-std::string difference(std::size_t number, dbk::Type type, const std::string& actual, const std::string& expected,
+std::string difference(std::size_t number, tensors::Type type, const std::string& actual, const std::string& expected,
                        double tolerance) {
     if (actual.size() != expected.size())
         return fmt::format("tensor {} comes back with {} bytes, not {}", number, actual.size(), expected.size());
-    for (std::size_t offset = 0; offset < actual.size(); offset += dbk::size_of(type)) {
-        const dbk::Value got = dbk::load(type, reinterpret_cast<const std::byte*>(&actual[offset]));
-        const dbk::Value wanted = dbk::load(type, reinterpret_cast<const std::byte*>(&expected[offset]));
+    for (std::size_t offset = 0; offset < actual.size(); offset += tensors::size_of(type)) {
+        const tensors::Value got = tensors::load(type, reinterpret_cast<const std::byte*>(&actual[offset]));
+        const tensors::Value wanted = tensors::load(type, reinterpret_cast<const std::byte*>(&expected[offset]));
         if (got != wanted && !(std::abs(got - wanted) <= tolerance))
-            return fmt::format("element {} in the memory of tensor {} is {}, expected {}", offset / dbk::size_of(type),
-                               number, dbk::text_of(type, got), dbk::text_of(type, wanted));
+            return fmt::format("element {} in the memory of tensor {} is {}, expected {}",
+                               offset / tensors::size_of(type), number, tensors::text_of(type, got),
+                               tensors::text_of(type, wanted));
     }
     return {};
 }
@@ -31,7 +32,7 @@ std::string difference(std::size_t number, dbk::Type type, const std::string& ac
 
 std::set<std::string> tensor_features() {
     std::set<std::string> features{"tensors", "tensor_views", "tensor_transfers", "command_buffers"};
-    for (const dbk::BuiltInRow& row : dbk::built_in_rows) features.insert("built_in_" + std::string(row.name));
+    for (const tensors::BuiltInRow& row : tensors::built_in_rows) features.insert("built_in_" + std::string(row.name));
     return features;
 }
 
@@ -77,7 +78,7 @@ std::optional<std::string> TensorCase::judge(Backend& backend) const {
         return fmt::format("{} tensors come back, not {}", result->size(), expected.size());
     for (std::size_t i = 0; i < expected.size(); ++i)
         if (std::string problem =
-                difference(i, dbk::type_named(job.tensors[i].type), result->at(i), expected[i], tolerance);
+                difference(i, tensors::type_named(job.tensors[i].type), result->at(i), expected[i], tolerance);
             !problem.empty())
             return problem;
     for (int again = 0; expectation == Expectation::RepeatedValues && again < 3; ++again)

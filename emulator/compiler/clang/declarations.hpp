@@ -1,0 +1,32 @@
+// The kernels' signatures. They come from Clang's syntax tree, since LLVM's types have no signs.
+#pragma once
+
+#include "compiler/clang/source_index.hpp"
+
+#include <string>
+#include <vector>
+
+namespace clang {
+class ASTContext;
+}
+
+namespace ki::compiler {
+
+struct KernelDeclaration {
+    std::string symbol;
+    ir::Kernel kernel; ///< Without code.
+    SourceIndex::Point end; ///< Its closing brace.
+    std::vector<unsigned> untyped; ///< The pointers of which only their use tells what they point to.
+};
+
+/// The entry functions of C++ have this name and a number.
+inline constexpr const char* entry_prefix = "ki_entry_";
+
+/// In C++, these are the kernels that the entry functions call, with `names` in the same order.
+std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, const std::vector<std::string>& names);
+
+/// The functions and lambdas in a C++ source that can be kernels: they are no templates, return nothing, and are used
+/// by nothing else in it.
+std::vector<std::string> cpp_kernel_candidates(clang::ASTContext& context);
+
+} // namespace ki::compiler

@@ -1,0 +1,137 @@
+#include "compiler/passes/passes.hpp"
+#include "ir/image.hpp"
+#include "support/error.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace ki::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr const char* sampler_literal = "__translate_sampler_initializer";
+
+Type* plain_type(Type* type) {
+    if (!type->isTargetExtTy()) return type;
+    if (type->getTargetExtName() == "spirv.Image") return PointerType::get(type->getContext(), global_space);
+    return type->getTargetExtName() == "spirv.Sampler" ? Type::getInt32Ty(type->getContext()) : type;
+}
+
+bool is_image_builtin(StringRef name) {
+    return name.starts_with("read_image") || name.starts_with("write_image") || name.starts_with("get_image_");
+}
+
+class Expansion {
+public:
+    explicit Expansion(CallInst& call) : m_call(call), m_builder(&call), m_image(call.getArgOperand(0)) {
+        // SPIR-V's operands of an image type: first its Dim, and third whether it has layers.
+        const auto* type = cast<TargetExtType>(call.getFunctionType()->getParamType(0));
+        if (type->getNumIntParameters() < 3 || (type->getIntParameter(0) > 2 && type->getIntParameter(0) != 5))
+            throw Unsupported("ki-emu does not support images of this shape");
+        constexpr unsigned buffer = 5;
+        m_dimensions = type->getIntParameter(0) == buffer ? 1 : type->getIntParameter(0) + 1;
+        m_axes = m_dimensions + type->getIntParameter(2);
+    }
+
+    Value* run(StringRef name) {
+        if (name.consume_front("get_image_")) return query(name);
+        Value* const dimensions = m_builder.getInt32(m_dimensions);
+        if (name.starts_with("write_")) {
+            Value* colour = m_call.getArgOperand(2);
+            if (colour->getType()->getScalarType()->isHalfTy())
+                colour = m_builder.CreateFPExt(colour, four(m_builder.getFloatTy()));
+            return library("ki_image_write", {m_image, dimensions, coordinates(1),
+                                              m_builder.CreateBitCast(colour, four(m_builder.getInt32Ty()))});
+        }
+        Value* const at = coordinates(m_call.arg_size() - 1);
+        Value* const bits = library(
+            at->getType()->isFPOrFPVectorTy() ? "ki_image_sample" : "ki_image_fetch",
+            {m_image, dimensions, m_call.arg_size() == 3 ? m_call.getArgOperand(1) : m_builder.getInt32(0), at});
+        if (m_call.getType()->isIntOrIntVectorTy()) return bits;
+        return m_builder.CreateFPTrunc(m_builder.CreateBitCast(bits, four(m_builder.getFloatTy())), m_call.getType());
+    }
+
+private:
+    static Type* four(Type* type) { return FixedVectorType::get(type, 4); }
+
+    Value* library(const char* name, ArrayRef<Value*> arguments) {
+        return m_builder.CreateCall(m_call.getModule()->getFunction(name), arguments);
+    }
+
+    /// As a vector of four, with zeros beyond the image's axes.
+    Value* coordinates(unsigned argument) {
+        Value* const given = m_call.getArgOperand(argument);
+        Value* all = Constant::getNullValue(four(given->getType()->getScalarType()));
+        for (unsigned axis = 0; axis < m_axes; ++axis)
+            all = m_builder.CreateInsertElement(all, m_axes == 1 ? given : m_builder.CreateExtractElement(given, axis),
+                                                axis);
+        return all;
+    }
+
+    template <class Field> Value* field(Field which) {
+        return m_builder.CreateTrunc(
+            library("ki_builtin_image_field", {m_image, m_builder.getInt32(static_cast<unsigned>(which))}),
+            m_call.getType()->getScalarType());
+    }
+
+    Value* query(StringRef name) {
+        using enum ir::ImageField;
+        constexpr std::array<std::pair<const char*, ir::ImageField>, 5> plain{{{"width", Width},
+                                                                               {"height", Height},
+                                                                               {"depth", Depth},
+                                                                               {"channel_order", Order},
+                                                                               {"channel_data_type", Type}}};
+        for (const auto& [known, which] : plain)
+            if (name == known) return field(which);
+        if (name == "array_size") return field(m_dimensions);
+        if (name != "dim") throw Unsupported("ki-emu does not support the built-in 'get_image_" + name.str() + "'");
+        Value* sizes = Constant::getNullValue(m_call.getType());
+        for (unsigned axis = 0; axis < m_dimensions; ++axis)
+            sizes = m_builder.CreateInsertElement(sizes, field(axis), axis);
+        return sizes;
+    }
+
+    CallInst& m_call;
+    IRBuilder<> m_builder;
+    Value* m_image;
+    unsigned m_dimensions = 0;
+    unsigned m_axes = 0;
+};
+
+} // namespace
+
+bool uses_images(const Module& module) {
+    return any_of(module, [](const Function& function) {
+        return any_of(function.users(), [](const User* user) {
+            return isa<Instruction>(user) && is_image_builtin(builtin_called(*cast<Instruction>(user)));
+        });
+    });
+}
+
+void expand_images(Function& function) {
+    for (Argument& argument : function.args()) argument.mutateType(plain_type(argument.getType()));
+    std::vector<CallInst*> calls;
+    for (Instruction& instruction : instructions(function)) {
+        instruction.mutateType(plain_type(instruction.getType()));
+        if (auto* variable = dyn_cast<AllocaInst>(&instruction))
+            variable->setAllocatedType(plain_type(variable->getAllocatedType()));
+        if (auto* call = dyn_cast<CallInst>(&instruction); call && call->getFunctionType()->getNumParams() > 0) {
+            Type* first = call->getFunctionType()->getParamType(0);
+            if (plain_type(first) != first || call->getCalledOperand()->getName() == sampler_literal)
+                calls.push_back(call);
+            else if (is_image_builtin(builtin_called(*call)))
+                throw Unsupported("ki-emu does not support images in the IR of LLVM before 17; use SPIR-V");
+        }
+    }
+    for (CallInst* call : calls) {
+        const std::string name = builtin_called(*call);
+        if (name != sampler_literal && !is_image_builtin(name)) continue;
+        call->replaceAllUsesWith(name == sampler_literal ? call->getArgOperand(0) : Expansion(*call).run(name));
+        call->eraseFromParent();
+    }
+    if (!calls.empty()) inline_calls(function);
+}
+
+} // namespace ki::compiler

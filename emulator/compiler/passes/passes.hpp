@@ -1,0 +1,125 @@
+// The few changes that are made to Clang's output, in the order in which they run. None of them adds, drops, merges or
+// moves a barrier or an access to shared memory: the verdict is about the source, not about an optimiser's output.
+#pragma once
+
+#include "compiler/clang/source_index.hpp"
+
+#include <llvm/IR/Instructions.h>
+
+#include <llvm/IR/Function.h>
+
+namespace ki::compiler {
+
+/// SPIR's numbers for address spaces. Private memory has zero.
+inline constexpr unsigned global_space = 1;
+inline constexpr unsigned constant_space = 2;
+inline constexpr unsigned local_space = 3;
+inline constexpr unsigned generic_space = 4;
+/// On a global variable that has no debug information: the position of the call that made it.
+inline constexpr const char* declared_marker = "ki.declared";
+
+/// A function whose name starts so is the built-in with the rest of the name.
+inline constexpr const char* intrinsic_prefix = "ki_builtin_";
+/// The plain name of the function that an instruction calls, if that has no body; otherwise empty.
+std::string builtin_called(const llvm::Instruction& instruction);
+
+/// The function `name` for arguments of these types. A dot and a number tell it from others of that name.
+llvm::FunctionCallee overload(llvm::Module& module, const std::string& name, llvm::Type* result,
+                              llvm::ArrayRef<llvm::Value*> arguments);
+/// On a call of such a built-in: its integers are signed.
+inline constexpr const char* signed_marker = "ki.signed";
+
+/// Makes calls of OpenCL's built-ins out of the functions and variables whose names start with `spirv_prefix`.
+void rewrite_spirv_calls(llvm::Module& module);
+inline constexpr const char* spirv_prefix = "__spirv_";
+
+/// Clang writes `v.x = 1` by loading and storing all of `v`. Makes that a store of the named components alone.
+void narrow_component_stores(llvm::Function& function, const SourceIndex& index);
+
+/// Marks the subscripts of arrays through which the source reads or writes, as in `tile[y][x]` or `table.keys[i]`.
+void mark_subscripts(llvm::Function& function);
+inline constexpr const char* subscript_marker = "ki.subscript";
+/// The length of the array that a marked subscript indexes; zero for any other value.
+std::uint64_t subscript_limit(const llvm::Value& element);
+
+/// A copy of a kernel with every call inlined. Throws Unsupported for recursion, and past the limit of size.
+llvm::Function& flatten(llvm::Function& kernel);
+/// The inlining alone, for calls through pointers that have become direct. Returns whether there were any.
+bool inline_calls(llvm::Function& function);
+void merge_straight_runs(llvm::Function& function);
+
+/// Makes each image a pointer to its texels and each sampler an integer, and inlines the image built-ins from
+/// builtins/images.cl, which must be linked to a module that uses_images().
+void expand_images(llvm::Function& function);
+bool uses_images(const llvm::Module& module);
+
+/// Turns each async copy into a meeting of the group, after which each item copies its share at once, by accesses that
+/// carry `async_marker`. Each wait for events is followed by a built-in call per event.
+void expand_async_copies(llvm::Function& function);
+inline constexpr const char* async_marker = "ki.async";
+/// For a copy whose name does not tell the type of its elements.
+void mark_element(llvm::CallInst& copy, llvm::Type* element);
+inline constexpr const char* element_marker = "ki.element";
+
+/// Passes C11's expected value by value, so that its variable can live in a register, and stores it only on failure.
+void expand_compare_exchanges(llvm::Function& function);
+
+/// Before each built-in that may synchronise, puts a call of `barrier_marker` with the number and the iteration of
+/// every loop around it. That call and those loops' headers carry `loops_marker`.
+///
+/// Built-ins of the active items are marked apart, after normalize_branches(): the loops that it makes out of
+/// irreducible flow are no part of a barrier's identity, but do decide which items run in lock step.
+enum class Marked : std::uint8_t { OfAllItems, OfActiveItems };
+void mark_barriers(llvm::Function& function, Marked which);
+inline constexpr const char* barrier_marker = "ki.barrier";
+inline constexpr const char* loops_marker = "ki.loops";
+
+/// Places each branch at its condition, gives each return statement its own exit, turns switches into branches that
+/// carry `case_marker`, and makes the control flow reducible.
+void normalize_branches(llvm::Function& function, const SourceIndex& index);
+inline constexpr const char* case_marker = "ki.case";
+
+/// Moves into registers each private variable whose accesses are all provably within it. A struct argument is read from
+/// the argument itself, which is constant.
+void promote_variables(llvm::Function& function);
+/// The part of that for variables that are only loaded and stored whole. Returns whether there were any.
+bool promote_scalars(llvm::Function& function);
+
+/// What a promoted variable holds before its first store is loaded from a global whose name starts with
+/// `unwritten_marker`. Metadata of that name leads to the variable of the source, if there is one.
+struct Birth {
+    llvm::Value* unwritten = nullptr;
+    llvm::Instruction* again_before = nullptr; ///< Its declaration, if that may be in a loop.
+};
+Birth birth_of(llvm::AllocaInst& variable);
+inline constexpr const char* unwritten_marker = "ki.unwritten";
+/// For the variables that stay in memory: puts a built-in call at each such declaration.
+void mark_declarations(llvm::Function& function);
+
+/// Whether a record is about all of its variable, and the variable lies at the record's address.
+bool is_whole(const llvm::DbgVariableRecord& record);
+
+/// For a debugger: puts a call of `note_marker` with its address at each declaration in the user's code. Metadata of
+/// that name leads to the variable.
+void note_variables(llvm::Function& function, const SourceIndex& index);
+/// For a variable that is about to be promoted. If notes have its address, gives them that of a mirror instead, and
+/// follows each write by a note with an address there and a value.
+void mirror_writes(llvm::AllocaInst& variable);
+bool is_note(const llvm::Value& value);
+inline constexpr const char* note_marker = "ki.note";
+
+/// Gives the function and the kernel a further parameter for each pointer in a struct that is passed by value.
+llvm::Function& add_members(llvm::Function& function, ir::Kernel& kernel);
+
+/// That of a parameter which points into the address space with this number.
+ir::Space space_numbered(unsigned number);
+/// Sets the layout, the type's name and the declaration. Integers keep the sign that the layout had. If `type` is null,
+/// the layout stays.
+void set_type(ir::Parameter& parameter, llvm::Type* type, const llvm::DataLayout& data);
+/// What the function takes a pointer to point to, or null.
+llvm::Type* pointee_by_use(const llvm::Value& pointer);
+
+/// Turns memcpy, memmove and memset into loads and stores.
+void expand_block_operations(llvm::Function& function);
+
+} // namespace ki::compiler

@@ -1,0 +1,53 @@
+// The loops in which an item may wait for another, and what decides how they go on.
+#pragma once
+
+#include "exec/memory/address_space.hpp"
+#include "ir/loops.hpp"
+
+#include <map>
+
+namespace ki::check {
+
+class Waits {
+public:
+    /// Marks as observed the accesses that are polls, or that write what is polled.
+    explicit Waits(ir::Kernel& kernel);
+
+    bool is_empty() const { return m_states.empty(); }
+    const ir::Loops& loops() const { return m_loops; }
+
+    /// The parameters of a waiting loop that its branches depend on, or null for any other loop. A waiting loop's
+    /// branches depend on local or global memory, and on no counter.
+    const std::vector<ir::ValueId>* state_of(ir::BlockId loop) const {
+        const auto found = m_states.find(loop);
+        return found == m_states.end() ? nullptr : &found->second;
+    }
+    bool is_in_waiting_loop(ir::BlockId loop) const;
+
+    /// Whether a waiting loop's branches depend on an access's result.
+    bool is_poll(std::uint32_t access) const { return m_polls[access]; }
+    /// Whether a waiting loop reads the object; for ir::none, whether one reads any.
+    bool is_polled(ir::ObjectId object) const;
+    bool can_other_groups_change(ir::ObjectId object) const;
+    bool can_wait_for_other_groups() const;
+
+    /// The analysis takes buffers to be apart.
+    bool holds_for(std::span<const memory::Binding> bindings) const;
+
+    /// The first place after a loop that writes an object, or else the first before it.
+    ir::SiteId find_writer(ir::ObjectId object, ir::BlockId loop) const;
+
+private:
+    class Slice;
+    bool is_written(ir::ObjectId object) const { return m_written[object] || m_written.back(); }
+
+    const ir::Kernel& m_kernel;
+    ir::Loops m_loops;
+    std::map<ir::BlockId, std::vector<ir::ValueId>> m_states;
+    std::vector<bool> m_polls;
+    /// By object, and last for accesses whose object is not known.
+    std::vector<bool> m_polled;
+    std::vector<bool> m_written;
+};
+
+} // namespace ki::check

@@ -1,0 +1,88 @@
+// The memory that a launch reaches by address: through the pointers in its struct arguments, and those in memory.
+#include "hosts/opencl/core/kernel.hpp"
+#include "hosts/opencl/core/shared.hpp"
+
+#include <cstring>
+#include <set>
+
+namespace ki::opencl {
+namespace {
+
+KernelObject::ArgumentValue argument_for(const Ref<Memory>& memory, std::int64_t offset = 0) {
+    return {
+        .is_set = true, .memory = memory, .memory_name = memory->name(), .start = static_cast<std::uint64_t>(offset)};
+}
+
+bool follows_addresses(const ir::Kernel& code) {
+    return std::ranges::count(code.accesses, ir::none, &ir::Access::object) != 0;
+}
+
+} // namespace
+
+std::vector<Ref<Memory>> Launch::add_reached(const KernelObject& kernel) {
+    const ir::Kernel& own = kernel.code;
+    const bool has_members = arguments.size() < own.parameters.size();
+    if (!has_members && !follows_addresses(own) && !context->has_host_addresses) return {};
+    const KernelObject::Announced announced = kernel.announced();
+    std::set<std::uint64_t> bound;
+    std::map<std::uint64_t, Ref<Memory>> named;
+    for (const KernelObject::ArgumentValue& argument : arguments) {
+        const Ref<Memory> memory = argument.memory.lock();
+        if (!memory || memory->allocation->sharing == Sharing::None) continue;
+        bound.insert(memory->serial);
+        // A buffer may be a part of its allocation.
+        if (const auto found = context->shared->find(reinterpret_cast<std::uintptr_t>(memory->data())); found.memory)
+            named.emplace(found.memory->serial, found.memory);
+    }
+    for (const auto& [kind, addresses] : announced.lists)
+        for (const std::uintptr_t address : addresses)
+            if (const auto found = context->shared->find(address); found.memory)
+                named.emplace(found.memory->serial, found.memory);
+    const auto may_use = [&](const Memory& memory) {
+        return named.contains(memory.serial) || announced.kinds.contains(memory.allocation->sharing);
+    };
+
+    std::vector<Ref<Memory>> kept;
+    const auto add = [&](const Ref<Memory>& memory, std::int64_t offset) {
+        arguments.push_back(argument_for(kept.emplace_back(memory), offset));
+        bound.insert(memory->serial);
+    };
+    for (const ir::Parameter& parameter : std::span(own.parameters).subspan(arguments.size())) {
+        std::uintptr_t address = 0;
+        if (const std::string& holder = arguments[parameter.member->holder].bytes; !holder.empty())
+            std::memcpy(&address, holder.data() + parameter.member->offset, sizeof address);
+        if (const auto found = context->shared->find(address); found.memory && may_use(*found.memory))
+            add(found.memory, found.offset);
+        else
+            arguments.push_back(
+                {.is_set = true, .host = context->has_host_addresses && is_host_address(address) ? address : 0});
+    }
+    if (context->has_host_addresses) {
+        arguments.push_back({.is_set = true, .host = ir::null_page});
+    } else if (follows_addresses(own)) {
+        if (!announced.kinds.empty())
+            for (const Ref<Memory>& memory : context->shared->all())
+                if (may_use(*memory)) named.emplace(memory->serial, memory);
+        for (const auto& [serial, memory] : named)
+            if (!bound.contains(serial)) add(memory, 0);
+        // Each count takes a copy of the kernel.
+        if (const std::size_t count = arguments.size() - own.parameters.size(); count > 0)
+            arguments.resize(own.parameters.size() + std::bit_ceil(count), {.is_set = true});
+    }
+    return kept;
+}
+
+void Launch::explain_strays(std::span<findings::Finding> findings) const {
+    using Fault = findings::BadAccess::Fault;
+    for (findings::Finding& finding : findings) {
+        auto* access = std::get_if<findings::BadAccess>(&finding.detail);
+        if (access == nullptr || access->fault != Fault::NoObject) continue;
+        const auto found = context->shared->find(static_cast<std::uintptr_t>(access->offset));
+        if (found.size == 0) continue;
+        access->fault = found.memory ? Fault::Unannounced : Fault::Freed;
+        access->offset = found.offset;
+        access->object_size = found.size;
+    }
+}
+
+} // namespace ki::opencl

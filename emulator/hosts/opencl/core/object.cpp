@@ -1,0 +1,132 @@
+#include "hosts/opencl/core/object.hpp"
+
+#include "hosts/opencl/core/extensions.hpp"
+#include "hosts/opencl/core/reporter.hpp"
+
+#include <deque>
+#include <unordered_set>
+
+namespace ki::opencl {
+
+struct Handle {
+    const void* dispatch = dispatch_table();
+    Kind kind = Kind::Context;
+    cl_uint references = 0;
+    Ref<Object> owned; ///< While there are references.
+    std::weak_ptr<Object> object;
+    std::string name;
+};
+
+namespace {
+
+constexpr std::size_t remembered_deaths = 4096;
+
+struct KindRow {
+    const char* name;
+    cl_int error;
+};
+constexpr std::array kinds{KindRow{"context", CL_INVALID_CONTEXT},
+                           KindRow{"command queue", CL_INVALID_COMMAND_QUEUE},
+                           KindRow{"memory object", CL_INVALID_MEM_OBJECT},
+                           KindRow{"sampler", CL_INVALID_SAMPLER},
+                           KindRow{"program", CL_INVALID_PROGRAM},
+                           KindRow{"kernel", CL_INVALID_KERNEL},
+                           KindRow{"event", CL_INVALID_EVENT},
+                           KindRow{"command buffer", invalid_command_buffer}};
+
+const KindRow& row_of(Kind kind) { return kinds.at(static_cast<std::size_t>(kind)); }
+
+struct Handles {
+    std::mutex mutex;
+    std::deque<Handle> all;
+    std::unordered_set<const void*> addresses;
+    std::array<std::deque<Handle*>, kinds.size()> dead;
+};
+
+/// Never destroyed: programs release objects from their own destructors at exit.
+Handles& handles() {
+    static auto* const instance = new Handles;
+    return *instance;
+}
+
+void note_use_after_release(Kind kind, const std::string& name) {
+    if (kind == Kind::Memory)
+        report_host_fault(findings::Kind::UseAfterRelease, {current_call},
+                          fmt::format("{} is given {}, which has been released", current_call, name),
+                          "release a memory object once for its creation and once for each retain, after its last use");
+}
+
+} // namespace
+
+Object::~Object() {
+    call_destruction_callbacks();
+    if (m_handle == nullptr) return;
+    const std::scoped_lock lock(handles().mutex);
+    m_handle->object.reset();
+    handles().dead.at(static_cast<std::size_t>(m_handle->kind)).push_back(m_handle);
+}
+
+void Object::call_destruction_callbacks() {
+    for (; !m_callbacks.empty(); m_callbacks.pop_back()) m_callbacks.back()();
+}
+
+void* Object::publish(Kind kind, std::string name) {
+    const std::scoped_lock lock(handles().mutex);
+    if (auto& dead = handles().dead.at(static_cast<std::size_t>(kind)); dead.size() > remembered_deaths) {
+        m_handle = dead.front();
+        dead.pop_front();
+    } else {
+        m_handle = &handles().all.emplace_back();
+        handles().addresses.insert(m_handle);
+    }
+    m_handle->kind = kind;
+    m_handle->references = 1;
+    m_handle->object = m_handle->owned = shared_from_this();
+    m_handle->name = std::move(name);
+    return m_handle;
+}
+
+cl_uint Object::references() const {
+    const std::scoped_lock lock(handles().mutex);
+    return m_handle->references;
+}
+
+void Object::retain() {
+    const std::scoped_lock lock(handles().mutex);
+    if (m_handle->references++ == 0) m_handle->owned = shared_from_this();
+}
+
+void Object::release() {
+    Ref<Object> last;
+    std::unique_lock lock(handles().mutex);
+    if (m_handle->references == 0) {
+        lock.unlock();
+        note_use_after_release(m_handle->kind, m_handle->name);
+        throw Error(row_of(m_handle->kind).error,
+                    fmt::format("the {} is released once too often", row_of(m_handle->kind).name));
+    }
+    if (--m_handle->references == 0) last = std::move(m_handle->owned);
+}
+
+void Object::on_destruction(std::function<void()> callback) {
+    const std::scoped_lock lock(handles().mutex);
+    m_callbacks.push_back(std::move(callback));
+}
+
+Ref<Object> find_object(const void* address, Kind kind, cl_int code) {
+    const KindRow& wanted = row_of(kind);
+    if (code == CL_SUCCESS) code = wanted.error;
+    require(address != nullptr, code, "the {} is null", wanted.name);
+    std::unique_lock lock(handles().mutex);
+    require(handles().addresses.contains(address), code, "{} is no {} of this driver", address, wanted.name);
+    const auto& handle = *static_cast<const Handle*>(address);
+    require(handle.kind == kind, code, "the {} that is given is a handle of the kind '{}'", wanted.name,
+            row_of(handle.kind).name);
+    if (Ref<Object> object = handle.object.lock()) return object;
+    const std::string name = handle.name;
+    lock.unlock();
+    note_use_after_release(kind, name);
+    throw Error(code, fmt::format("the {} has been released", wanted.name));
+}
+
+} // namespace ki::opencl

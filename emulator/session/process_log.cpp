@@ -1,0 +1,102 @@
+#include "session/process_log.hpp"
+
+#include "report/json.hpp"
+#include "report/page.hpp"
+#include "report/text.hpp"
+#include "session/verdict.hpp"
+#include "support/files.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+namespace ki::session {
+
+void ProcessLog::write(const std::function<std::string(bool colour)>& text) const {
+    const support::File file(m_options.log.empty() ? nullptr : std::fopen(m_options.log.c_str(), "ae"));
+    std::FILE* const stream = file ? file.get() : stderr;
+    const std::string bytes = text(report::wants_colour(stream));
+    std::fwrite(bytes.data(), 1, bytes.size(), stream);
+}
+
+void ProcessLog::show(const findings::Diagnostic& diagnostic) const {
+    write([&](bool colour) { return report::render_text(diagnostic, colour) + "\n"; });
+}
+
+void ProcessLog::say(std::string_view message) const {
+    write([&](bool) { return fmt::format("ki-emu: {}\n", message); });
+}
+
+void ProcessLog::save() {
+    m_summary.omitted = m_positions.size() - m_summary.findings.size();
+    try {
+        if (!is_alone())
+            support::write_file(m_options.results / fmt::format("{}{}", getpid(), summary_extension),
+                                report::serialize(m_summary));
+        if (is_alone() && !m_options.json.empty()) {
+            nlohmann::ordered_json object = report::render_verdict(m_summary);
+            object["launches"] = m_summary.launches;
+            support::write_file(m_options.json, report::json_text(object) + "\n");
+        }
+        if (is_alone() && !m_options.report.empty())
+            support::write_file(m_options.report, report::render_page(m_summary, m_summary.launches_text()));
+    } catch (const std::runtime_error& failure) {
+        say(failure.what());
+    }
+}
+
+void ProcessLog::add(findings::Diagnostic finding, const Completion& complete) {
+    const std::scoped_lock lock(m_mutex);
+    const auto [entry, is_new] = m_positions.try_emplace(finding.cause, m_positions.size());
+    if (!is_new && entry->second < m_summary.findings.size()) m_summary.findings[entry->second].count += finding.count;
+    if (!is_new || entry->second >= m_options.max_findings) return;
+    if (complete) complete(finding);
+    show(finding);
+    m_summary.findings.push_back(std::move(finding));
+    save();
+}
+
+void ProcessLog::add_host_fault(findings::Diagnostic finding, const std::string& kernel) {
+    if (is_suppressed(finding, kernel, m_options)) count_suppressed(1);
+    else add(std::move(finding));
+}
+
+bool ProcessLog::has_cause(const std::string& cause) const {
+    const std::scoped_lock lock(m_mutex);
+    return m_positions.contains(cause);
+}
+
+void ProcessLog::add_failure(const std::string& message, const std::optional<findings::Diagnostic>& where) {
+    const std::scoped_lock lock(m_mutex);
+    if (std::exchange(m_summary.error, message) == message) return;
+    if (where) show(m_summary.stops.emplace_back(*where));
+    say(message);
+    save();
+}
+
+std::uint64_t ProcessLog::count_launch() {
+    const std::scoped_lock lock(m_mutex);
+    if (++m_summary.launches == 1) save();
+    return m_summary.launches;
+}
+
+void ProcessLog::count_suppressed(std::uint64_t count) {
+    if (count == 0) return;
+    const std::scoped_lock lock(m_mutex);
+    m_summary.suppressed += count;
+}
+
+void ProcessLog::add_profile(report::Profile profile) {
+    const std::scoped_lock lock(m_mutex);
+    report::add_profile(m_summary.profiles, std::move(profile));
+}
+
+void ProcessLog::finish() {
+    const std::scoped_lock lock(m_mutex);
+    if (is_alone())
+        for (const report::Profile& profile : m_summary.profiles)
+            write([&](bool colour) { return report::render_text(profile, colour) + "\n"; });
+    save();
+}
+
+} // namespace ki::session

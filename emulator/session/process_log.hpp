@@ -1,0 +1,54 @@
+// Where the findings and messages of a host program go, when a driver runs inside it. A cause is shown once per
+// process, and then only counted. Any thread may call it.
+#pragma once
+
+#include "report/summary.hpp"
+#include "session/options/options.hpp"
+
+#include <functional>
+#include <map>
+#include <mutex>
+
+namespace ki::session {
+
+inline constexpr const char* summary_extension = ".summary";
+
+class ProcessLog {
+public:
+    explicit ProcessLog(const Options& options) : m_options(options) {}
+
+    /// Writes a line that is no finding.
+    void say(std::string_view message) const;
+
+    using Completion = std::function<void(findings::Diagnostic&)>;
+    /// `complete` is called only if the finding is to be shown.
+    void add(findings::Diagnostic finding, const Completion& complete = {});
+    /// Takes a fault of the host, unless it is suppressed. `kernel` is the one that it launches, if any.
+    void add_host_fault(findings::Diagnostic finding, const std::string& kernel = {});
+    bool has_cause(const std::string& cause) const;
+    /// Notes a launch that did not finish.
+    void add_failure(const std::string& message, const std::optional<findings::Diagnostic>& where = {});
+
+    /// Returns the launch's number, from 1.
+    std::uint64_t count_launch();
+    void count_suppressed(std::uint64_t count);
+    void add_profile(report::Profile profile);
+
+    /// Shows the profiles and writes the files a last time, as the process exits.
+    void finish();
+
+private:
+    /// Under `ki-emu exec`, which speaks for all processes, only the summary is left.
+    bool is_alone() const { return m_options.results.empty(); }
+    void write(const std::function<std::string(bool colour)>& text) const;
+    void show(const findings::Diagnostic& diagnostic) const;
+    /// Called after each new finding, so that a crash of the program loses none.
+    void save();
+
+    const Options& m_options;
+    mutable std::mutex m_mutex;
+    std::map<std::string, std::size_t> m_positions; ///< By cause. One past the shown findings is omitted.
+    report::Summary m_summary;
+};
+
+} // namespace ki::session

@@ -1,0 +1,39 @@
+// Runs other programs.
+#pragma once
+
+#include "support/files.hpp"
+
+#include <array>
+#include <atomic>
+#include <string>
+#include <vector>
+
+namespace ki::support {
+
+struct Process {
+    std::vector<std::string> command; ///< The program is looked up in PATH.
+    std::string input;
+    std::vector<std::string> environment; ///< NAME=VALUE, on top of our own.
+    const std::atomic<bool>* stop = nullptr; ///< The program is killed when this is set.
+};
+
+struct ProcessResult {
+    int exit_status = -1;
+    int signal = 0; ///< That ended it, if one did.
+    std::string output;
+    std::string errors;
+};
+
+/// Throws Unsupported if the program cannot be started.
+ProcessResult run(const Process& process);
+/// Only starts it, on three standard streams, and returns its id.
+int spawn(const Process& process, const std::array<int, 3>& streams, bool has_own_group = false);
+
+/// Unlike a pipe, it cannot fill up and block either side.
+File memory_file();
+std::string contents_of(const File& file);
+
+/// Quoted, if a shell needs that.
+std::string shell_word(const std::string& word);
+
+} // namespace ki::support
