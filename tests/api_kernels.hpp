@@ -74,9 +74,12 @@ inline void atomics(int* ints, float* floats, unsigned long* lock) {
     ki::atomic_or(ints[2], i);
     ki::atomic_add(floats[0], 0.5F);
     ki::atomic_max(floats[1], static_cast<float>(i));
-    while (ki::atomic_compare_exchange(*lock, 0, 1) != 0) {}
-    ints[3] += 2;
-    ki::atomic_store(*lock, 0);
+    for (bool is_done = false; !is_done;) {
+        is_done = ki::atomic_compare_exchange(*lock, 0, 1) == 0;
+        if (!is_done) continue;
+        ints[3] += 2;
+        ki::atomic_store(*lock, 0);
+    }
     // The first item waits for the last of its group.
     if (ki::local_linear_index() == 9) ki::atomic_exchange(ints[4 + ki::group_linear_index()], 1);
     while (ki::local_linear_index() == 0 && ki::atomic_load(ints[4 + ki::group_linear_index()]) == 0) {}
@@ -143,9 +146,12 @@ inline void members(ki::view<pair> out) {
 /// Element 0 is a lock, 1 an atomic count, and 2 a total.
 inline void add_under_lock(ki::view<int> cells, bool locks) {
     ki::atomic_add(cells[1], 1);
-    while (locks && ki::atomic_exchange(cells[0], 1) != 0) {}
-    cells[2] = cells[2] + 1;
-    if (locks) ki::atomic_store(cells[0], 0);
+    for (bool is_done = false; !is_done;) {
+        is_done = !locks || ki::atomic_exchange(cells[0], 1) == 0;
+        if (!is_done) continue;
+        cells[2] = cells[2] + 1;
+        if (locks) ki::atomic_store(cells[0], 0);
+    }
 }
 
 } // namespace kernels

@@ -58,9 +58,10 @@ std::vector<Column> evaluate(const std::vector<Expression>& expressions, const s
                     count * expressions.size(), folder.write("in.bin", bytes));
     std::vector<Column> results;
     for (const runtime::Settings& settings : all_settings()) {
-        const session::Result result =
-            run(source_for(expressions, type), options + " --suppress division-by-zero --suppress division-overflow",
-                settings);
+        const session::Result result = run(source_for(expressions, type),
+                                           options + " --suppress division-by-zero --suppress division-overflow "
+                                                     "--suppress signed-overflow --suppress invalid-conversion",
+                                           settings);
         REQUIRE(result.error == std::string());
         REQUIRE(result.findings.empty());
         const auto* out = reinterpret_cast<const std::uint64_t*>(result.printed[0].second->bytes().data());

@@ -141,13 +141,16 @@ TEST_CASE("a brief launch takes one thread, unless more are asked for") {
     CHECK(has(ki_emu(words).errors, "4 groups on 3 threads"));
 }
 
-TEST_CASE("groups that wait for later ones finish while there is room, and are reported when there is none") {
+TEST_CASE("groups that wait for later ones finish while there is room, and are deadlocked when there is none") {
     const std::string source = R"(kernel void k(global int *arrived) {
     atomic_inc(arrived);
     while (atomic_add(arrived, 0) < get_num_groups(0)) {}
 })";
     for (const runtime::Settings& settings : all_settings()) {
-        CHECK(kinds(run(source, "--group-size 1 --groups 100 --arg arrived=0", settings)).empty());
+        const session::Result finished =
+            run(source, "--group-size 1 --groups 100 --arg arrived=0 --print arrived", settings);
+        CHECK(kinds(finished) == "no-forward-progress:3");
+        CHECK(printed(finished) == "100");
         const session::Result result = run(source, "--group-size 1 --groups 1000 --arg arrived=0", settings);
         CHECK(kinds(result) == "deadlock:3");
         CHECK(has(cli::reports_text(result, false), "744 groups never started"));

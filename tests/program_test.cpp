@@ -99,7 +99,7 @@ TEST_CASE("a compiler that crashes is an error message") {
 
 TEST_CASE("Ctrl-C ends an endless loop and says where the items were") {
     const Folder folder;
-    const std::string path = folder.write("k.cl", "kernel void k(void) {\n    while (true) {}\n}\n");
+    const std::string path = folder.write("k.cl", "kernel void k(void) {\n    for (ulong i = 1; i != 0; i++) {}\n}\n");
     CHECK(ki_emu({"disasm", path}).exit_status == 0);
     const support::ProcessResult result = support::run({.command = {"timeout", "--foreground", "--preserve-status",
                                                                     "--signal=INT", "2", KI_EMU_PROGRAM, "run", path}});

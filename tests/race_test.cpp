@@ -50,6 +50,8 @@ std::set<unsigned> compare_with_oracle(const RaceKernel& generated, const sessio
     for (const RacingPair& race : races) expected.insert(race.array);
     std::set<unsigned> found;
     for (const findings::Finding& finding : launch.outcome.findings) {
+        // A script may leave a copy running.
+        if (kind_of(finding) == findings::Kind::UnfinishedCopy) continue;
         const RacingPair pair = as_pair(std::get<findings::Race>(finding.detail), launch.subject.kernel, generated);
         INFO(report::describe(launch.subject, finding).message << " in statements " << pair.accesses.begin()->first
                                                                << " and " << pair.accesses.rbegin()->first);

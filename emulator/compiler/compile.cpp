@@ -74,6 +74,7 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
             if (request.is_for_debugging) note_variables(function, index);
         };
         inline_passed_functions(function, add_notes);
+        restore_alignments(function, index);
         expand_images(function);
         expand_async_copies(function);
         expand_compare_exchanges(function);
@@ -82,6 +83,9 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         mark_barriers(function, Marked::OfActiveItems);
         add_notes();
         promote_variables(function);
+        check_lifetimes(function);
+        split_memory_orders(function);
+        unmark_safe_arithmetic(function);
         ir::Kernel kernel = declaration;
         for (const unsigned number : declared.untyped)
             set_type(kernel.parameters[number], pointee_by_use(*function.getArg(number)), function.getDataLayout());
@@ -91,6 +95,9 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         expand_block_operations(whole);
         lower(whole, index, index.find(declared.end), request.is_for_debugging, kernel);
         ir::remove_dead_code(kernel);
+        // An optimiser may have widened an access on the strength of an alignment that a module no longer shows.
+        if (ir::is_module(request.language))
+            for (ir::Object& object : kernel.objects) object.alignment = ir::max_alignment;
         whole.eraseFromParent();
         return kernel;
     } catch (const Unsupported& lack) {
@@ -110,6 +117,8 @@ ir::Compilation compile(const ir::CompileRequest& request) {
 
     for (llvm::Function& function : *parsed.module) {
         if (const auto prepare = dialect_of(request.language).prepare) prepare(function);
+        mark_signed_arithmetic(function);
+        mark_lifetimes(function);
         mark_subscripts(function);
         narrow_component_stores(function, parsed.index);
     }

@@ -54,6 +54,7 @@ std::string places_in(const Subject& subject, const Divergence& divergence) {
 }
 
 std::string places_in(const Subject& subject, const Deadlock& deadlock) {
+    if (deadlock.lack != Deadlock::Lack::None) return place_of(subject, deadlock.waits.at(0).site, Precision::Column);
     return place_of(subject,
                     earliest(deadlock.parties, [](const Party& party) { return party.state == Party::State::Running; }),
                     Precision::Column);

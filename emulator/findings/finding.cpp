@@ -6,7 +6,8 @@ namespace {
 Kind kind_in(const BadAccess& access) {
     using enum BadAccess::Fault;
     switch (access.fault) {
-    case Misaligned: return Kind::MisalignedAccess;
+    case Misaligned:
+    case Underaligned: return Kind::MisalignedAccess;
     case Freed: return Kind::UseAfterFree;
     case PromisedWriteOnly: return Kind::WriteOnlyRead;
     case ReadOnly:
@@ -24,6 +25,10 @@ Kind kind_in(const UndefinedUse& use) {
     case Source::Kind::Shuffle: return Kind::UndefinedShuffle;
     case Source::Kind::DivisionByZero: return Kind::DivisionByZero;
     case Source::Kind::DivisionOverflow: return Kind::DivisionOverflow;
+    case Source::Kind::SignedOverflow:
+    case Source::Kind::Factors24: return Kind::SignedOverflow;
+    case Source::Kind::ShiftCount: return Kind::InvalidShift;
+    case Source::Kind::Conversion: return Kind::InvalidConversion;
     case Source::Kind::Object:
     case Source::Kind::Variable: break;
     }
@@ -34,11 +39,22 @@ Kind kind_in(const Divergence& divergence) {
     return divergence.parties[0].barrier->name.empty() ? Kind::BarrierDivergence : Kind::CollectiveDivergence;
 }
 
-Kind kind_in(const ItemFault& fault) { return fault.kind; }
+Kind kind_in(const ItemFault& fault) { return kind_of(fault.rule); }
 Kind kind_in(const Race& /*race*/) { return Kind::DataRace; }
-Kind kind_in(const Deadlock& /*deadlock*/) { return Kind::Deadlock; }
+
+Kind kind_in(const Deadlock& deadlock) {
+    return deadlock.lack == Deadlock::Lack::None ? Kind::Deadlock : Kind::NoForwardProgress;
+}
 
 } // namespace
+
+Kind kind_of(ir::Rule rule) {
+    constexpr std::array by_rule{
+#define KI_RULE(name, kind) Kind::kind,
+#include "ir/rules.def"
+    };
+    return by_rule.at(static_cast<std::size_t>(rule));
+}
 
 Kind kind_of(const Finding& finding) {
     return std::visit([](const auto& detail) { return kind_in(detail); }, finding.detail);

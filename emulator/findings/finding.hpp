@@ -26,6 +26,7 @@ struct BadAccess {
         Freed,
         Unannounced,
         Misaligned,
+        Underaligned, ///< The object is declared with less alignment than the access needs.
         ReadOnly,
         PromisedReadOnly,
         PromisedWriteOnly
@@ -72,10 +73,9 @@ struct Divergence {
     std::vector<Parting> partings;
 };
 
-/// A fault of one item at one site, for the kinds that need no record of their own. As OutOfBounds, it is an index
-/// beyond one dimension of a C++ view or an image.
+/// One item has broken a rule of ir/rules.def, which says what the value and the limit are.
 struct ItemFault {
-    Kind kind = Kind::OutOfBounds;
+    ir::Rule rule = ir::Rule::Index;
     ir::SiteId site = ir::none;
     ir::ObjectId object = ir::none;
     std::int64_t value = 0;
@@ -101,6 +101,7 @@ struct Race {
     std::uint64_t offset = 0;
     std::uint64_t element_size = 1; ///< If there is no object.
     bool is_same_value = false;
+    bool needs_image_fence = false;
     ir::SiteId weak_barrier = ir::none; ///< One between them that does not fence their memory.
     bool is_past_sub_group_barrier = false;
 
@@ -115,10 +116,20 @@ struct Race {
 
 /// Where an undefined value comes from.
 struct Source {
-    enum class Kind : std::uint8_t { Object, Variable, Shuffle, DivisionByZero, DivisionOverflow };
+    enum class Kind : std::uint8_t {
+        Object,
+        Variable,
+        Shuffle,
+        DivisionByZero,
+        DivisionOverflow,
+        SignedOverflow,
+        Factors24,
+        ShiftCount,
+        Conversion
+    };
 
     Kind kind = Kind::Object;
-    std::uint32_t index = 0; ///< Of the object or variable.
+    std::uint32_t index = 0; ///< Of the object or variable, or the detail of an operation with a precondition.
     ir::SiteId site = ir::none; ///< The read of an object, if it is known, or the operation.
 };
 
@@ -134,6 +145,9 @@ struct UndefinedUse {
 };
 
 struct Deadlock {
+    /// What a device may lack that would end the wait. With one of these, the kind is no-forward-progress.
+    enum class Lack : std::uint8_t { None, IndependentLanes, ResidentGroups };
+
     /// Items that spin on one place in memory.
     struct Wait {
         Items items;
@@ -148,6 +162,7 @@ struct Deadlock {
     std::vector<Wait> waits;
     bool involves_other_groups = false;
     std::uint64_t unstarted_groups = 0; ///< For want of room, as all that run are stuck.
+    Lack lack = Lack::None;
 };
 
 struct Spread;
@@ -163,6 +178,7 @@ struct Finding {
     std::shared_ptr<const Spread> spread; ///< Only in a launch that keeps a history; see findings/history.hpp.
 };
 
+Kind kind_of(ir::Rule rule);
 Kind kind_of(const Finding& finding);
 /// Returns the buffer or array that a finding is about, or ir::none.
 ir::ObjectId object_of(const Finding& finding);
@@ -178,6 +194,7 @@ struct Interruption {
     std::uint64_t group = 0;
     std::vector<Party> parties;
     Meetings meetings; ///< Only in a launch that keeps a history.
+    bool is_runaway = false; ///< The group was stopped since a loop kept making bad accesses.
 };
 
 } // namespace ki::findings

@@ -52,7 +52,12 @@ public:
         if (keeps_history()) note_in_history(key, item, describe);
     }
 
+    void note(std::uint32_t item, const ItemFault& fault) {
+        note({fault.site, kind_of(fault.rule), fault.object, static_cast<std::uint32_t>(fault.rule)}, item,
+             [&] { return fault; });
+    }
     void note_interruption(std::vector<Party> parties);
+    void mark_runaway() { m_interruption->is_runaway = true; }
 
     bool is_output_full() const { return m_output.size() + m_pending_size > max_output_size; }
     void print(std::uint32_t item, std::string text);

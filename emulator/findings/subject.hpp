@@ -4,6 +4,8 @@
 #include "ir/program.hpp"
 #include "ir/range.hpp"
 
+#include <map>
+
 namespace ki::findings {
 
 /// The launch that the ids in a finding refer to.
@@ -13,8 +15,12 @@ struct Subject {
     const ir::Range& range;
     ir::Language language = ir::Language::OpenCl;
 
-    /// Returns the source line of a site; empty if the file is not at hand.
-    std::string_view line_at(ir::SiteId site) const;
+    /// The lines of each file that has been asked for, so that many findings do not each read it all.
+    mutable std::map<std::uint32_t, std::vector<std::string_view>> lines_by_file = {};
+
+    /// Returns a source line, counted from 1; empty if the file does not have it, or is not at hand.
+    std::string_view line(std::uint32_t file, std::uint32_t number) const;
+    std::string_view line_at(ir::SiteId site) const { return line(kernel.sites[site].file, kernel.sites[site].line); }
 };
 
 } // namespace ki::findings

@@ -68,8 +68,8 @@ bool is_ignored_at(const Label& label, const Diagnostic& diagnostic, const Subje
     if (ignores(label.source_line, diagnostic)) return true;
     const auto file = std::ranges::find(subject.program.files, label.file, &ir::SourceFile::path);
     if (file == subject.program.files.end()) return false;
-    const std::vector<std::string_view> lines = support::lines_of(file->text);
-    const std::string_view before = label.line - 2 < lines.size() ? support::trim(lines[label.line - 2]) : "";
+    const std::string_view before =
+        support::trim(subject.line(static_cast<std::uint32_t>(file - subject.program.files.begin()), label.line - 1));
     return before.starts_with('/') && ignores(before, diagnostic);
 }
 

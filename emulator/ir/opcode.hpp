@@ -107,6 +107,7 @@ constexpr bool is_pure(Op op) { return table::row(op).types != table::none; }
 constexpr const Effects& effects(Op op) { return table::row(op).effects; }
 constexpr bool is_access(Op op) { return effects(op).execution == Effects::Execution::Access; }
 constexpr bool is_shadow_access(Op op) { return effects(op).execution == Effects::Execution::ShadowAccess; }
+constexpr bool is_test(Op op) { return op >= Op::TestAdd && op <= Op::TestLess; }
 constexpr bool orders_memory(Op op) { return effects(op).memory == Effects::Memory::Ordered; }
 
 /// How many opcodes have a property. A pass that handles each of them by name asserts this number.

@@ -10,6 +10,7 @@ namespace ki::ir {
 /// Bits of the flags of a Barrier or Fence, as in OpenCL C.
 inline constexpr std::uint32_t local_fence = 1;
 inline constexpr std::uint32_t global_fence = 2;
+inline constexpr std::uint32_t image_fence = 4;
 
 enum class MemoryOrder : std::uint8_t { Relaxed, Acquire, Release, AcquireRelease, Sequential };
 inline constexpr std::array<std::string_view, 5> order_names{"relaxed", "acquire", "release", "acq_rel", "seq_cst"};

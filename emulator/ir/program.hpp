@@ -13,6 +13,7 @@
 #include "ir/opcode.hpp"
 #include "ir/ordering.hpp"
 #include "ir/range.hpp"
+#include "ir/rules.hpp"
 #include "ir/signature.hpp"
 
 #include <array>
@@ -33,6 +34,7 @@ using SiteId = std::uint32_t;
 inline constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 
 inline constexpr std::uint32_t max_group_size = 1024;
+inline constexpr std::uint8_t max_alignment = 128;
 inline constexpr std::uint32_t max_components = 16;
 inline constexpr std::uint32_t max_index_terms = 3;
 inline constexpr std::uint32_t max_objects = 1U << 18U;
@@ -69,6 +71,7 @@ struct Object {
     std::string contents; ///< Of a constant object; zeros follow.
     SiteId declaration = none;
     bool is_image = false;
+    std::uint8_t alignment = max_alignment; ///< What the source declares, though each object starts fully aligned.
     bool is_host = false; ///< All of the host's memory, which only the driver adds. Never stored.
 };
 
@@ -203,14 +206,14 @@ struct Print {
 
 /// | op      | operands                                   | results                      | detail indexes  |
 /// |---------|--------------------------------------------|------------------------------|-----------------|
-/// | pure    | see the opcode table                       | one                          |                 |
+/// | pure    | see the opcode table                       | one                          | Precondition    |
 /// | Query   |                                            | an I64                       | query_detail()  |
 /// | Load    | indices                                    | per component; none: unused  | accesses        |
 /// | Store   | indices, a value per component             |                              | accesses        |
 /// | Atomic  | indices, a value, (the expected value)     | the old value; none: unused  | accesses        |
 /// | Fence   | flags (I32)                                |                              | fence_detail()  |
 /// | Barrier | keys (I32), (a value, a source lane (I32)) | one, if it is a collective   | barriers        |
-/// | Bound   | index < extent (Bool), index, extent (I64) |                              | objects, or none|
+/// | Bound   | it holds (Bool), a value, a limit (I64)    |                              | bound_detail()  |
 /// | Print   | the components of the arguments            |                              | prints          |
 /// | Issue   | an event, the copy's number from 1 (I64)   |                              |                 |
 /// | Await   | an event (I64)                             |                              |                 |

@@ -28,7 +28,8 @@ auto fields(Is<Parameter> auto& x) {
 auto fields(Is<SourceFile> auto& x) { return std::tie(x.path, x.text, x.is_listing); }
 auto fields(Is<Site> auto& x) { return std::tie(x.file, x.line, x.column, x.length, x.function, x.caller); }
 auto fields(Is<Object> auto& x) {
-    return std::tie(x.name, x.space, x.size, x.element_size, x.parameter, x.contents, x.declaration, x.is_image);
+    return std::tie(x.name, x.space, x.size, x.element_size, x.parameter, x.contents, x.declaration, x.is_image,
+                    x.alignment);
 }
 auto fields(Is<Variable> auto& x) { return std::tie(x.name, x.declaration, x.is_scalar); }
 auto fields(Is<IndexTerm> auto& x) { return std::tie(x.scale, x.is_signed, x.limit); }

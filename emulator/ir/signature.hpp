@@ -79,6 +79,7 @@ struct Parameter {
     bool is_pointer() const { return space != Space::Private; }
     /// A module may have no names, and the position then stands for one.
     bool is_anonymous() const { return !name.empty() && name[0] >= '0' && name[0] <= '9'; }
+    bool is_restrict() const { return qualifiers.find("restrict") != std::string::npos; }
     bool is_image() const { return kind == Kind::Image; }
 };
 

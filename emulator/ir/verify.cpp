@@ -223,9 +223,24 @@ private:
         }
     }
 
+    static bool fits(Precondition precondition, const Instruction& instruction) {
+        const Op op = instruction.op;
+        switch (precondition.kind) {
+        case Precondition::Kind::None: return true;
+        case Precondition::Kind::NoSignedWrap:
+            return is_integer(instruction.type) && (op == Op::Add || op == Op::Sub || op == Op::Mul);
+        case Precondition::Kind::Factors24: return instruction.type == Type::I32 && op == Op::Mul;
+        case Precondition::Kind::ShiftCount: return op == Op::Shl || op == Op::ShrS || op == Op::ShrU;
+        case Precondition::Kind::Fits:
+            return op >= Op::ToI32S && op <= Op::ToI64U && precondition.bits >= 1 && precondition.bits <= 64;
+        }
+        return false;
+    }
+
     void check_pure(const Instruction& instruction) const {
         require(accepts(instruction.op, instruction.type), "opcode does not exist for this type");
         expect_counts(instruction, arity(instruction.op), 1);
+        require(fits(Precondition::of(instruction.detail), instruction), "precondition does not fit the opcode");
         for (std::size_t i = 0; i < instruction.operands.size(); ++i)
             use_all({&instruction.operands[i], 1}, operand_type(instruction.op, instruction.type, i));
     }
@@ -278,8 +293,9 @@ private:
             break;
         case Op::Bound:
             expect_counts(instruction, 3, 0);
-            require(instruction.detail == none || instruction.detail < m_kernel.objects.size(),
+            require(object_of(instruction.detail) == none || object_of(instruction.detail) < m_kernel.objects.size(),
                     "bound of an unknown object");
+            require(static_cast<std::size_t>(rule_of(instruction.detail)) < rule_count, "unknown rule");
             use_all(std::span(instruction.operands).first(1), Type::Bool);
             use_all(std::span(instruction.operands).last(2), Type::I64);
             break;

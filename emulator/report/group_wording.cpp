@@ -32,7 +32,8 @@ std::string flags_text(std::uint32_t flags) {
     std::vector<std::string> names;
     if ((flags & ir::local_fence) != 0) names.emplace_back("CLK_LOCAL_MEM_FENCE");
     if ((flags & ir::global_fence) != 0) names.emplace_back("CLK_GLOBAL_MEM_FENCE");
-    flags &= ~(ir::local_fence | ir::global_fence);
+    if ((flags & ir::image_fence) != 0) names.emplace_back("CLK_IMAGE_MEM_FENCE");
+    flags &= ~(ir::local_fence | ir::global_fence | ir::image_fence);
     if (flags != 0 || names.empty()) names.push_back(std::to_string(flags));
     return fmt::format("{}", fmt::join(names, " | "));
 }
@@ -237,6 +238,7 @@ Diagnostic describe(DiagnosticBuilder builder, const Divergence& divergence, std
 }
 
 Diagnostic describe(DiagnosticBuilder builder, const Deadlock& deadlock, std::uint64_t count) {
+    if (deadlock.lack != Deadlock::Lack::None) return describe_lack(std::move(builder), deadlock);
     const auto place = [&](const Deadlock::Wait& wait) {
         return element_name(builder.kernel().objects[wait.object], wait.offset);
     };
@@ -276,11 +278,16 @@ Diagnostic describe(DiagnosticBuilder builder, const Deadlock& deadlock, std::ui
         help = "a device runs only so many groups at once, so a group may wait for earlier ones alone";
     if (std::ranges::count(deadlock.parties, State::Waiting, &Party::state) > 0)
         help = "write what is waited for before the barrier, or wait for it after";
+    if (waits.empty()) {
+        builder.note("help", "check the loop's condition, and that each iteration moves towards it");
+        return builder.finish(
+            fmt::format("{} of {} never leave{} a loop: nothing that decides its end changes any more",
+                        builder.name(spinning), builder.group_name(), spinning.size() == 1 ? "s" : ""));
+    }
     builder.note("help", help);
     return builder.finish(fmt::format("{} of {} wait{} for {}, which can no longer change",
-                                      builder.name(waits.empty() ? spinning : waits[0].items), builder.group_name(),
-                                      (waits.empty() ? spinning : waits[0].items).size() == 1 ? "s" : "",
-                                      waits.empty() ? "memory" : place(waits[0])));
+                                      builder.name(waits[0].items), builder.group_name(),
+                                      waits[0].items.size() == 1 ? "s" : "", place(waits[0])));
 }
 
 Diagnostic describe(const Subject& subject, const Interruption& interruption, Kind kind, std::string_view reason) {

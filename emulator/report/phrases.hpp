@@ -61,7 +61,10 @@ std::string activity(const DiagnosticBuilder& builder, const Race::Side& side, b
 
 Diagnostic describe(DiagnosticBuilder builder, const Divergence& divergence, std::uint64_t count);
 Diagnostic describe(DiagnosticBuilder builder, const Deadlock& deadlock, std::uint64_t count);
+/// Describes a wait that only some devices would end.
+Diagnostic describe_lack(DiagnosticBuilder builder, const Deadlock& deadlock);
 Diagnostic describe(DiagnosticBuilder builder, const Race& race, std::uint64_t count);
+Diagnostic describe(DiagnosticBuilder builder, std::uint32_t item, const ItemFault& fault, std::uint64_t count);
 Diagnostic describe(DiagnosticBuilder builder, std::uint32_t item, const UndefinedUse& use, std::uint64_t count);
 
 } // namespace ki::report

@@ -58,6 +58,7 @@ bool is_first_guess(const ir::Kernel& kernel, const Race& race) {
 std::string help_within_group(const DiagnosticBuilder& builder, const Race& race) {
     const auto& [first, second] = race.sides;
     const char* flag = race.space == ir::Space::Local ? "CLK_LOCAL_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
+    if (race.needs_image_fence) flag = "CLK_IMAGE_MEM_FENCE";
     const std::string barrier = fmt::format(fmt::runtime(builder.language().barrier), flag);
     if (first.agent == Agent::Copy || second.agent == Agent::Copy)
         return fmt::format("a copy runs at any time until wait_group_events, and needs {} after earlier accesses",
@@ -115,8 +116,11 @@ Diagnostic describe(DiagnosticBuilder builder, const Race& race, std::uint64_t c
     for (const Side& side : race.sides)
         if (side.agent != Agent::Copy) builder.label_calls(side.site, {side.item});
     if (first.agent != Agent::Copy && second.agent != Agent::Copy)
-        builder.label(race.weak_barrier, fmt::format("this barrier does not fence {} memory",
-                                                     race.space == ir::Space::Local ? "local" : "global"));
+        builder.label(race.weak_barrier,
+                      fmt::format("this barrier does not fence {} memory",
+                                  race.needs_image_fence
+                                      ? "image"
+                                      : name(race.space == ir::Space::Local ? race.space : ir::Space::Global)));
     if (!items.empty()) builder.note("items", fmt::format("{}", fmt::join(items, "\n")));
     if (count > 1) builder.note("count", fmt::format("in {} groups; this is the first", count));
     if (race.is_same_value)

@@ -48,6 +48,19 @@ std::pair<std::string, std::string> introduce(DiagnosticBuilder& builder, const 
     if (source.kind == Source::Kind::Shuffle)
         return {"the result of a shuffle from a lane that has no item there",
                 "use the result only where the source lane exists and takes part"};
+    const ir::Precondition precondition = ir::Precondition::of(source.index);
+    if (source.kind == Source::Kind::SignedOverflow)
+        return {"the result of signed arithmetic that overflows",
+                "widen an operand before the operation, or use an unsigned type if it is meant to wrap"};
+    if (source.kind == Source::Kind::Factors24)
+        return {"the result of mul24 or mad24 with a factor of more than 24 bits", "multiply with *"};
+    if (source.kind == Source::Kind::ShiftCount)
+        return {"the result of a shift by a count that is negative, or not below the width",
+                "test or mask the count, or shift a wider type"};
+    if (source.kind == Source::Kind::Conversion)
+        return {fmt::format("the result of converting a float that does not fit {} integer of {} bits",
+                            precondition.is_signed ? "a signed" : "an unsigned", precondition.bits),
+                "clamp the value first and mind NaN, or use a conversion with _sat"};
     if (source.kind == Source::Kind::DivisionByZero)
         return {"the result of an integer division by zero", "test the divisor first"};
     return {"the result of dividing the least integer by -1", "test for this case first, or divide in a wider type"};

@@ -65,6 +65,11 @@ Diagnostic describe(DiagnosticBuilder builder, std::uint32_t item, const BadAcce
         place = fmt::format("at byte {} of {} is not aligned to {}", access.offset, object_name(object),
                             support::counted(access.alignment, "byte"));
         help = "align the offset, or use vloadN and vstoreN, which need only the alignment of one component";
+    } else if (access.fault == Fault::Underaligned) {
+        builder.label(access.site, fmt::format("this needs an alignment of {}", access.alignment));
+        place = fmt::format("at byte {} of {}, which is aligned to only {}", access.offset, object_name(object),
+                            support::counted(object.alignment, "byte"));
+        help = "declare the variable with the wider type or with __attribute__((aligned(N))), or copy its bytes";
     } else if (access.fault != Fault::ReadOnly) {
         const bool is_write = access.fault == Fault::PromisedReadOnly;
         builder.label(access.site,
@@ -88,32 +93,6 @@ Diagnostic describe(DiagnosticBuilder builder, std::uint32_t item, const BadAcce
     builder.note("help", help);
     return builder.finish(
         fmt::format("{} of {} {}", action_of(access.op), support::counted(access.size, "byte"), place));
-}
-
-/// Returns the label and the message.
-std::pair<std::string, std::string> words_for(const DiagnosticBuilder& builder, std::uint32_t item,
-                                              const ItemFault& fault, const char*& help) {
-    switch (fault.kind) {
-    case Kind::OutOfBounds:
-        help = "check each index against the extent of its dimension";
-        return {fmt::format("index {} is {}", fault.value, fault.value < 0 ? "before the start" : "past the end"),
-                fmt::format("index {} in a dimension of {} that has {}", fault.value,
-                            fault.object == ir::none ? "a view" : object_name(builder.kernel().objects[fault.object]),
-                            support::counted(fault.limit, "element"))};
-    case Kind::UnreachableCode:
-        return {builder.name({item}, "get") + " here", "a work-item reaches code that must not be reached"};
-    default: throw std::logic_error(fmt::format("there are no words for an item's {}", name(fault.kind)));
-    }
-}
-
-Diagnostic describe(DiagnosticBuilder builder, std::uint32_t item, const ItemFault& fault, std::uint64_t /*count*/) {
-    const char* help = nullptr;
-    const auto [label, message] = words_for(builder, item, fault, help);
-    builder.label(fault.site, label);
-    builder.label_calls(fault.site, {item});
-    builder.note("item", builder.full_name(item));
-    if (help != nullptr) builder.note("help", help);
-    return builder.finish(message);
 }
 
 } // namespace

@@ -12,10 +12,15 @@
 namespace ki::runtime {
 namespace {
 
+std::uint64_t groups_to_run(const engine::Launch& launch) {
+    const std::uint64_t all = ir::volume(launch.range.groups());
+    return launch.schedule.serial_groups == 0 ? all : std::min(all, launch.schedule.serial_groups);
+}
+
 class Dispatcher {
 public:
     Dispatcher(const engine::Engine& engine, engine::Launch& launch, unsigned wanted, Control& control)
-        : m_engine(engine), m_launch(launch), m_control(control), m_groups(ir::volume(launch.range.groups())),
+        : m_engine(engine), m_launch(launch), m_control(control), m_groups(groups_to_run(launch)),
           m_threads(static_cast<unsigned>(
               std::clamp<std::uint64_t>(m_groups, 1, std::min(wanted, engine.max_workers(launch))))) {
         ir::Range named = launch.range;
@@ -38,8 +43,9 @@ public:
         while (std::optional<std::thread> thread = take_extra_thread()) thread->join();
         if (m_error) std::rethrow_exception(m_error);
 
-        const std::uint64_t unstarted = is_deadlocked() && !m_control.stop ? m_groups - m_done : 0;
-        Outcome outcome{m_log.findings(), m_log.output(), m_done + unstarted == m_groups && !m_log.interruption(),
+        const std::uint64_t unstarted =
+            is_deadlocked() && !m_control.stop ? ir::volume(m_launch.range.groups()) - m_done : 0;
+        Outcome outcome{m_log.findings(), m_log.output(), m_done + unstarted >= m_groups && !m_log.interruption(),
                         m_log.interruption()};
         for (findings::Finding& finding : outcome.findings)
             if (auto* deadlock = std::get_if<findings::Deadlock>(&finding.detail);
@@ -65,10 +71,11 @@ private:
     void work(bool is_extra) {
         try {
             std::unique_ptr<engine::Worker> worker;
-            for (std::uint64_t first = 0;
-                 !m_control.stop && !is_deadlocked() && (first = m_next.fetch_add(m_groups_per_turn)) < m_groups;) {
+            for (std::uint64_t first = 0; !m_control.stop && !m_is_cut_short && !is_deadlocked() &&
+                                          (first = m_next.fetch_add(m_groups_per_turn)) < m_groups;) {
                 if (!worker) worker = m_engine.make_worker(m_launch);
                 count(worker->run(first, std::min(first + m_groups_per_turn, m_groups)));
+                if (worker->log().interruption()) m_is_cut_short = true;
                 if (is_extra && !m_resident_groups->is_anyone_stalled()) break;
                 if (m_resident_groups) m_resident_groups->note_group_done();
             }
@@ -87,7 +94,7 @@ private:
     }
 
     bool add_worker(unsigned workers) {
-        if (m_control.stop || m_next >= m_groups ||
+        if (m_control.stop || m_is_cut_short || m_next >= m_groups || m_launch.schedule.serial_groups != 0 ||
             workers >= std::min(max_resident_groups, m_engine.max_workers(m_launch)))
             return false;
         try {
@@ -117,6 +124,7 @@ private:
     std::uint64_t m_groups_per_turn = 1;
     std::atomic<std::uint64_t> m_next = 0;
     std::atomic<std::uint64_t> m_done = 0;
+    std::atomic<bool> m_is_cut_short = false;
     std::optional<engine::ResidentGroups> m_resident_groups;
 
     std::mutex m_mutex;

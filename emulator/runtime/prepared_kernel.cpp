@@ -168,10 +168,13 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
                                Scheduling scheduling, const Driver& driver) const {
     const ir::Kernel& code = m_prepared->code;
     validate(range, arguments);
+    const engine::Patience patience{scheduling.patience, std::move(scheduling.on_long_group)};
     engine::Launch launch{.kernel = code,
                           .range = range,
                           .stop = control.stop,
-                          .schedule = {scheduling.seed},
+                          .schedule = {scheduling.seed, false, scheduling.is_reversed, scheduling.serial_groups},
+                          .is_in_lock_step = m_settings.engine == EngineKind::Simd && scheduling.seed == 0,
+                          .patience = &patience,
                           .keeps_history = m_settings.keeps_history,
                           .elides_race_checks = m_settings.elides_race_checks};
     std::vector<memory::Bytes> constants;
@@ -179,9 +182,12 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     check_size(launch, ir::Space::Local, max_local_size, "group");
     check_size(launch, ir::Space::Private, max_private_size, "work-item");
 
+    std::optional<check::WeakMemory> weak_memory;
+    if (m_prepared->has_weak_loads && scheduling.seed != 0) launch.weak_memory = &weak_memory.emplace();
     std::optional<check::SharedRaces> races;
     if (m_prepared->races)
-        launch.races = &races.emplace(range, code.sites.size(), m_prepared->races->for_launch(launch.bindings));
+        launch.races = &races.emplace(range, code.sites.size(),
+                                      m_prepared->races->for_launch(launch.bindings, weak_memory.has_value()));
     std::optional<check::BufferDefinedness> buffers;
     if (m_prepared->sources) {
         launch.buffers = &buffers.emplace(code, launch.bindings);
@@ -191,6 +197,8 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
         for (const Argument& argument : arguments)
             if (argument.undefined != nullptr && !argument.is_read_only) argument.undefined->clear();
     }
+    std::optional<check::Aliases> aliases;
+    if (m_prepared->may_alias && !aliases.emplace(code, launch.bindings).is_empty()) launch.aliases = &*aliases;
     const check::Waits& waits = m_prepared->waits;
     if (!waits.is_empty()) {
         if (waits.holds_for(launch.bindings)) launch.waits = &waits;
@@ -200,7 +208,7 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     if (m_settings.is_profiled) launch.profile = &profile.emplace(m_prepared->stretches, code.sites.size());
 
     unsigned threads = scheduling.threads == 0 ? default_threads() : scheduling.threads;
-    if (m_strips && !driver) {
+    if (m_strips && !driver && scheduling.serial_groups == 0) {
         if (scheduling.threads == 0 && launch.races == nullptr && m_strips->is_brief(range)) threads = 1;
         if (const std::optional<ir::Index> size = m_strips->size_for(launch, threads))
             launch.named_group_size = std::exchange(launch.range.group_size, *size);
@@ -215,6 +223,7 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     Outcome outcome = driver ? driver(*m_engine, launch) : run_groups(*m_engine, launch, threads, control);
     if (undo && outcome.is_complete && outcome.findings.empty()) m_race_free->add(std::move(key));
     outcome.undo = std::move(undo);
+    if (buffers) buffers->write_back();
     if (races) outcome.shadow_size = races->shadow.size();
     if (profile) outcome.work = std::move(profile->by_site);
     return outcome;

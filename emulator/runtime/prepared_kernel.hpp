@@ -84,6 +84,11 @@ public:
     struct Scheduling {
         unsigned threads = 0;
         std::uint64_t seed = 0; ///< It shuffles items only if that of the settings is not zero either.
+        bool is_reversed = false; ///< As in engine::Schedule, like the next.
+        std::uint64_t serial_groups = 0;
+        /// Is told of a group that has been running for `patience` seconds, from that group's thread.
+        std::function<void(std::uint64_t group, ir::SiteId loop)> on_long_group;
+        double patience = 0;
     };
     Outcome launch(const ir::Range& range, std::span<const Argument> arguments, Control& control, Scheduling scheduling,
                    const Driver& driver = {}) const;

@@ -8,6 +8,7 @@
 #include "support/error.hpp"
 #include "support/float_environment.hpp"
 
+#include <fmt/format.h>
 #include <set>
 
 namespace ki::session {
@@ -16,6 +17,11 @@ namespace {
 bool spans_groups(const findings::Finding& finding) {
     const auto* race = std::get_if<findings::Race>(&finding.detail);
     return race != nullptr && race->spans_groups();
+}
+
+bool needs_independent_lanes(const Report& report) {
+    const auto* wait = report.record ? std::get_if<findings::Deadlock>(&report.record->detail) : nullptr;
+    return wait != nullptr && wait->lack == findings::Deadlock::Lack::IndependentLanes;
 }
 
 /// A buffer whose host keeps no record of its undefined bytes is taken at the checker's word.
@@ -37,6 +43,7 @@ struct Launcher::Run {
 Launcher::Launcher(const ir::Compilation& compilation, const ir::Kernel& code, const Options& options)
     : m_compilation(compilation), m_code(code), m_options(options), m_kernel(code, options.settings) {
     if (!code.equal_to.empty() && options.claims != claims::ignore) m_claim.emplace(compilation.program, code, options);
+    if (Trials::are_worthwhile(code)) m_trials = std::make_unique<Trials>(code, options.settings);
     if (options.schedules > 1 && options.settings.seed == 0) {
         runtime::Settings settings = options.settings;
         settings.seed = 1;
@@ -57,8 +64,43 @@ Verdict Launcher::launch(const Launch& launch) const {
 
 Verdict Launcher::launch(const Launch& launch, Progress& progress) const {
     const support::DefaultFloatEnvironment environment;
-    if (m_options.varies()) return launch_with_variations(launch, progress);
-    return judge(launch, launch.range, run_repeatedly(launch, progress), progress);
+    std::vector<Trials::Trial> trials;
+    if (m_trials) {
+        m_kernel.validate(launch.range, launch.arguments);
+        trials = m_trials->run(launch.range, launch.arguments);
+    }
+    Verdict verdict = m_options.varies() ? launch_with_variations(launch, progress)
+                                         : judge(launch, launch.range, run_repeatedly(launch, progress), progress);
+    add_trials(verdict, launch, std::move(trials));
+    return verdict;
+}
+
+/// A kernel with a fault may go wrong differently in each order, so only the first order with findings is reported. But
+/// the SIMD engine finds a need for independent lanes by itself, and the fiber engine must give the same verdict.
+void Launcher::add_trials(Verdict& verdict, const Launch& launch, std::vector<Trials::Trial> trials) const {
+    for (Trials::Trial& trial : trials) {
+        const bool is_clean = verdict.reports.empty();
+        const bool lacks_lock_step = std::ranges::none_of(verdict.reports, needs_independent_lanes);
+        if (launch.refine) launch.refine(trial.findings);
+        for (Report& report : review(subject_for(launch.range), trial.findings, m_options).reports) {
+            if (!is_clean && !(lacks_lock_step && needs_independent_lanes(report))) continue;
+            report.variation = {m_options.settings.seed, launch.range.sub_group_size};
+            if (trial.is_reversed) report.diagnostic.notes.push_back({"found with", "the groups in reverse order"});
+            verdict.reports.push_back(std::move(report));
+        }
+    }
+}
+
+void Launcher::tell_of_long_group(std::uint64_t group, ir::SiteId loop, Progress& progress) const {
+    if (progress.has_told.exchange(true)) return;
+    std::string place = "a loop";
+    if (loop != ir::none)
+        place = fmt::format("the loop at {}:{}", m_compilation.program.files[m_code.sites[loop].file].path,
+                            m_code.sites[loop].line);
+    progress.tell(fmt::format("kernel {} is still running: group {} is in {} after {} s, and {} of {} groups are "
+                              "done; --timeout sets a limit",
+                              m_code.name, group, place, progress.patience, progress.groups_done.load(),
+                              progress.groups.load()));
 }
 
 void Launcher::drive(const Launch& launch, runtime::Control& control,
@@ -76,7 +118,13 @@ Launcher::Run Launcher::run(const Launch& launch, const ir::Range& range, std::u
     double confirming = 0;
     const auto run_kernel = [&] {
         run.is_replaced = false;
-        run.outcome = kernel.launch(range, launch.arguments, progress, {threads, seed});
+        run.outcome = kernel.launch(
+            range, launch.arguments, progress,
+            {.threads = threads,
+             .seed = seed,
+             .on_long_group = [this, &progress](std::uint64_t group,
+                                                ir::SiteId loop) { tell_of_long_group(group, loop, progress); },
+             .patience = progress.patience});
         // Which accesses of different groups are found to race depends on the threads, so one thread has the last word.
         if (run.outcome.undo && run.outcome.is_complete && has_new_race_across_groups(launch, range, run.outcome)) {
             const support::Clock::time_point start = support::Clock::now();
@@ -195,13 +243,27 @@ void add_outcome(Verdict& verdict, const findings::Subject& subject, runtime::Ou
     if (!outcome.work.empty())
         verdict.profile = report::make_profile(subject, outcome.work, options.settings.is_lock_step());
     if (outcome.is_complete) return;
-    verdict.stop_reason = progress.stop_reason(options.timeout);
+    const bool is_runaway = outcome.interruption && outcome.interruption->is_runaway;
+    verdict.stop_reason = is_runaway ? "stopped after millions of bad accesses" : progress.stop_reason(options.timeout);
     if (!outcome.interruption) return;
     findings::Diagnostic where = report::describe(
         subject, *outcome.interruption, progress.is_interrupted ? findings::Kind::Interrupted : findings::Kind::Timeout,
         verdict.stop_reason);
     if (options.settings.keeps_history) where.picture = report::picture_of(subject, where, *outcome.interruption);
-    verdict.stopped_at = {std::move(where)};
+    const auto explanation = std::ranges::find_if(verdict.reports, [](const Report& report) {
+        return report.record && std::holds_alternative<findings::BadAccess>(report.record->detail);
+    });
+    if (!is_runaway || explanation == verdict.reports.end()) {
+        verdict.stopped_at = {std::move(where)};
+        return;
+    }
+    // The finding is then the verdict. How often it occurred depends on when each thread stopped.
+    for (Report& report : verdict.reports) {
+        report.diagnostic.count = 1;
+        std::erase_if(report.diagnostic.notes, [](const findings::Note& note) { return note.topic == "count"; });
+    }
+    explanation->diagnostic.notes.push_back({"note", "a loop went on making bad accesses, so the launch was stopped"});
+    verdict.stop_reason.clear();
 }
 
 } // namespace ki::session

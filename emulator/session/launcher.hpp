@@ -1,12 +1,14 @@
 // The one owner of a checked launch: options in, verdict out. Every host launches through it.
 //
-// A launch runs in the default floating-point environment. Its claim, if the kernel has one, is verified. A race
-// between groups is confirmed on one thread, so that its report does not depend on timing. With --schedules or several
-// sub-group sizes it is then repeated from the same inputs, and the buffers end as the first run left them.
+// A launch runs in the default floating-point environment, after its trials. Its claim, if the kernel has one, is
+// verified. A race between groups is confirmed on one thread, so that its report does not depend on timing. With
+// --schedules or several sub-group sizes it is then repeated from the same inputs, and the buffers end as the first run
+// left them.
 #pragma once
 
 #include "session/claims.hpp"
 #include "session/progress.hpp"
+#include "session/trials.hpp"
 #include "session/verdict.hpp"
 
 namespace ki::session {
@@ -51,6 +53,8 @@ private:
                                     const runtime::Outcome& outcome) const;
     Verdict judge(const Launch& launch, const ir::Range& range, Run run, const Progress& progress) const;
     Verdict launch_with_variations(const Launch& launch, Progress& progress) const;
+    void add_trials(Verdict& verdict, const Launch& launch, std::vector<Trials::Trial> trials) const;
+    void tell_of_long_group(std::uint64_t group, ir::SiteId loop, Progress& progress) const;
 
     const ir::Compilation& m_compilation;
     const ir::Kernel& m_code;
@@ -58,6 +62,7 @@ private:
     runtime::PreparedKernel m_kernel;
     std::optional<runtime::PreparedKernel> m_shuffled; ///< For further schedules, if the first seed is zero.
     std::optional<ClaimChecker> m_claim;
+    std::unique_ptr<Trials> m_trials; ///< Null if the order of atomics cannot matter.
 };
 
 /// Adds to a verdict all that came of a run besides its findings.

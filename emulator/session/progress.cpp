@@ -4,6 +4,8 @@
 
 namespace ki::session {
 
+void print_notice(const std::string& text) { std::fputs(fmt::format("ki-emu: {}\n", text).c_str(), stderr); }
+
 std::string Progress::stop_reason(double timeout) const {
     return is_interrupted ? "interrupted" : fmt::format("timed out after {} s", timeout);
 }

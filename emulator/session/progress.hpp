@@ -8,9 +8,16 @@
 
 namespace ki::session {
 
+/// Writes a line to the standard error.
+void print_notice(const std::string& text);
+
 struct Progress : runtime::Control {
     std::atomic<bool> is_interrupted = false; ///< It is the user who has set `stop`, and not the time-out.
     std::atomic<std::uint64_t> groups = 0;
+    /// After a group has run for so many seconds, `tell` is given one sentence on where it is.
+    double patience = 5;
+    std::function<void(const std::string&)> tell = print_notice;
+    std::atomic<bool> has_told = false;
     /// Under --repeat, the running launch is number `launch` of `launches`.
     std::atomic<std::uint64_t> launch = 0;
     std::atomic<std::uint64_t> launches = 1;

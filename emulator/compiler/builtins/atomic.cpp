@@ -9,7 +9,7 @@ using ir::AtomicOp;
 using ir::MemoryOrder;
 using ir::MemoryScope;
 
-/// Clang's numbers for memory_order. One that only the run can tell counts as the strongest.
+/// Clang's numbers for memory_order, which split_memory_orders has made constants.
 MemoryOrder order_in(Number order) {
     constexpr std::array orders{MemoryOrder::Relaxed, MemoryOrder::Acquire, MemoryOrder::Acquire, MemoryOrder::Release,
                                 MemoryOrder::AcquireRelease};

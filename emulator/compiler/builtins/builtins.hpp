@@ -79,7 +79,7 @@ Number is_normal(Number value);
 Number multiply_high(Number x, Number y);
 Number clamp(Number value, Number low, Number high);
 
-/// What a memory_scope argument names. One that only the run can tell counts as the device.
+/// What a memory_scope argument names. A barrier's that only the run can tell counts as the device.
 ir::MemoryScope memory_scope_in(Number scope);
 void fence(Number flags, ir::MemoryOrder order, ir::MemoryScope scope);
 

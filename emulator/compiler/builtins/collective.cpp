@@ -73,6 +73,7 @@ Numbers issue_copy(const Call& call) {
 }
 
 Numbers await_copies(const Call& call) {
+    call.builder.require(ir::Rule::AwaitedEvent, (call[0][0] != 0).id);
     call.builder.effect(Op::Await, ir::Type::I64, {call[0][0].id}, 0);
     return {};
 }

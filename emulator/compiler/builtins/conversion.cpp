@@ -16,10 +16,12 @@ Number saturate(Number value, NumberType to) {
     return convert(value, to);
 }
 
-Number round_to_integer(Number value, NumberType to, Rounding rounding) {
+Number round_to_integer(Number value, NumberType to, Rounding rounding, bool saturates) {
     constexpr std::array steps{Op::Rint, Op::Trunc, Op::Ceil, Op::Floor};
     if (rounding != Rounding::Zero) value = apply(steps.at(static_cast<std::size_t>(rounding)), {widened(value)});
-    return to.bits >= 32 ? convert(value, to) : saturate(convert(value, int32), to);
+    const NumberType wide = to.bits >= 32 ? to : int32;
+    const Number whole = saturates ? convert(value, wide) : convert_if_fits(value, wide, to);
+    return to.bits >= 32 ? whole : saturate(whole, to);
 }
 
 Numbers convert_vector(const Call& call) {
@@ -29,7 +31,7 @@ Numbers convert_vector(const Call& call) {
     const bool saturates = call.name.find("_sat") != std::string::npos;
     return each([&](Operands in) {
         if (to.is_float()) return round_to_float(in.x, to, rounding_in(call.name, Rounding::Nearest));
-        if (in.x.type.is_float()) return round_to_integer(in.x, to, rounding_in(call.name, Rounding::Zero));
+        if (in.x.type.is_float()) return round_to_integer(in.x, to, rounding_in(call.name, Rounding::Zero), saturates);
         return saturates ? saturate(in.x, to) : convert(in.x, to);
     })(call);
 }

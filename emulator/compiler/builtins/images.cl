@@ -109,8 +109,7 @@ uint4 ki_image_sample(Image image, int dimensions, uint sampler, float4 given) {
     return as_uint4(sum);
 }
 
-void ki_image_write(Image image, int dimensions, int4 at, uint4 colour) {
-    at = own_axes(dimensions) ? at : clamp(at, (int4)0, SIZE - 1);
+void ki_image_write(Image image, int4 at, uint4 colour) {
     require_inside(image, at);
     if (!is_inside(image, at)) return;
     for (uint channel = 0; channel < FIELD(CHANNELS); channel++) {

@@ -1,5 +1,6 @@
 // The integer functions. min, max and clamp serve floats too.
 #include "compiler/builtins/builtins.hpp"
+#include "support/error.hpp"
 
 namespace ki::compiler {
 namespace {
@@ -61,6 +62,15 @@ Number multiply_high(Number x, Number y) {
     return convert((doubled_width(x) * doubled_width(y)) >> x.type.bits, x.type);
 }
 
+namespace {
+
+Number multiply_24(Operands in) {
+    if (in.x.type.bits != 32) throw Unsupported("mul24 and mad24 need integers of 32 bits");
+    return apply_if({ir::Precondition::Kind::Factors24, in.x.type.is_signed()}, ir::Op::Mul, in.x, in.y);
+}
+
+} // namespace
+
 void add_integer_builtins(BuiltinTable& table) {
     table.insert({
         {"abs", each([](Operands in) { return abs(in.x); })},
@@ -78,8 +88,8 @@ void add_integer_builtins(BuiltinTable& table) {
         {"mul_hi", each([](Operands in) { return multiply_high(in.x, in.y); })},
         {"mad_hi", each([](Operands in) { return multiply_high(in.x, in.y) + in.z; })},
         {"mad_sat", each(multiply_add_saturating)},
-        {"mul24", each([](Operands in) { return in.x * in.y; })},
-        {"mad24", each([](Operands in) { return (in.x * in.y) + in.z; })},
+        {"mul24", each(multiply_24)},
+        {"mad24", each([](Operands in) { return multiply_24(in) + in.z; })},
         {"rotate", each(rotate)},
         {"upsample", each(upsample)},
     });

@@ -119,8 +119,14 @@ Numbers check_index(const Call& call) {
     const Number index = call[1][0].as_unsigned();
     const Number extent = call[2][0].as_unsigned();
     if (!spans_object(call, extent))
-        call.builder.effect(ir::Op::Bound, ir::Type::I64, {(index < extent).id, index.id, extent.id},
-                            call.pointer(0).object);
+        call.builder.require(ir::Rule::Index, (index < extent).id, call.pointer(0).object, index.id, extent.id);
+    return {};
+}
+
+/// What compiler::require() leaves.
+Numbers require_rule(const Call& call) {
+    call.builder.require(static_cast<ir::Rule>(call.builder.constant_bits(call[0][0].id).value()), call[1][0].id,
+                         call.pointer(4).object, call[2][0].id, call[3][0].id);
     return {};
 }
 
@@ -139,6 +145,7 @@ void add_memory_builtins(BuiltinTable& table) {
                   {"__to_private", cast_to(ir::Space::Private)},
                   {"get_fence", fence_for},
                   {"check_index", check_index},
+                  {"require", require_rule},
                   {"declare", declare},
                   {"image_field", field_of_image},
                   {"extent", extent_of_view}});

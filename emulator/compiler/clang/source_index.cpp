@@ -29,6 +29,18 @@ const clang::Expr* condition_of(const clang::Stmt& statement) {
     return nullptr;
 }
 
+/// Whether an expression is a number or a vector of the form `*(T*)p` or `((T*)p)[i]`.
+bool is_through_cast(const clang::Expr& expression) {
+    const clang::Expr* const bare = expression.IgnoreParens();
+    const clang::Expr* pointer = nullptr;
+    if (const auto* subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(bare)) pointer = subscript->getBase();
+    if (const auto* unary = llvm::dyn_cast<clang::UnaryOperator>(bare); unary && unary->getOpcode() == clang::UO_Deref)
+        pointer = unary->getSubExpr();
+    return pointer != nullptr && llvm::isa<clang::ExplicitCastExpr>(pointer->IgnoreParenImpCasts()) &&
+           !bare->isInstantiationDependent() &&
+           (bare->getType()->isArithmeticType() || bare->getType()->isVectorType());
+}
+
 } // namespace
 
 class SourceIndex::Visitor {
@@ -68,7 +80,12 @@ private:
             // A store is placed at its operator, and is about the left side.
             const auto* binary = llvm::dyn_cast<clang::BinaryOperator>(expression->IgnoreParenImpCasts());
             const clang::Expr* shown = binary != nullptr && binary->isAssignmentOp() ? binary->getLHS() : expression;
-            add_point(expression->getExprLoc(), shown->getSourceRange());
+            Entry* const entry = add_point(expression->getExprLoc(), shown->getSourceRange());
+            if (entry != nullptr && is_through_cast(*shown)) {
+                const clang::TypeInfoChars type = m_context.getTypeInfoInChars(shown->getType());
+                entry->cast_size = static_cast<std::uint32_t>(type.Width.getQuantity());
+                entry->cast_alignment = static_cast<std::uint32_t>(type.Align.getQuantity());
+            }
             if (const auto* lambda = llvm::dyn_cast<clang::LambdaExpr>(expression))
                 for (const clang::ParmVarDecl* parameter : lambda->getCallOperator()->parameters())
                     add_variable(*parameter);

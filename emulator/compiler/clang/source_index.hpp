@@ -32,6 +32,9 @@ public:
         std::uint32_t column = 0;
         std::uint32_t length = 1;
         bool is_return = false;
+        /// Of the type that is accessed here through a cast pointer, in bytes; zero if there is none.
+        std::uint32_t cast_size = 0;
+        std::uint32_t cast_alignment = 0;
         std::string initializes; ///< The variable whose initialiser this is.
     };
 

@@ -3,6 +3,7 @@
 #include "compiler/passes/cpp_passes.hpp"
 #include "support/install.hpp"
 
+#include "compiler/passes/passes.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>
@@ -25,8 +26,10 @@ std::vector<std::string> driver_arguments(const ir::CompileRequest& request) {
                                        "-Wno-pragma-once-outside-header", "-D__KI_DEVICE__", "-D__KI_EMU__",
                                        // As compilers build the same source for a plain x86-64.
                                        "-ffp-contract=off", "-fno-math-errno", "-fcomplex-arithmetic=improved",
-                                       "-fno-discard-value-names", "-fno-color-diagnostics", "-Xclang",
-                                       "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"};
+                                       // See restore_conversions().
+                                       "-fno-strict-float-cast-overflow", "-fno-discard-value-names",
+                                       "-fno-color-diagnostics", "-Xclang", "-disable-llvm-passes", "-Xclang",
+                                       "-disable-O0-optnone"};
     arguments.insert(arguments.end(), {"-isystem", headers / "ki" / "detail" / "std"});
     // Naming /usr/include would put it before the C++ library, whose #include_next then fails.
     if (headers != "/usr/include") arguments.insert(arguments.end(), {"-isystem", headers});
@@ -58,8 +61,14 @@ Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation, SourceInd
                          [&](clang::ASTContext& tree) { return declared_kernels(tree, names); });
 }
 
+void prepare(llvm::Function& function) {
+    remove_exceptions(function);
+    restore_conversions(function);
+    mark_shifts(function);
+}
+
 } // namespace
 
-const Dialect cpp_dialect{.parse = parse, .prepare = remove_exceptions, .bind_parameters = bind_arguments};
+const Dialect cpp_dialect{.parse = parse, .prepare = prepare, .bind_parameters = bind_arguments};
 
 } // namespace ki::compiler

@@ -49,6 +49,8 @@ std::vector<std::string> clang_arguments(const ir::CompileRequest& request) {
         "-disable-O0-optnone", "-disable-llvm-passes", "-disable-llvm-verifier", "-ffp-contract=on",
         // Otherwise a float3 is read and written as a float4.
         "-fpreserve-vec3-type",
+        // See restore_conversions().
+        "-fno-strict-float-cast-overflow",
         // Gives a body to a function that is only declared inline.
         "-fgnu89-inline", "-debug-info-kind=limited", "-fdebug-compilation-dir=.", "-ferror-limit", "20",
         "-fbracket-depth", "2048"};
@@ -67,6 +69,6 @@ Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation, SourceInd
 
 } // namespace
 
-const Dialect opencl_dialect{.parse = parse, .add_parameters = add_members};
+const Dialect opencl_dialect{.parse = parse, .prepare = restore_conversions, .add_parameters = add_members};
 
 } // namespace ki::compiler

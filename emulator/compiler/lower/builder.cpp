@@ -116,17 +116,24 @@ ir::BlockId Builder::earliest_block(const std::vector<ValueId>& operands) const 
     return block;
 }
 
-ValueId Builder::pure(Op op, std::vector<ValueId> operands) {
+void Builder::require(ir::Rule rule, ValueId holds, ir::ObjectId object, ValueId value, ValueId limit) {
+    if (constant_bits(holds) == 1) return;
+    const auto or_zero = [&](ValueId given) { return given == ir::none ? constant(Type::I64, 0) : given; };
+    effect(Op::Bound, Type::I64, {holds, or_zero(value), or_zero(limit)}, ir::bound_detail(rule, object));
+}
+
+ValueId Builder::pure(Op op, std::vector<ValueId> operands, ir::Precondition precondition) {
     const Type type = type_of(operands[op == Op::Select ? 1 : 0]);
     if (!ir::is_float(type) && is_commutative_on_integers(op) && constant_bits(operands[0]))
         std::swap(operands[0], operands[1]);
     if (const auto simpler = simplify(op, operands)) return *simpler;
 
-    const auto [entry, is_new] = m_computed.try_emplace({op, operands});
+    const auto [entry, is_new] = m_computed.try_emplace({op, operands, precondition.detail()});
     if (!is_new && (is_visible(entry->second) || (!stays_in_place(op) && hoist(entry->second)))) return entry->second;
     const ir::BlockId block = stays_in_place(op) ? m_block : earliest_block(operands);
     entry->second = fresh(ir::result_type(op, type), {block, std::nullopt, op, operands});
-    m_kernel.blocks[block].instructions.push_back({op, type, {entry->second}, std::move(operands), 0, m_site});
+    m_kernel.blocks[block].instructions.push_back(
+        {op, type, {entry->second}, std::move(operands), precondition.detail(), m_site});
     return entry->second;
 }
 

@@ -35,7 +35,10 @@ public:
     ir::ValueId preset(ir::Type type, ir::Preset preset);
     ir::ValueId parameter(ir::BlockId block, ir::Type type);
     /// The instruction's type is that of its first operand, or of the second for a Select.
-    ir::ValueId pure(ir::Op op, std::vector<ir::ValueId> operands);
+    ir::ValueId pure(ir::Op op, std::vector<ir::ValueId> operands, ir::Precondition precondition = {});
+    /// Has the engines report a fault wherever `holds` is false. `value` and `limit` are I64, or none.
+    void require(ir::Rule rule, ir::ValueId holds, ir::ObjectId object = ir::none, ir::ValueId value = ir::none,
+                 ir::ValueId limit = ir::none);
     ir::ValueId query(ir::Query query, unsigned dimension);
     std::vector<ir::ValueId> effect(ir::Op op, ir::Type type, std::vector<ir::ValueId> operands, std::size_t detail,
                                     std::size_t results = 0);
@@ -70,7 +73,7 @@ private:
     ir::SiteId m_site = ir::none;
     std::vector<Origin> m_origins;
     std::map<std::pair<ir::Type, std::uint64_t>, ir::ValueId> m_constants;
-    std::map<std::pair<ir::Op, std::vector<ir::ValueId>>, ir::ValueId> m_computed;
+    std::map<std::tuple<ir::Op, std::vector<ir::ValueId>, std::uint32_t>, ir::ValueId> m_computed;
     std::map<std::uint32_t, ir::ValueId> m_queries;
 };
 

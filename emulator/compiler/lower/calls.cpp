@@ -201,6 +201,8 @@ Numbers lower_call(const CallBase& call, Builder& builder, Values& values) {
     if (callee->getName() == barrier_marker) return {};
     if (builtin_called(call) == "printf") return lower_printf(call, builder, values);
     if (callee->getIntrinsicID() == Intrinsic::expect) return values.numbers(*call.getArgOperand(0));
+    if (callee->getIntrinsicID() == Intrinsic::assume)
+        builder.require(ir::Rule::Assumption, values.numbers(*call.getArgOperand(0))[0].id);
     if (callee->getIntrinsicID() == Intrinsic::is_constant) return {constant(builder, boolean, 0)};
     if (const auto* hint = dyn_cast<IntrinsicInst>(&call); hint && hint->isAssumeLikeIntrinsic() && call.use_empty())
         return {};

@@ -88,9 +88,10 @@ ValueId integer_to_float(Number value, NumberType to) {
     return value.builder->pure(fits_signed ? Op::ToF32S : Op::ToF32U, {opened(value)});
 }
 
-ValueId float_to_integer(Number value, NumberType to) {
-    if (to.bits > 32) return value.builder->pure(to.is_signed() ? Op::ToI64S : Op::ToI64U, {opened(value)});
-    return value.builder->pure(to.is_signed() || to.bits < 32 ? Op::ToI32S : Op::ToI32U, {opened(value)});
+ValueId float_to_integer(Number value, NumberType to, ir::Precondition precondition = {}) {
+    if (to.bits > 32)
+        return value.builder->pure(to.is_signed() ? Op::ToI64S : Op::ToI64U, {opened(value)}, precondition);
+    return value.builder->pure(to.is_signed() || to.bits < 32 ? Op::ToI32S : Op::ToI32U, {opened(value)}, precondition);
 }
 
 } // namespace
@@ -155,6 +156,15 @@ Numbers repack(const Numbers& values, const std::vector<NumberType>& to) {
         results.push_back(reinterpret(result, type));
     }
     return results;
+}
+
+Number convert_if_fits(Number value, NumberType to, NumberType range) {
+    const ir::Precondition fits{ir::Precondition::Kind::Fits, range.is_signed(), static_cast<std::uint8_t>(range.bits)};
+    return closed(*value.builder, float_to_integer(value, to, fits), to);
+}
+
+Number apply_if(ir::Precondition precondition, Op op, Number a, Number b) {
+    return {a.builder, a.builder->pure(op, {a.id, b.id}, precondition), a.type};
 }
 
 Number apply(Op op, const Numbers& operands) {

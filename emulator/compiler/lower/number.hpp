@@ -55,6 +55,10 @@ Number constant(Builder& builder, NumberType type, std::uint64_t bits);
 
 /// A C cast. A float out of the range of a 32- or 64-bit integer saturates.
 Number convert(Number value, NumberType to);
+/// As convert(), from a float to an integer, but the result is undefined unless the value fits the type `range`.
+Number convert_if_fits(Number value, NumberType to, NumberType range);
+/// As apply(), on integers of 32 or 64 bits, but the result is undefined unless the precondition holds.
+Number apply_if(ir::Precondition precondition, ir::Op op, Number a, Number b);
 /// The same bits as another type of the same width.
 Number reinterpret(Number value, NumberType to);
 /// The same bits, little-endian, cut into other types.

@@ -26,6 +26,10 @@ SmallVector<const Value*> sources_of(const Value& value) {
     return {};
 }
 
+std::uint8_t declared(Align alignment) {
+    return static_cast<std::uint8_t>(std::min<std::uint64_t>(alignment.value(), ir::max_alignment));
+}
+
 Type* innermost_element(Type* type) {
     while (type->isArrayTy()) type = type->getArrayElementType();
     return type;
@@ -117,6 +121,7 @@ ir::Object Objects::describe(const Value& origin) {
         const StringRef name = slot->getName().split('.').first;
         object.name = name.empty() ? "temporary" : name;
         type = slot->getAllocatedType();
+        object.alignment = declared(slot->getAlign());
         if (slot->isArrayAllocation())
             type = ArrayType::get(type, cast<ConstantInt>(slot->getArraySize())->getZExtValue());
     } else {
@@ -128,6 +133,7 @@ ir::Object Objects::describe(const Value& origin) {
         object.name = global.getName().starts_with(".str") ? "string literal" : global.getName();
         object.space = global.getAddressSpace() == local_space ? ir::Space::Local : ir::Space::Constant;
         type = global.getValueType();
+        if (const MaybeAlign alignment = global.getAlign()) object.alignment = declared(*alignment);
         if (!global.hasInitializer()) throw Unsupported("'" + object.name + "' is declared but never defined");
         if (const MDNode* call = global.getMetadata(declared_marker)) {
             object.declaration = m_sites.of(dyn_cast_or_null<DILocation>(call->getOperand(0).get()));

@@ -74,7 +74,22 @@ Number compare(CmpInst::Predicate predicate, Number a, Number b) {
     }
 }
 
+/// For an operation that carries `undefined_marker`.
+Number marked_operation(unsigned opcode, Number a, Number b) {
+    using enum ir::Precondition::Kind;
+    switch (opcode) {
+    case Instruction::Add: return apply_if({NoSignedWrap}, ir::Op::Add, a, b);
+    case Instruction::Sub: return apply_if({NoSignedWrap}, ir::Op::Sub, a, b);
+    case Instruction::Mul: return apply_if({NoSignedWrap}, ir::Op::Mul, a, b);
+    case Instruction::Shl: return apply_if({ShiftCount}, ir::Op::Shl, a, b);
+    default: return apply_if({ShiftCount}, opcode == Instruction::AShr ? ir::Op::ShrS : ir::Op::ShrU, a, b);
+    }
+}
+
 Number scalar_operation(const Operator& operation, Number a, Number b, NumberType result) {
+    if (const auto* instruction = dyn_cast<Instruction>(&operation);
+        instruction && instruction->hasMetadata(undefined_marker))
+        return marked_operation(operation.getOpcode(), a, b);
     switch (operation.getOpcode()) {
     case Instruction::FNeg: return -a;
     case Instruction::Add:
@@ -99,12 +114,13 @@ Number scalar_operation(const Operator& operation, Number a, Number b, NumberTyp
     case Instruction::FCmp: return compare(cast<CmpInst>(operation).getPredicate(), a, b);
     case Instruction::SExt:
     case Instruction::SIToFP: return convert(a.as_signed(), result);
-    case Instruction::FPToSI: return convert(a, result.with(NumberType::Kind::Signed));
+    case Instruction::FPToSI:
+        return convert_if_fits(a, result.with(NumberType::Kind::Signed), result.with(NumberType::Kind::Signed));
+    case Instruction::FPToUI: return convert_if_fits(a, result, result);
     case Instruction::Trunc:
     case Instruction::ZExt:
     case Instruction::FPTrunc:
     case Instruction::FPExt:
-    case Instruction::FPToUI:
     case Instruction::UIToFP:
     case Instruction::PtrToInt:
     case Instruction::IntToPtr: return convert(a, result);
@@ -233,6 +249,12 @@ Numbers Values::rearranged(const Operator& operation) {
         for (const int index : shuffle->getShuffleMask())
             result.push_back(index < 0 ? unwritten(operation.getType()->getScalarType())[0] : whole[index]);
         return result;
+    }
+    const Number subscript = operand(operation.getNumOperands() - 1)[0];
+    if (m_builder.constant_bits(subscript.id).value_or(whole.size()) >= whole.size()) {
+        const Number wide = convert(subscript.as_signed(), uint64);
+        const Number width = wide.from_bits(whole.size());
+        m_builder.require(ir::Rule::Component, (wide < width).id, ir::none, wide.id, width.id);
     }
     if (operation.getOpcode() == Instruction::ExtractElement) return {pick(whole, operand(1)[0])};
     const Number component = operand(1)[0];

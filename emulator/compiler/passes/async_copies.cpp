@@ -48,7 +48,9 @@ void expand_copy(CallInst& call, const std::string& name, AllocaInst& issued) {
     Value* count = call.getArgOperand(2);
     Value* stride = call.arg_size() == 5 ? call.getArgOperand(3) : builder.getInt64(1);
     call_builtin(builder, name, builder.getVoidTy(),
-                 {builder.CreatePtrToInt(target, size), builder.CreatePtrToInt(source, size), count, stride});
+                 {builder.CreatePtrToInt(target, size), builder.CreatePtrToInt(source, size), count, stride,
+                  call.getArgOperand(call.arg_size() - 1)});
+    require(builder, ir::Rule::CopyStride, builder.CreateIsNotNull(stride));
     Value* number = builder.CreateAdd(builder.CreateLoad(size, &issued), builder.getInt64(1));
     builder.CreateStore(number, &issued);
     Value* event = call_builtin(builder, "issue", call.getType(), {call.getArgOperand(call.arg_size() - 1), number});
@@ -83,7 +85,10 @@ void expand_wait(CallInst& call) {
         builder.SetCurrentDebugLocation(call.getDebugLoc());
         Type* event = TargetExtType::get(call.getContext(), "spirv.Event");
         Value* address = builder.CreateGEP(builder.getInt64Ty(), call.getArgOperand(1), index);
-        call_builtin(builder, "await", builder.getVoidTy(), {builder.CreateLoad(event, address)});
+        Value* const awaited = builder.CreateLoad(event, address);
+        // The items meet again for each event, which must be the same in all.
+        call_builtin(builder, "wait_group_events", builder.getVoidTy(), {awaited});
+        call_builtin(builder, "await", builder.getVoidTy(), {awaited});
     };
     Value* count = call.getArgOperand(0);
     if (const auto* known = dyn_cast<ConstantInt>(count); known && known->getZExtValue() <= max_unrolled_events) {

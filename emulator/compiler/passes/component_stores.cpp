@@ -25,6 +25,15 @@ Instruction* update_of(StoreInst& store, const SourceIndex& index) {
     return update;
 }
 
+/// Before a store to a swizzle of all components, Clang loads the old vector and does not use it.
+void drop_needless_load(StoreInst& store) {
+    auto* shuffle = dyn_cast<ShuffleVectorInst>(store.getValueOperand());
+    auto* old = dyn_cast_or_null<LoadInst>((shuffle ? cast<Instruction>(shuffle) : &store)->getPrevNode());
+    if (old && old->use_empty() && old->getType()->isVectorTy() &&
+        old->getPointerOperand() == store.getPointerOperand() && old->getDebugLoc() == store.getDebugLoc())
+        old->eraseFromParent();
+}
+
 bool keeps_other_components(const ShuffleVectorInst& shuffle) {
     const ArrayRef<int> mask = shuffle.getShuffleMask();
     for (int i = 0; i < std::ssize(mask); ++i)
@@ -47,7 +56,11 @@ void narrow(StoreInst& store, Instruction& update) {
             if (mask[i] >= std::ssize(mask))
                 write(builder.getInt64(i), builder.CreateExtractElement(shuffle->getOperand(1), mask[i] - mask.size()));
     } else {
-        write(update.getOperand(2), update.getOperand(1));
+        Value* const index = update.getOperand(2);
+        Value* const width =
+            ConstantInt::get(index->getType(), cast<FixedVectorType>(update.getType())->getNumElements());
+        require(builder, ir::Rule::Component, builder.CreateICmpULT(index, width), index, width);
+        write(index, update.getOperand(1));
     }
     auto* old = cast<Instruction>(update.getOperand(0));
     store.eraseFromParent();
@@ -58,6 +71,8 @@ void narrow(StoreInst& store, Instruction& update) {
 } // namespace
 
 void narrow_component_stores(Function& function, const SourceIndex& index) {
+    for (Instruction& instruction : instructions(function))
+        if (auto* store = dyn_cast<StoreInst>(&instruction)) drop_needless_load(*store);
     for (Instruction& instruction : make_early_inc_range(instructions(function)))
         if (auto* store = dyn_cast<StoreInst>(&instruction); store && !isa<AllocaInst>(store->getPointerOperand()))
             if (Instruction* update = update_of(*store, index)) narrow(*store, *update);

@@ -38,14 +38,16 @@ public:
     Value* run(StringRef name) {
         if (name.consume_front("get_image_")) return query(name);
         Value* const dimensions = m_builder.getInt32(m_dimensions);
+        check_format(name);
         if (name.starts_with("write_")) {
             Value* colour = m_call.getArgOperand(2);
             if (colour->getType()->getScalarType()->isHalfTy())
                 colour = m_builder.CreateFPExt(colour, four(m_builder.getFloatTy()));
-            return library("ki_image_write", {m_image, dimensions, coordinates(1),
-                                              m_builder.CreateBitCast(colour, four(m_builder.getInt32Ty()))});
+            return library("ki_image_write",
+                           {m_image, coordinates(1), m_builder.CreateBitCast(colour, four(m_builder.getInt32Ty()))});
         }
         Value* const at = coordinates(m_call.arg_size() - 1);
+        if (m_call.arg_size() == 3) check_sampler(m_call.getArgOperand(1), at->getType()->isFPOrFPVectorTy());
         Value* const bits = library(
             at->getType()->isFPOrFPVectorTy() ? "ki_image_sample" : "ki_image_fetch",
             {m_image, dimensions, m_call.arg_size() == 3 ? m_call.getArgOperand(1) : m_builder.getInt32(0), at});
@@ -70,10 +72,55 @@ private:
         return all;
     }
 
+    template <class Field> Value* wide_field(Field which) {
+        return library("ki_builtin_image_field", {m_image, m_builder.getInt32(static_cast<unsigned>(which))});
+    }
+
     template <class Field> Value* field(Field which) {
-        return m_builder.CreateTrunc(
-            library("ki_builtin_image_field", {m_image, m_builder.getInt32(static_cast<unsigned>(which))}),
-            m_call.getType()->getScalarType());
+        return m_builder.CreateTrunc(wide_field(which), m_call.getType()->getScalarType());
+    }
+
+    /// Each function is defined only for the channel types that its name stands for. SPIR-V's name no sign.
+    void check_format(StringRef name) {
+        using Kind = ir::Scalar::Kind;
+        const auto has = [&](ir::ImageField which, auto value) {
+            return m_builder.CreateICmpEQ(wide_field(which), m_builder.getInt64(static_cast<std::uint64_t>(value)));
+        };
+        const llvm::Type* const colour =
+            (name.starts_with("write_") ? m_call.getArgOperand(2) : &m_call)->getType()->getScalarType();
+        Value* const is_normalized = has(ir::ImageField::IsNormalized, 1);
+        Value* fits = m_builder.CreateOr(is_normalized, has(ir::ImageField::ChannelKind, Kind::Float));
+        char letter = 'f';
+        if (colour->isHalfTy()) {
+            letter = 'h';
+            fits = m_builder.CreateAnd(fits, m_builder.CreateNot(has(ir::ImageField::ChannelSize, 4)));
+        } else if (colour->isIntegerTy()) {
+            letter = name.ends_with("ui") ? 'u' : 'i';
+            fits = m_builder.CreateNot(fits);
+            if (name.ends_with("i"))
+                fits = m_builder.CreateAnd(
+                    fits, has(ir::ImageField::ChannelKind, letter == 'u' ? Kind::Unsigned : Kind::Signed));
+        }
+        require(m_builder, ir::Rule::ImageFunction, fits, wide_field(ir::ImageField::Type), m_builder.getInt32(letter),
+                m_image);
+    }
+
+    void check_sampler(Value* sampler, bool has_float_coordinates) {
+        const auto lacks = [&](std::string_view name) {
+            const ir::SamplerFlag& flag = *std::ranges::find(ir::sampler_flags, name, &ir::SamplerFlag::name);
+            return m_builder.CreateICmpNE(m_builder.CreateAnd(sampler, flag.mask), m_builder.getInt32(flag.bits));
+        };
+        const auto check = [&](ir::Rule rule, Value* holds) {
+            require(m_builder, rule, holds, sampler, nullptr, m_image);
+        };
+        Value* const does_not_repeat = m_builder.CreateAnd(lacks("repeat"), lacks("mirrored_repeat"));
+        if (!has_float_coordinates) {
+            check(ir::Rule::WholeCoordinates,
+                  m_builder.CreateAnd({does_not_repeat, lacks("normalized"), lacks("linear")}));
+            return;
+        }
+        check(ir::Rule::RepeatedAddresses, m_builder.CreateOr(does_not_repeat, lacks("unnormalized")));
+        if (m_call.getType()->isIntOrIntVectorTy()) check(ir::Rule::IntegerFilter, lacks("linear"));
     }
 
     Value* query(StringRef name) {

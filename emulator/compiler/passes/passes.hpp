@@ -3,10 +3,12 @@
 #pragma once
 
 #include "compiler/clang/source_index.hpp"
+#include "ir/rules.hpp"
 
 #include <llvm/IR/Instructions.h>
 
 #include <llvm/IR/Function.h>
+#include <llvm/IR/IRBuilder.h>
 
 namespace ki::compiler {
 
@@ -35,6 +37,33 @@ inline constexpr const char* spirv_prefix = "__spirv_";
 
 /// Clang writes `v.x = 1` by loading and storing all of `v`. Makes that a store of the named components alone.
 void narrow_component_stores(llvm::Function& function, const SourceIndex& index);
+
+/// Has the engines report a fault wherever `holds` is false. Each of the other values may be null.
+void require(llvm::IRBuilderBase& builder, ir::Rule rule, llvm::Value* holds, llvm::Value* value = nullptr,
+             llvm::Value* limit = nullptr, llvm::Value* pointer = nullptr);
+
+/// Marks the signed arithmetic that must not overflow, before the flags that say so are dropped.
+void mark_signed_arithmetic(llvm::Function& function);
+/// Marks the shifts, for a language that does not mask their counts.
+void mark_shifts(llvm::Function& function);
+inline constexpr const char* undefined_marker = "ki.undefined";
+/// Whether an instruction carries that mark, and its constant operands make its result undefined.
+bool is_surely_undefined(const llvm::Instruction& instruction);
+/// Takes the mark from the operations that cannot go wrong, once variables are in registers.
+void unmark_safe_arithmetic(llvm::Function& function);
+/// Clang gives an access through a cast of a variable's address the alignment of that variable, where the language asks
+/// for that of the type.
+void restore_alignments(llvm::Function& function, const SourceIndex& index);
+/// Clang is told to convert floats by intrinsics, which it does not fold away. Makes plain conversions of them again.
+void restore_conversions(llvm::Function& function);
+
+/// Marks where the variables begin and end whose addresses may outlive their function.
+void mark_lifetimes(llvm::Function& function);
+/// Replaces those marks by a test at each access, once the other variables are in registers.
+void check_lifetimes(llvm::Function& function);
+
+/// Turns an atomic whose memory order or scope is no constant into a branch over its values.
+void split_memory_orders(llvm::Function& function);
 
 /// Marks the subscripts of arrays through which the source reads or writes, as in `tile[y][x]` or `table.keys[i]`.
 void mark_subscripts(llvm::Function& function);

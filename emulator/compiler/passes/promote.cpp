@@ -27,7 +27,8 @@ constexpr const char* tried_marker = "ki.tried";
 
 class SafetyProof {
 public:
-    SafetyProof(const DataLayout& layout, std::uint64_t size) : m_layout(layout), m_size(size) {}
+    SafetyProof(const DataLayout& layout, std::uint64_t size, Align alignment)
+        : m_layout(layout), m_size(size), m_alignment(alignment) {}
 
     /// Whether every use of `pointer` is a plain, aligned access at a constant offset within the variable.
     bool holds_for(const Value& pointer, std::uint64_t offset) const {
@@ -36,7 +37,7 @@ public:
 
 private:
     bool fits(std::uint64_t offset, std::uint64_t size, Align alignment) const {
-        return offset <= m_size && size <= m_size - offset && isAligned(alignment, offset);
+        return offset <= m_size && size <= m_size - offset && isAligned(alignment, offset) && alignment <= m_alignment;
     }
 
     bool holds_for(const Use& use, std::uint64_t offset) const {
@@ -63,6 +64,7 @@ private:
 
     const DataLayout& m_layout;
     std::uint64_t m_size;
+    Align m_alignment;
 };
 
 void copy_struct_arguments(Function& function) {
@@ -93,7 +95,7 @@ bool promote_safe_variables(Function& function) {
         const std::uint64_t size = variable->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getFixed(0));
         builder.SetInsertPoint(variable->getParent(), std::next(variable->getIterator()));
         if (size == 0 || size > max_promoted_size || variable->hasMetadata(tried_marker) ||
-            !SafetyProof(module.getDataLayout(), size).holds_for(*variable, 0)) {
+            !SafetyProof(module.getDataLayout(), size, variable->getAlign()).holds_for(*variable, 0)) {
             hidden.push_back(builder.CreateCall(hide, {variable}));
             continue;
         }
@@ -139,7 +141,9 @@ void fold_constants(Function& function) {
                 continue;
             }
             // Folding a float cast would give LLVM's idea of an overflow, not the engines'.
-            if (isa<LoadInst, CallBase, GetElementPtrInst, FPToSIInst, FPToUIInst>(instruction)) continue;
+            if (isa<LoadInst, CallBase, GetElementPtrInst, FPToSIInst, FPToUIInst>(instruction) ||
+                is_surely_undefined(instruction))
+                continue;
             Constant* value = ConstantFoldInstruction(&instruction, function.getDataLayout());
             if (!value || isa<UndefValue, ConstantExpr>(value) || value->containsUndefOrPoisonElement()) continue;
             instruction.replaceAllUsesWith(value);

@@ -1,9 +1,11 @@
 // A kernel as the engines run it: with what the checkers add to its code and know about it.
 #pragma once
 
+#include "exec/check/aliases.hpp"
 #include "exec/check/deadlock/waits.hpp"
 #include "exec/check/profile.hpp"
 #include "exec/check/races/plan.hpp"
+#include "exec/check/races/weak_memory.hpp"
 #include "exec/check/selection.hpp"
 #include "exec/check/uninit/instrument.hpp"
 
@@ -14,6 +16,8 @@ struct Prepared {
         : code(std::move(original)), stretches(is_profiled ? add_counts(code) : std::vector<Stretch>()),
           sources(selection.uninit ? std::optional(instrument(code)) : std::nullopt), waits(code) {
         if (selection.races) races.emplace(code);
+        may_alias = mark_alias_accesses(code);
+        has_weak_loads = races && check::has_weak_loads(code);
     }
     Prepared(const Prepared&) = delete;
     Prepared& operator=(const Prepared&) = delete;
@@ -25,6 +29,8 @@ struct Prepared {
     std::optional<Sources> sources;
     Waits waits;
     std::optional<RacePlan> races;
+    bool may_alias = false;
+    bool has_weak_loads = false;
 };
 
 } // namespace ki::check

@@ -18,7 +18,8 @@ std::uint64_t Worker::run(std::uint64_t first, std::uint64_t end) {
     ir::Index id = ir::unravel(first, groups);
     for (m_position = first; m_position < end && !m_launch.stop.load(std::memory_order_relaxed); ++m_position) {
         const std::uint64_t linear = m_launch.schedule.group_at(m_position, ir::volume(groups));
-        if (m_launch.schedule.seed != 0) id = ir::unravel(linear, groups);
+        if (m_launch.schedule.seed != 0 || m_launch.schedule.is_reversed) id = ir::unravel(linear, groups);
+        m_first_turn.reset();
         m_group = ir::Group(m_launch.range, id);
         m_log.begin_group(linear);
         m_memory.clear();
@@ -27,8 +28,12 @@ std::uint64_t Worker::run(std::uint64_t first, std::uint64_t end) {
         m_observer.begin_group(m_position, m_group.items(),
                                m_group.items() - static_cast<std::uint32_t>(m_padding.size()));
         run_group();
-        m_observer.end_group();
+        m_observer.end_group(!m_rendezvous.is_anyone_waiting() && !m_rendezvous.is_abandoned());
         m_log.end_group();
+        if (m_log.interruption() && is_runaway()) {
+            m_log.mark_runaway();
+            break;
+        }
         for (unsigned d = 0; d < 3 && ++id[d] == groups[d]; ++d) id[d] = 0;
     }
     return m_position - first;
@@ -60,21 +65,35 @@ std::uint64_t Worker::answer(ir::Query query, unsigned dimension, std::uint32_t 
     return shared.base + (shared.adds_local_id ? ir::unravel(item, m_group.size)[dimension] : 0);
 }
 
-void Worker::report_fault(std::uint32_t item, const findings::ItemFault& fault) {
-    m_log.note({fault.site, fault.kind, fault.object}, item, [&] { return fault; });
-}
-
 std::size_t max_keys(const ir::Kernel& kernel) {
     std::size_t most = 0;
     for (const ir::Barrier& barrier : kernel.barriers) most = std::max(most, barrier.keys());
     return most;
 }
 
+/// A loop that has run off its buffer may take hours to end, and its fault is known long before.
+bool Worker::is_runaway() const {
+    constexpr std::uint64_t per_item = std::uint64_t{1} << 15U;
+    constexpr std::uint64_t at_least = std::uint64_t{1} << 22U;
+    return m_memory.dropped_accesses() > std::max(at_least, per_item * m_group.items());
+}
+
 bool Worker::should_abandon(unsigned turns_since_divergence) const {
-    return m_launch.stop.load(std::memory_order_relaxed) || turns_since_divergence > max_turns_since_divergence;
+    return m_launch.stop.load(std::memory_order_relaxed) || turns_since_divergence > max_turns_since_divergence ||
+           is_runaway();
+}
+
+void Worker::test_patience(ir::SiteId loop) {
+    const Patience* const patience = m_launch.patience;
+    if (patience == nullptr || !patience->on_end || m_has_lost_patience) return;
+    if (!m_first_turn) m_first_turn = support::Clock::now();
+    if (support::seconds_since(*m_first_turn) < patience->seconds) return;
+    m_has_lost_patience = true;
+    patience->on_end(m_launch.schedule.group_at(m_position, ir::volume(m_launch.range.groups())), loop);
 }
 
 bool Worker::is_deadlocked(const BackEdge& back) {
+    test_patience(back.loop);
     check::Probe* const probe = m_observer.probe();
     if (probe == nullptr) return false;
     ResidentGroups* const resident_groups = m_launch.resident_groups;
@@ -122,8 +141,7 @@ void Worker::print(const ir::Instruction& instruction, std::uint32_t item, std::
 }
 
 void Worker::check_exit(const ir::Terminator& exit, std::uint32_t item) {
-    if (exit.kind == ir::Terminator::Kind::Unreachable)
-        report_fault(item, {findings::Kind::UnreachableCode, exit.site});
+    if (exit.kind == ir::Terminator::Kind::Unreachable) report_fault(item, {ir::Rule::Reachable, exit.site});
 }
 
 } // namespace ki::engine

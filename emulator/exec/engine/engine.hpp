@@ -6,6 +6,7 @@
 #include "exec/ops/print.hpp"
 #include "exec/ops/query.hpp"
 #include "exec/sync/rendezvous.hpp"
+#include "support/clock.hpp"
 
 #include <atomic>
 #include <memory>
@@ -30,8 +31,8 @@ protected:
 
     virtual void run_group() = 0;
 
-    /// For items whose turn is over: whether they should give up, since the launch was stopped or since the group has
-    /// long diverged and they may be waiting for items that will never come.
+    /// Whether items whose turn is over should give up, since the launch was stopped, since the loop has run off its
+    /// buffer, or since the group has long diverged and they may be waiting for items that will never come.
     bool should_abandon(unsigned turns_since_divergence) const;
 
     /// While the observer is probing, each jump back ends a turn, and is told here. `value` gives the item's values.
@@ -41,14 +42,14 @@ protected:
             for (const ir::ValueId parameter : *parameters) state = mix_bits(state + value(parameter));
         m_observer.probe()->note_lap(item, back.target, back.loop, state);
     }
-    /// For after items have had a turn in a loop and all that have met are released. If so, it is reported and the
-    /// group is over.
+    /// Called after items have had a turn in a loop, and all that have met are released. A deadlock is reported, and
+    /// ends the group.
     bool is_deadlocked(const BackEdge& back);
 
     void print(const ir::Instruction& instruction, std::uint32_t item, std::span<const ops::PrintedValue> values);
     /// Reports an exit that should not have been reached.
     void check_exit(const ir::Terminator& exit, std::uint32_t item);
-    void report_fault(std::uint32_t item, const findings::ItemFault& fault);
+    void report_fault(std::uint32_t item, const findings::ItemFault& fault) { m_log.note(item, fault); }
     ops::Answer answer(ir::Query query, unsigned dimension) const {
         return ops::answer(query, dimension, m_launch.range, m_group, m_padding.size());
     }
@@ -65,9 +66,13 @@ protected:
     std::vector<std::uint32_t> m_padding; ///< The items of the group that never run, ascending.
 
 private:
+    bool is_runaway() const;
+    void test_patience(ir::SiteId loop);
     void find_padding(std::uint64_t linear);
     void report_deadlock(bool involves_other_groups);
 
+    std::optional<support::Clock::time_point> m_first_turn; ///< When the first turn of the group ended.
+    bool m_has_lost_patience = false;
     std::uint64_t m_probe_epoch = 0;
 };
 

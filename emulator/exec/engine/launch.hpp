@@ -6,12 +6,15 @@
 #include "exec/engine/schedule.hpp"
 
 #include <atomic>
+#include <functional>
 #include <optional>
 
 namespace ki::check {
 struct SharedRaces;
 struct SharedProfile;
 class BufferDefinedness;
+class Aliases;
+class WeakMemory;
 } // namespace ki::check
 
 namespace ki::memory {
@@ -22,6 +25,12 @@ namespace ki::engine {
 
 class ResidentGroups;
 
+/// Tells of a group that has been running for long. It is called from that group's thread.
+struct Patience {
+    double seconds = 0;
+    std::function<void(std::uint64_t group, ir::SiteId loop)> on_end;
+};
+
 struct Launch {
     const ir::Kernel& kernel;
     ir::Range range;
@@ -31,6 +40,8 @@ struct Launch {
     Schedule schedule;
     /// If the range has been cut into strips: the group size that was asked for.
     std::optional<ir::Index> named_group_size;
+    bool is_in_lock_step = false; ///< Whether the engine keeps a group's items together as long as it can.
+    const Patience* patience = nullptr;
     bool keeps_history = false; ///< Whether logs keep a findings::History.
     bool elides_race_checks = true; ///< See simd/trace/phase.hpp.
 
@@ -42,6 +53,8 @@ struct Launch {
     memory::UndoLog* undo = nullptr;
     ResidentGroups* resident_groups = nullptr;
     check::SharedProfile* profile = nullptr;
+    check::Aliases* aliases = nullptr;
+    check::WeakMemory* weak_memory = nullptr; ///< That of the buffers.
 };
 
 } // namespace ki::engine

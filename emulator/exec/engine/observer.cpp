@@ -1,7 +1,9 @@
 #include "exec/engine/observer.hpp"
 
+#include "exec/check/aliases.hpp"
 #include "exec/check/profile.hpp"
 #include "exec/check/races/detector.hpp"
+#include "exec/check/races/weak_memory.hpp"
 #include "exec/check/uninit/definedness.hpp"
 #include "exec/memory/undo_log.hpp"
 #include "exec/ops/atomic.hpp"
@@ -33,6 +35,9 @@ Observer::Observer(const Launch& launch, std::uint32_t capacity, memory::Address
         m_definedness =
             std::make_unique<check::Definedness>(launch.kernel, memory, *launch.buffers, *launch.sources, log);
     if (launch.waits != nullptr) m_probe = std::make_unique<check::Probe>(*launch.waits, capacity);
+    if (launch.waits != nullptr && launch.is_in_lock_step)
+        m_lock_step = std::make_unique<check::LockStep>(capacity, launch.range.sub_group_size, log);
+    if (launch.weak_memory != nullptr) m_weak_local_memory = std::make_unique<check::WeakMemory>();
     if (launch.profile != nullptr)
         m_profiler = std::make_unique<check::Profiler>(*launch.profile, launch.range.sub_group_size);
     if (launch.keeps_history) log.keep_history(ir::volume(launch.range.groups()));
@@ -47,7 +52,9 @@ Observer::Observer(const Launch& launch, std::uint32_t capacity, memory::Address
             if (m_races &&
                 (launch.races->plan.accesses[instruction.detail] || (is_atomic && m_races->order().has_atomic_order())))
                 want = Want::Always;
+            if (is_atomic && launch.weak_memory != nullptr) want = Want::Always;
             if (m_profiler && access.object == ir::none) want = Want::Always;
+            if (launch.aliases != nullptr && launch.aliases->watches(access.object)) want = Want::Always;
             if (launch.undo != nullptr && ir::writes(instruction.op, access) &&
                 (access.object == ir::none ? launch.undo->follows_any() : launch.undo->follows(access.object)))
                 want = Want::Always;
@@ -58,13 +65,22 @@ Observer::Observer(const Launch& launch, std::uint32_t capacity, memory::Address
 Observer::~Observer() = default;
 
 void Observer::begin_group(std::uint64_t position, std::uint32_t items, std::uint32_t running) {
+    m_pending_copies.clear();
+    m_copies = 0;
     if (m_races) m_races->order().begin_group(position, items);
     if (m_definedness) m_definedness->begin_group(running);
     if (m_probe) m_probe->begin_group();
+    if (m_lock_step) m_lock_step->reset();
+    if (m_weak_local_memory) {
+        m_weak_local_memory->forget();
+        m_random = m_launch.schedule.random_for(~position);
+    }
     if (m_profiler) m_profiler->begin_group(items);
 }
 
-void Observer::end_group() {
+void Observer::end_group(bool is_finished) {
+    if (is_finished)
+        for (const PendingCopy& copy : m_pending_copies) m_log.note(0, {ir::Rule::AwaitedCopy, copy.site});
     if (!m_races) return;
     m_races->end_group();
     flush_races();
@@ -130,6 +146,15 @@ void Observer::note_poll(const ir::Instruction& instruction, const Batch& batch)
         m_probe->note_poll(item, instruction.site, batch.object, batch.offset(item));
 }
 
+void Observer::note_polled_atomic(const ir::Instruction& instruction, const Batch& batch, std::uint32_t item,
+                                  std::uint64_t old, bool has_changed) {
+    const check::LockStep::Cell cell{batch.object, batch.offset(item)};
+    if (has_changed) m_probe->note_change(item, cell.object, cell.offset);
+    if (!m_lock_step) return;
+    if (has_changed) m_lock_step->note_change(item, instruction.site, cell);
+    else if (m_launch.waits->is_poll(instruction.detail)) m_lock_step->note_poll(item, instruction.site, cell, old);
+}
+
 void Observer::save_for_undo(const Batch& batch, std::uint32_t size) const {
     memory::UndoLog* const undo = m_launch.undo;
     if (undo == nullptr || !undo->follows(batch.object)) return;
@@ -177,17 +202,27 @@ void Observer::make_atomics(const ir::Instruction& instruction, const Batch& bat
     note_poll(instruction, batch);
     for (const std::uint32_t& item : batch.items) {
         T& cell = *reinterpret_cast<T*>(host_address(batch, item));
+        const auto address = reinterpret_cast<std::uintptr_t>(&cell);
+        std::optional<check::WeakMemory::Atomic> weak;
+        if (m_weak_local_memory && space != ir::Space::Private)
+            weak.emplace(space == ir::Space::Local ? *m_weak_local_memory : *m_launch.weak_memory, m_races->order(),
+                         item, address, check::relation_of(space), std::atomic_ref(cell).load());
         std::optional<check::HappensBefore::Atomic> ordered;
-        if (is_ordered) ordered.emplace(m_races->order(), item, reinterpret_cast<std::uintptr_t>(&cell), space);
+        if (is_ordered) ordered.emplace(m_races->order(), item, address, space);
         const auto [value, expected] = std::pair(values.get<T>(item), expectations.get<T>(item));
-        const T old = ops::atomic_apply(access.atomic, cell, value, expected, space == ir::Space::Global);
+        T old = ops::atomic_apply(access.atomic, cell, value, expected, space == ir::Space::Global);
+        const bool has_failed = access.atomic == ir::AtomicOp::CompareExchange && old != expected;
+        const auto updated = [&] { return ops::atomic_update(access.atomic, old, value, expected); };
+        // A wait that kept seeing an old value would pass for a deadlock.
+        if (weak && check::is_weak_load(access) && !is_probing())
+            old = static_cast<T>(weak->load(m_random.next(), ordered));
+        else if (weak && (access.atomic == ir::AtomicOp::Load || has_failed)) weak->note(std::nullopt, ordered);
+        else if (weak) weak->note(updated(), ordered);
         results.set(item, old);
-        if (is_polled && ops::atomic_update(access.atomic, old, value, expected) != old)
-            m_probe->note_change(item, batch.object, batch.offset(item));
+        if (is_polled) note_polled_atomic(instruction, batch, item, old, updated() != old);
         if (is_raced || is_ordered)
             m_races->note_atomic({batch.object, batch.region, {&item, 1}, batch.offset(item)}, access,
-                                 {instruction.site}, access.atomic == ir::AtomicOp::CompareExchange && old != expected,
-                                 is_raced, ordered);
+                                 {instruction.site}, has_failed, is_raced, ordered);
     }
 }
 
@@ -196,6 +231,8 @@ bool Observer::observe(const ir::Instruction& instruction, Execution& execution)
         const ir::Access& access = m_launch.kernel.accesses[instruction.detail];
         if (m_profiler) m_profiler->count(instruction, access, batch);
         if (ir::writes(instruction.op, access)) save_for_undo(batch, access.size());
+        if (m_launch.aliases != nullptr && m_launch.aliases->watches(access.object))
+            m_launch.aliases->note(batch, instruction, m_log);
         if (instruction.op == Op::Load) observe_load(instruction, batch);
         else if (instruction.op == Op::Store) observe_store(instruction, batch, execution);
         else if (instruction.type == ir::Type::I64) make_atomics<std::uint64_t>(instruction, batch, execution);
@@ -260,6 +297,11 @@ void Observer::require_defined(const ir::Instruction& instruction, Execution& ex
 
 void Observer::fence(const ir::Instruction& instruction, Execution& execution) {
     std::atomic_thread_fence(std::memory_order_seq_cst);
+    if (m_weak_local_memory && ir::fence_ordering(instruction.detail).order == ir::MemoryOrder::Sequential) {
+        m_weak_local_memory->forget();
+        m_launch.weak_memory->forget();
+    }
+
     if (!m_races || !m_races->order().has_atomic_order()) return;
     const Column flags = execution.operand(0);
     for (const std::uint32_t item : execution.items())
@@ -281,9 +323,13 @@ void Observer::execute(const ir::Instruction& instruction, Execution& execution)
         break;
     case Op::Fence: fence(instruction, execution); break;
     case Op::Issue:
-        if (m_races) m_races->order().issue_copy(common_operand(0), common_operand(1));
+        // Every item issues each copy, and the first counts.
+        if (std::exchange(m_copies, common_operand(1)) == common_operand(1)) break;
+        m_pending_copies.insert({common_operand(0), instruction.site});
+        if (m_races) m_races->order().issue_copy(common_operand(0));
         break;
     case Op::Await:
+        std::erase_if(m_pending_copies, [&](const PendingCopy& copy) { return copy.event == common_operand(0); });
         if (m_races) m_races->order().await_copies(common_operand(0));
         break;
     case Op::Note: break;

@@ -2,15 +2,18 @@
 #pragma once
 
 #include "exec/check/batch.hpp"
+#include "exec/check/deadlock/lock_step.hpp"
 #include "exec/check/deadlock/probe.hpp"
 #include "exec/engine/launch.hpp"
 
 #include <memory>
+#include <set>
 
 namespace ki::check {
 class RaceDetector;
 class Definedness;
 class Profiler;
+class WeakMemory;
 } // namespace ki::check
 
 namespace ki::engine {
@@ -41,10 +44,12 @@ public:
     check::RaceDetector* races() const { return m_races.get(); }
     const check::Definedness* definedness() const { return m_definedness.get(); }
     check::Probe* probe() const { return m_probe.get(); }
+    check::LockStep* lock_step() const { return m_lock_step.get(); }
     bool is_probing() const { return m_probe && m_probe->is_on(); }
 
     void begin_group(std::uint64_t position, std::uint32_t items, std::uint32_t running);
-    void end_group();
+    /// `is_finished` says that every item has come to the end.
+    void end_group(bool is_finished);
     /// Logs the races so far, which otherwise wait for the end of the group.
     void flush_races();
     /// `item` is one of those that have met.
@@ -52,6 +57,7 @@ public:
     /// Called after note_meeting() if the whole group has met.
     void note_group_meeting(const ir::Barrier& barrier) {
         m_log.flush_prints();
+        if (m_lock_step) m_lock_step->reset();
         if (m_log.keeps_history()) note_meeting_in_history(barrier);
     }
 
@@ -64,6 +70,11 @@ public:
     void execute(const ir::Instruction& instruction, Execution& execution);
 
 private:
+    struct PendingCopy {
+        std::uint64_t event = 0;
+        ir::SiteId site = ir::none;
+        auto operator<=>(const PendingCopy&) const = default;
+    };
     enum class Want : std::uint8_t { Never, WhileProbing, Always };
 
     /// Leaves out the items at fault, and zeroes their results unless the engine is still to make the access.
@@ -72,6 +83,8 @@ private:
     void note_meeting_in_history(const ir::Barrier& barrier);
     bool is_watched(const ir::Instruction& instruction, const check::Batch& batch) const;
     void note_poll(const ir::Instruction& instruction, const check::Batch& batch);
+    void note_polled_atomic(const ir::Instruction& instruction, const check::Batch& batch, std::uint32_t item,
+                            std::uint64_t old, bool has_changed);
     void observe_load(const ir::Instruction& instruction, const check::Batch& batch);
     void observe_store(const ir::Instruction& instruction, const check::Batch& batch, Execution& execution);
     template <class T>
@@ -85,9 +98,14 @@ private:
     memory::AddressSpace& m_memory;
     findings::Log& m_log;
     std::vector<Want> m_wanted;
+    std::set<PendingCopy> m_pending_copies;
+    std::uint64_t m_copies = 0; ///< That the group has issued.
     std::unique_ptr<check::RaceDetector> m_races;
     std::unique_ptr<check::Definedness> m_definedness;
     std::unique_ptr<check::Probe> m_probe;
+    std::unique_ptr<check::LockStep> m_lock_step;
+    std::unique_ptr<check::WeakMemory> m_weak_local_memory;
+    Random m_random; ///< Picks the values of weak loads.
     std::unique_ptr<check::Profiler> m_profiler;
 };
 

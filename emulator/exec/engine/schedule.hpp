@@ -19,7 +19,8 @@ class Random {
 public:
     explicit Random(std::uint64_t seed = 0) : m_state(mix_bits(seed)) {}
 
-    std::uint64_t below(std::uint64_t end) { return mix_bits(++m_state) % end; }
+    std::uint64_t next() { return mix_bits(++m_state); }
+    std::uint64_t below(std::uint64_t end) { return next() % end; }
     void shuffle(std::span<std::uint32_t> items) {
         for (std::size_t count = items.size(); count > 1; --count) std::swap(items[count - 1], items[below(count)]);
     }
@@ -34,10 +35,13 @@ struct Schedule {
 
     std::uint64_t seed = 0;
     bool may_groups_wait = false;
+    bool is_reversed = false; ///< Only with seed 0.
+    /// If not zero, only so many groups run, and none starts until the one before it has ended.
+    std::uint64_t serial_groups = 0;
 
     /// The linear id of the group at a place in the order.
     std::uint64_t group_at(std::uint64_t position, std::uint64_t groups) const {
-        if (seed == 0) return position;
+        if (seed == 0) return is_reversed ? groups - 1 - position : position;
         const std::uint64_t first = may_groups_wait ? position - (position % run_of_waiting_groups) : 0;
         const std::uint64_t count = may_groups_wait ? std::min(run_of_waiting_groups, groups - first) : groups;
         // A Feistel network permutes the numbers of its width; repeating it leads back into the range.

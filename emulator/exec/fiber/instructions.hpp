@@ -40,7 +40,8 @@ protected:
             break;
         case Bound:
             if (value(item, instruction.operands[0]) == 0)
-                this->report_fault(item.id, {findings::Kind::OutOfBounds, instruction.site, instruction.detail,
+                this->report_fault(item.id, {ir::rule_of(instruction.detail), instruction.site,
+                                             ir::object_of(instruction.detail),
                                              static_cast<std::int64_t>(value(item, instruction.operands[1])),
                                              value(item, instruction.operands[2])});
             break;

@@ -75,6 +75,10 @@ AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bi
         if (binding.data != nullptr && binding.address < ir::first_window &&
             (!binding.is_boundless || kernel.objects[id].is_host))
             m_shared.emplace_back(binding.address, id);
+        region.alignment = kernel.objects[id].alignment;
+        // OpenCL 1.x orders its write-only images by the global fence.
+        region.needs_image_fence = kernel.objects[id].is_image && kernel.objects[id].parameter != ir::none &&
+                                   kernel.parameters[kernel.objects[id].parameter].access == "read_write";
         starts.push_back(total);
         if (region.space == ir::Space::Local) total += rounded_up(region.size, Bytes::alignment);
         if (region.space != ir::Space::Private) continue;
@@ -95,6 +99,7 @@ AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bi
 }
 
 void AddressSpace::clear() {
+    m_dropped = 0;
     if (!std::exchange(m_is_clear, false) && m_storage.size() != 0) std::memset(m_storage.data(), 0, m_storage.size());
 }
 
@@ -171,6 +176,9 @@ void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_
             fault.fault = Fault::Subscript;
             fault.subscript = static_cast<std::int64_t>(indices[*term]);
             fault.limit = access.terms[*term].limit;
+        } else if (place.is_valid && access.alignment > region.alignment) {
+            fault.fault = Fault::Underaligned;
+            kind = Kind::MisalignedAccess;
         } else if (place.is_valid) {
             fault.fault = region.promise == ir::Promise::ReadOnly ? Fault::PromisedReadOnly : Fault::PromisedWriteOnly;
             kind = Kind::ReadOnlyWrite;
@@ -180,6 +188,7 @@ void AddressSpace::report_fault(const ir::Instruction& instruction, std::uint32_
                                               : std::pair(Fault::ReadOnly, Kind::ReadOnlyWrite);
         }
     }
+    m_dropped += place.is_valid ? 0 : 1;
     m_log.note({instruction.site, kind, object}, item, [&] { return fault; });
 }
 

@@ -29,6 +29,9 @@ struct Binding {
     /// The host's memory from `data` on, in which no end is known. What lies before it is in the object that `is_host`.
     bool is_boundless = false;
 
+    bool is_same_as(const Binding& other) const {
+        return data == other.data && size == other.size && undefined == other.undefined;
+    }
     bool overlaps(const Binding& other) const {
         return data != nullptr && other.data != nullptr && std::less()(data, other.data + other.size) &&
                std::less()(other.data, data + size);
@@ -49,6 +52,8 @@ struct Region {
     std::uint32_t item_stride = 0;
     std::uint32_t granule_stride = 0;
     unsigned granule_shift = 63;
+    std::uint8_t alignment = ir::max_alignment; ///< As declared.
+    bool needs_image_fence = false;
 
     bool is_interleaved() const { return granule_stride != 0; }
     std::uint64_t granule() const { return std::uint64_t{1} << granule_shift; }
@@ -60,7 +65,9 @@ struct Region {
     }
 
     bool forbids(ir::Op op, const ir::Access& access) const { return is_read_only && ir::writes(op, access); }
+    /// Such an access is reported, and still made.
     bool is_broken_by(ir::Op op, const ir::Access& access) const {
+        if (access.alignment > alignment) return true;
         if (promise != ir::Promise::WriteOnly) return promise == ir::Promise::ReadOnly && ir::writes(op, access);
         return op == ir::Op::Load || (op == ir::Op::Atomic && access.atomic != ir::AtomicOp::Store);
     }
@@ -94,6 +101,9 @@ public:
     /// Zeroes local and private memory, so that what a group reads never depends on the group before.
     void clear();
 
+    /// Returns how many accesses of this group were at fault and not made.
+    std::uint64_t dropped_accesses() const { return m_dropped; }
+
     const Region& region(ir::ObjectId object) const { return m_regions[object]; }
     ir::ObjectId object_of(const Region& region) const { return static_cast<ir::ObjectId>(&region - m_regions.data()); }
     /// Returns the memory of all local and private objects.
@@ -123,6 +133,7 @@ private:
     std::vector<std::pair<std::uint64_t, ir::ObjectId>> m_shared;
     Bytes m_storage;
     bool m_is_clear = true;
+    std::uint64_t m_dropped = 0;
 };
 
 inline std::uint64_t widened_index(std::uint64_t bits, bool is_wide, const ir::IndexTerm& term) {

@@ -1,4 +1,5 @@
 #include "exec/memory/undo_log.hpp"
+#include "exec/memory/overlaps.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -13,29 +14,26 @@ constexpr std::uint64_t max_saved_whole = std::uint64_t{32} << 10U;
 } // namespace
 
 UndoLog::UndoLog(std::span<const Binding> bindings, const std::vector<bool>& is_written) : m_followed(bindings.size()) {
-    std::vector<ir::ObjectId> objects;
+    std::vector<ir::ObjectId> buffers;
     for (ir::ObjectId id = 0; id < bindings.size(); ++id)
-        if (is_written[id]) objects.push_back(id);
-    std::ranges::sort(objects, std::less(), [&](ir::ObjectId id) { return bindings[id].data; });
-    for (const ir::ObjectId id : objects) {
-        const Binding& binding = bindings[id];
-        if (m_extents.empty() || !std::less()(binding.data, m_extents.back().data + m_extents.back().size))
-            m_extents.push_back({binding.data, binding.size, binding.undefined});
-        Extent& extent = *(m_followed[id] = &m_extents.back());
-        if (binding.data != extent.data || binding.size != extent.size || binding.undefined != extent.undefined)
-            extent.undefined = nullptr;
-        extent.size = std::max<std::uint64_t>(extent.size, binding.data + binding.size - extent.data);
-    }
-    for (Extent& extent : m_extents) {
-        extent.has_undefined = extent.undefined != nullptr && !extent.undefined->empty();
-        extent.states = std::vector<std::atomic<State>>((extent.size + page_size - 1) / page_size);
-    }
-    for (const ir::ObjectId id : objects) {
-        if (const Extent& extent = *m_followed[id]; extent.size <= max_saved_whole) {
-            save(id, extent.data, extent.size);
-            m_followed[id] = nullptr;
+        if (bindings[id].data != nullptr) buffers.push_back(id);
+    for (const auto& [objects, size] : find_overlaps(bindings, buffers)) {
+        if (std::ranges::none_of(objects, [&](ir::ObjectId id) { return is_written[id]; })) continue;
+        const Binding& first = bindings[objects[0]];
+        const bool is_one_buffer =
+            std::ranges::all_of(objects, [&](ir::ObjectId id) { return bindings[id].is_same_as(first); });
+        const bool has_paged_bits = is_one_buffer && first.undefined != nullptr && !first.undefined->empty();
+        Extent& extent =
+            m_extents.emplace_back(Extent{first.data, size, has_paged_bits ? first.undefined : nullptr,
+                                          std::vector<std::atomic<State>>((size + page_size - 1) / page_size)});
+        const bool is_small = size <= max_saved_whole;
+        for (std::uint64_t page = 0; is_small && page < extent.states.size(); ++page) save_page(extent, page);
+        m_follows_any |= !is_small;
+        for (const ir::ObjectId id : objects) {
+            if (!is_small) m_followed[id] = &extent;
+            if (UndefinedBytes* const bits = bindings[id].undefined; bits != nullptr && !has_paged_bits)
+                m_whole_bits.emplace_back(bits, *bits);
         }
-        m_follows_any |= follows(id);
     }
 }
 
@@ -50,7 +48,7 @@ void UndoLog::save_page(Extent& extent, std::uint64_t page) {
     const std::uint64_t size = std::min(page_size, extent.size - first);
     try {
         save_part(extent.data + first, size);
-        if (extent.has_undefined)
+        if (extent.undefined != nullptr)
             save_part(reinterpret_cast<std::byte*>(extent.undefined->data()) + (first / 8), (size + 7) / 8);
     } catch (const std::bad_alloc&) {
         state = State::Untouched;
@@ -72,8 +70,7 @@ void UndoLog::undo() const {
     // A buffer that the launch has not changed may be in pages that cannot be written.
     for (const auto& [place, contents] : m_parts)
         if (std::memcmp(place, contents.data(), contents.size()) != 0) std::ranges::copy(contents, place);
-    for (const Extent& extent : m_extents)
-        if (extent.undefined != nullptr && !extent.has_undefined) extent.undefined->clear();
+    for (const auto& [bits, saved] : m_whole_bits) *bits = saved;
 }
 
 } // namespace ki::memory

@@ -41,8 +41,7 @@ private:
     struct Extent {
         std::byte* data = nullptr;
         std::uint64_t size = 0;
-        UndefinedBytes* undefined = nullptr; ///< Null if the launch does not follow them.
-        bool has_undefined = false;
+        UndefinedBytes* undefined = nullptr; ///< Set if these bits are saved page by page too.
         std::vector<std::atomic<State>> states; ///< By page.
     };
     struct SavedPart {
@@ -56,6 +55,8 @@ private:
     std::deque<Extent> m_extents;
     std::vector<Extent*> m_followed; ///< By object.
     bool m_follows_any = false;
+    /// The bits of the other buffers: none, unless they overlap in part.
+    std::vector<std::pair<UndefinedBytes*, UndefinedBytes>> m_whole_bits;
 
     std::mutex m_mutex;
     Slabs m_slabs;

@@ -52,6 +52,20 @@ template <class Integer, class Float> Integer saturated(Float value) {
     return value >= high ? Limits::max() : (value <= low ? Limits::min() : inside);
 }
 
+/// Whether a sum or a difference of signed integers wraps, given their bits.
+template <class T> bool sum_wraps(T a, T b) { return ((a ^ (a + b)) & (b ^ (a + b))) >> (bits_in<T> - 1) != 0; }
+template <class T> bool difference_wraps(T a, T b) { return ((a ^ b) & (a ^ (a - b))) >> (bits_in<T> - 1) != 0; }
+
+template <class T> bool product_wraps(T a, T b) {
+    if constexpr (sizeof(T) == 4) {
+        // A double rounds only products that are far out of range, and vector units multiply those.
+        const double product = static_cast<double>(a) * static_cast<double>(b);
+        return (product < -0x1p31) | (product >= 0x1p31);
+    } else {
+        return __builtin_mul_overflow(a, b, &a);
+    }
+}
+
 template <class T> T select(bool condition, T if_true, T if_false) { return condition ? if_true : if_false; }
 
 // Batches find xsimd's functions of these names by argument-dependent lookup.
@@ -156,6 +170,11 @@ KI_MEANING(AsI32,     Plain,         std::bit_cast<std::uint32_t>(a))
 KI_MEANING(AsI64,     Plain,         std::bit_cast<std::uint64_t>(a))
 KI_MEANING(AsF32,     Plain,         std::bit_cast<float>(a))
 KI_MEANING(AsF64,     Plain,         std::bit_cast<double>(a))
+
+KI_MEANING(TestAdd,   Plain,         sum_wraps(a, b) ? c : 0)
+KI_MEANING(TestSub,   Plain,         difference_wraps(a, b) ? c : 0)
+KI_MEANING(TestMul,   Signed,        product_wraps(a, b) ? c : 0)
+KI_MEANING(TestLess,  Plain,         a < b ? 0 : c)
 // clang-format on
 #undef KI_MEANING
 

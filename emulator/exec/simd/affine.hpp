@@ -179,5 +179,22 @@ bool apply(Register& result, const Register& a, const Register& b, const Extent&
     }
 }
 
+/// Whether a test holds in all lanes, as far as the operands' intervals tell.
+template <Op op, bool is_wide> bool passes(const Register& a, const Register& b, const Extent& extent) {
+    Interval x{};
+    Interval y{};
+    if (!find_interval<is_wide>(a, op != Op::TestLess, extent, x) ||
+        !find_interval<is_wide>(b, op != Op::TestLess, extent, y))
+        return false;
+    const auto fits = [](__int128_t value) {
+        return is_wide ? value == static_cast<std::int64_t>(value) : value == static_cast<std::int32_t>(value);
+    };
+    const auto [low, high] = std::pair<__int128_t, __int128_t>(x.low, x.high);
+    if constexpr (op == Op::TestAdd) return fits(low + y.low) && fits(high + y.high);
+    else if constexpr (op == Op::TestSub) return fits(low - y.high) && fits(high - y.low);
+    else if constexpr (op == Op::TestLess) return x.high < y.low;
+    else return fits(low * y.low) && fits(low * y.high) && fits(high * y.low) && fits(high * y.high);
+}
+
 } // namespace affine
 } // namespace ki::simd

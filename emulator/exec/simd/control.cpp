@@ -143,8 +143,8 @@ const Step* Interpreter::bound(const Step* step) {
         const auto at = [&](std::size_t index) {
             return m_shaper.lane(m_registers[step->operands[index]], true, lane);
         };
-        report_fault(lane, {findings::Kind::OutOfBounds, step->instruction->site, step->instruction->detail,
-                            static_cast<std::int64_t>(at(1)), at(2)});
+        report_fault(lane, {ir::rule_of(step->instruction->detail), step->instruction->site,
+                            ir::object_of(step->instruction->detail), static_cast<std::int64_t>(at(1)), at(2)});
     });
     return step + 1;
 }

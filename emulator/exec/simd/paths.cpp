@@ -108,6 +108,14 @@ const Step* Interpreter::end_turn(const ControlPlan& control) {
         return next_path();
     }
     if ((m_parked.empty() && m_yielded.empty()) || keeps_lock_step()) return control.edges[0].target;
+    if (check::LockStep* const checker = m_observer.lock_step(); checker != nullptr && !m_parked.empty()) {
+        std::vector<std::uint32_t> behind;
+        std::vector<std::uint32_t> ahead;
+        m_geometry.for_each_lane(m_active, [&](std::uint32_t lane) { behind.push_back(lane); });
+        for (const Path& path : m_parked)
+            m_geometry.for_each_lane(path.lanes, [&](std::uint32_t lane) { ahead.push_back(lane); });
+        checker->note_parting(behind, ahead);
+    }
     suspend();
     m_yielded.push_back({control.edges[0].target, m_active});
     return next_path();

@@ -2,6 +2,8 @@
 #include "exec/simd/affine.hpp"
 #include "exec/simd/interpreter.hpp"
 
+#include <cstring>
+
 namespace ki::simd {
 namespace {
 
@@ -89,7 +91,33 @@ template <Op op, Type type> [[gnu::flatten]] const Step* pure(const Step* step, 
     return over_lanes<arity, wide_operands<op, type>()>(step, interpreter);
 }
 
-constexpr auto handlers = ir::PureTable<Step::Run>::build([]<Op op, Type type> { return &pure<op, type>; });
+/// A test nearly always passes, and its zero must then be uniform, or every shadow after it would have lanes.
+template <Op op, Type type> const Step* test(const Step* step, Interpreter& interpreter) {
+    static constexpr std::array<std::uint32_t, ir::max_group_size> zeros{};
+    const Register& a = interpreter[step->operands[0]];
+    const Register& b = interpreter[step->operands[1]];
+    const Register& origin = interpreter[step->operands[2]];
+    Register& result = interpreter[step->result];
+    const Extent& extent = interpreter.extent();
+    if ((a.shape | b.shape | origin.shape) == Uniform) {
+        result.set_uniform(ops::evaluate<op, type>(a.base, b.base, origin.base));
+        return step + 1;
+    }
+    if (ir::is_integer(type) && (a.shape | b.shape) == Affine && affine::passes<op, ir::is_wide(type)>(a, b, extent)) {
+        result.set_uniform(0);
+        return step + 1;
+    }
+    over_lanes<3, wide_operands<op, type>()>(step, interpreter);
+    if (std::memcmp(static_cast<const std::uint32_t*>(result.lanes) + extent.begin, zeros.data(),
+                    (extent.end - extent.begin) * sizeof(std::uint32_t)) == 0)
+        result.set_uniform(0);
+    return step + 1;
+}
+
+constexpr auto handlers = ir::PureTable<Step::Run>::build([]<Op op, Type type> {
+    if constexpr (ir::is_test(op)) return &test<op, type>;
+    else return &pure<op, type>;
+});
 
 } // namespace
 

@@ -194,8 +194,7 @@ void* NativeWorker::local_memory(std::uint64_t size, const void* tag, const deta
 }
 
 void NativeWorker::bad_index(std::uint64_t index, std::uint64_t extent, const detail::call_site& site) {
-    report_fault(m_item, {findings::Kind::OutOfBounds, m_code.site_of(site), ir::none, static_cast<std::int64_t>(index),
-                          extent});
+    report_fault(m_item, {ir::Rule::Index, m_code.site_of(site), ir::none, static_cast<std::int64_t>(index), extent});
 }
 
 void NativeWorker::print(std::string text) {

@@ -86,6 +86,7 @@ Value Evaluator::named(const std::string& name) const {
         {"nullptr", 0},
         {"CLK_LOCAL_MEM_FENCE", ir::local_fence},
         {"CLK_GLOBAL_MEM_FENCE", ir::global_fence},
+        {"CLK_IMAGE_MEM_FENCE", ir::image_fence},
         {"$item", item()},
         {"$group", linear(stepper().group().id, stepper().launch().range.groups())}};
     if (const auto constant = constants.find(name); constant != constants.end())

@@ -102,7 +102,8 @@ void Playback::play_groups(const engine::Engine& engine, engine::Launch& launch)
                                 .races = launch.races,
                                 .buffers = launch.buffers,
                                 .sources = launch.sources,
-                                .waits = launch.waits};
+                                .waits = launch.waits,
+                                .aliases = launch.aliases};
     const fiber::Code code(launch.kernel);
     Stepper stepper(code, steady, {std::bind_front(&Playback::on_event, this), [this](std::uint32_t item) {
                                        if (!m_goal && m_rule.on_write) m_rule.on_write(item);

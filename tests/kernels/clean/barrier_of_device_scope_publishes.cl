@@ -1,5 +1,5 @@
 // about: A barrier with device scope is also a fence, so a relaxed flag passes the group's data on.
-// run: --groups 2 --group-size 4 --arg data=uninit:4 --arg flag=0 --arg out=zeros:4
+// run: --groups 2 --group-size 4 --arg data=uninit:4 --arg flag=0 --arg out=zeros:4 --suppress no-forward-progress
 // expect: clean
 // result: out=3,2,1,0
 

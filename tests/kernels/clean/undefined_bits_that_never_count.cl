@@ -4,7 +4,7 @@
 // result: out=7,7,0,5,1,6,3,7,7,0,5,1,6,3
 
 kernel void undefined_bits_that_never_count(int zero, global float4 *scratch, global float3 *points, global int *out) {
-    local uchar bytes[2][4];
+    local uchar bytes[2][4] __attribute__((aligned(4)));
     local int never[2];
     int lid = get_local_id(0);
     out += 7 * lid;

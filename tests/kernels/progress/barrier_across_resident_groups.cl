@@ -1,6 +1,6 @@
-// about: Twelve groups meet three times at a counter. That finishes, as they can all run at once.
+// about: Twelve groups meet three times at a counter. That finishes, but only where they can all run at once.
 // run: --groups 12 --group-size 4 --arg arrived=0 --arg data=zeros:48
-// expect: clean
+// expect: no-forward-progress
 // result: data=fill:3:48
 
 kernel void barrier_across_resident_groups(global atomic_int *arrived, global int *data) {

@@ -1,5 +1,6 @@
-// about: Each group spins until the group before it has published its sum.
+// about: Each group spins until the group before it has published its sum, which may not have started.
 // run: --groups 200 --group-size 4 --arg sums=zeros:200 --arg last=0
+// expect: no-forward-progress
 // result: last=20100
 
 kernel void group_waits_for_the_one_before(global int *sums, global int *last) {

@@ -1,5 +1,6 @@
 // about: The winner of a lock leaves the loop while the others spin, so it must get a turn.
 // run: --groups 3 --group-size 70 --arg lock=0 --arg total=0
+// expect: no-forward-progress
 // result: total=21945
 
 kernel void lock_released_after_its_loop(global int *lock, volatile global int *total) {

@@ -4,7 +4,7 @@
 // that is polled has changed since. A group is stuck if each of its items is, or waits at a barrier, or has left.
 // Watching for this is slow, so it is done briefly, at ever longer intervals.
 //
-// Not seen: a wait whose state never repeats, such as one that counts its tries and branches on the count.
+// Not seen: a wait whose state never repeats, such as one whose end depends on a count of its tries.
 #pragma once
 
 #include "exec/check/deadlock/waits.hpp"

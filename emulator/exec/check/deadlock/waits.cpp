@@ -9,11 +9,12 @@ namespace ki::check {
 using ir::Op;
 using ir::ValueId;
 
-/// What in a loop can influence its branches, or memory that is polled.
+/// What in a loop can influence its end, its barriers, or memory that is polled.
 class Waits::Slice {
 public:
     Slice(const Waits& waits, ir::BlockId loop)
         : m_kernel(waits.m_kernel), m_loop(loop), m_latch(waits.m_loops.latch(loop)) {
+        std::vector<ir::BlockId> branches;
         for (ir::BlockId id = loop; id <= m_latch; ++id) {
             const ir::Block& block = m_kernel.blocks[id];
             for (const ir::Instruction& instruction : block.instructions) {
@@ -23,16 +24,23 @@ public:
                 if (ir::writes(instruction.op, access) && waits.is_polled(access.object))
                     m_pending.insert(m_pending.end(), instruction.operands.begin(), instruction.operands.end());
             }
-            if (block.terminator.is_conditional()) m_pending.push_back(block.terminator.condition);
+            if (block.terminator.is_conditional()) branches.push_back(id);
             for (const ir::Edge& edge : block.terminator.edges)
                 for (std::size_t i = 0; i < edge.arguments.size(); ++i)
                     m_arguments.emplace(m_kernel.blocks[edge.target].parameters[i], edge.arguments[i]);
         }
-        while (!m_pending.empty()) {
-            const ValueId value = m_pending.back();
-            m_pending.pop_back();
-            if (m_values.insert(value).second) follow(value);
-        }
+        do {
+            while (!m_pending.empty()) {
+                const ValueId value = m_pending.back();
+                m_pending.pop_back();
+                if (m_values.insert(value).second) follow(value);
+            }
+            std::erase_if(branches, [&](ir::BlockId branch) {
+                if (is_side_trip(waits, branch)) return false;
+                m_pending.push_back(m_kernel.blocks[branch].terminator.condition);
+                return true;
+            });
+        } while (!m_pending.empty());
     }
 
     const std::vector<std::uint32_t>& reads() const { return m_reads; }
@@ -43,17 +51,36 @@ public:
         return parameters;
     }
 
-    bool may_wait() const {
-        const auto is_shared = [&](std::uint32_t access) {
-            const ir::ObjectId object = m_kernel.accesses[access].object;
-            return object == ir::none || m_kernel.objects[object].space == ir::Space::Global ||
-                   m_kernel.objects[object].space == ir::Space::Local;
-        };
-        return std::ranges::any_of(m_reads, is_shared) &&
-               std::ranges::none_of(state(), [&](ValueId parameter) { return is_counter(parameter); });
+    bool may_repeat_its_state() const {
+        return std::ranges::none_of(state(), [&](ValueId parameter) { return is_counter(parameter); });
     }
 
 private:
+    /// Whether both ways of a branch rejoin with nothing changed that matters so far, as those of a back-off do.
+    bool is_side_trip(const Waits& waits, ir::BlockId branch) const {
+        constexpr ir::BlockId max_blocks = 64;
+        const ir::Terminator& terminator = m_kernel.blocks[branch].terminator;
+        const ir::BlockId rejoin = terminator.rejoin;
+        if (terminator.decides_barrier || rejoin <= branch || rejoin > m_latch || rejoin - branch > max_blocks)
+            return false;
+        const auto matters = [&](const ir::Instruction& instruction) {
+            return instruction.op == Op::Barrier ||
+                   (ir::is_access(instruction.op) &&
+                    ir::writes(instruction.op, m_kernel.accesses[instruction.detail]) &&
+                    waits.is_polled(m_kernel.accesses[instruction.detail].object));
+        };
+        const auto leads_out = [&](const ir::Edge& edge) { return edge.target <= branch || edge.target > rejoin; };
+        const auto is_in_slice = [&](ValueId value) { return m_values.contains(value); };
+        for (ir::BlockId id = branch; id < rejoin; ++id) {
+            const ir::Block& block = m_kernel.blocks[id];
+            if (block.terminator.edges.empty() || std::ranges::any_of(block.terminator.edges, leads_out) ||
+                (id != branch && std::ranges::any_of(block.instructions, matters)) ||
+                std::ranges::any_of(m_kernel.blocks[id + 1].parameters, is_in_slice))
+                return false;
+        }
+        return true;
+    }
+
     void follow(ValueId value) {
         for (auto [passed, end] = m_arguments.equal_range(value); passed != end; ++passed)
             m_pending.push_back(passed->second);
@@ -97,7 +124,7 @@ Waits::Waits(ir::Kernel& kernel)
         for (ir::BlockId loop = 0; loop < kernel.blocks.size(); ++loop) {
             if (m_loops.latch(loop) == ir::none) continue;
             const Slice slice(*this, loop);
-            if (!slice.may_wait()) continue;
+            if (!slice.may_repeat_its_state()) continue;
             m_states[loop] = slice.state();
             for (const std::uint32_t access : slice.reads()) {
                 has_grown |= !m_polled[index_of(kernel.accesses[access])];

@@ -1,4 +1,4 @@
-// The loops in which an item may wait for another, and what decides how they go on.
+// The loops in which an item may wait for another or be stuck, and what decides how they go on.
 #pragma once
 
 #include "exec/memory/address_space.hpp"
@@ -17,7 +17,7 @@ public:
     const ir::Loops& loops() const { return m_loops; }
 
     /// The parameters of a waiting loop that its branches depend on, or null for any other loop. A waiting loop's
-    /// branches depend on local or global memory, and on no counter.
+    /// end depends on no counter, so it may wait for memory to change, or never end at all.
     const std::vector<ir::ValueId>* state_of(ir::BlockId loop) const {
         const auto found = m_states.find(loop);
         return found == m_states.end() ? nullptr : &found->second;

@@ -7,6 +7,7 @@ using ir::MemoryScope;
 
 /// More records of one kind are not even looked at by an access that cannot conflict with them.
 constexpr std::ptrdiff_t max_tidy_length = 16;
+constexpr std::size_t min_thinned_length = 2048;
 
 MemoryScope memory_scope_of(Record atomic) {
     return static_cast<MemoryScope>(static_cast<unsigned>(agent_of(atomic)) - static_cast<unsigned>(Agent::ItemAtomic));
@@ -37,12 +38,12 @@ RaceDetector::RaceDetector(SharedRaces& shared, std::uint32_t capacity)
       m_cursors{Shadow::Cursor(m_local_shadow, false), Shadow::Cursor(shared.shadow, true)} {}
 
 void RaceDetector::note(const Batch& batch, const Touch& touch) {
-    const Relation relation = relation_of(batch.region->space);
+    const Relation relation = batch.region->needs_image_fence ? image_relation : relation_of(batch.region->space);
     const Record settled = m_order.settled(relation);
     const Visit visit{batch,
                       touch,
                       relation,
-                      m_cursors[relation],
+                      m_cursors[relation_of(batch.region->space)],
                       relation == local_relation ? settled : 1,
                       m_order.group_start(),
                       settled - m_order.group_start()};
@@ -218,12 +219,12 @@ bool RaceDetector::makes_needless(Record later, Record earlier) const {
     }
     // A cell that has a race needs no proof of another.
     if (keeps_all && !has_race) {
-        if (records.size() >= max_list_length) thin_out(records);
+        if (records.size() >= min_thinned_length && records.size() == records.capacity()) thin_out(records);
         records.insert(std::ranges::upper_bound(records, kind_of(record), {}, kind_of), record);
     } else {
         add_sparingly(records, record);
     }
-    if (!keeps_all && visit.relation == global_relation && !had_overflowed && records.size() > 2)
+    if (!keeps_all && visit.relation != local_relation && !had_overflowed && records.size() > 2)
         m_overflowed.push_back(address);
     visit.cursor.close(cell, records);
 }
@@ -237,7 +238,7 @@ void RaceDetector::add_sparingly(RecordList& records, Record record) const {
     else if (m_layout.distance(alike[0], record) > apart) alike[1] = record;
 }
 
-/// Keeps each item's last access of a kind, and if that frees too little, every other one of those.
+/// Keeps each item's last access of a kind, and makes room for as many again, so that this is seldom needed.
 void RaceDetector::thin_out(RecordList& records) const {
     const auto key = [&](Record record) {
         return agent_of(record) == Agent::Copy ? record
@@ -245,12 +246,7 @@ void RaceDetector::thin_out(RecordList& records) const {
     };
     std::ranges::sort(records, {}, [&](Record record) { return std::tuple(kind_of(record), key(record), ~record); });
     records.erase(std::ranges::unique(records, {}, key).begin(), records.end());
-    if (records.size() <= max_list_length * 3 / 4) return;
-    bool goes = false;
-    Record previous = 0;
-    std::erase_if(records, [&](Record record) {
-        return goes = !goes && kind_of(std::exchange(previous, record)) == kind_of(record);
-    });
+    records.reserve(2 * records.size());
 }
 
 void RaceDetector::report(const Visit& visit, std::uintptr_t address, Record earlier, Record later, bool keeps_value) {
@@ -265,7 +261,8 @@ void RaceDetector::report(const Visit& visit, std::uintptr_t address, Record ear
                         .space = region.space,
                         .offset = address - reinterpret_cast<std::uintptr_t>(region.data),
                         .element_size = visit.touch.element_size,
-                        .is_same_value = keeps_value && is_write(earlier) && !is_atomic(earlier)};
+                        .is_same_value = keeps_value && is_write(earlier) && !is_atomic(earlier),
+                        .needs_image_fence = region.needs_image_fence};
     if (rank(race.sides[1]) < rank(race.sides[0])) std::swap(race.sides[0], race.sides[1]);
 
     const MemoryScope distance = m_layout.distance(earlier, later);

@@ -3,10 +3,10 @@
 //
 // Each access is compared with the records of its cell, and replaces those that it makes needless. Without acquires and
 // releases, two records of a kind stand for any number: those of the items that are furthest apart, since no later
-// access can be ordered after both and not after the rest. With them, all are kept up to `max_list_length`.
+// access can be ordered after both and not after the rest. With them, each item's last of a kind is kept.
 //
-// Not seen: accesses that this run did not make, and so races that need atomics to fall in another order; further
-// pairs of lines for a byte that already has a race; and a race with a record that was dropped past `max_list_length`.
+// Not seen: accesses that this run did not make, and so races that need atomics to fall in another order; and further
+// pairs of lines for a byte that already has a race.
 #pragma once
 
 #include "exec/check/batch.hpp"
@@ -16,8 +16,6 @@
 #include <map>
 
 namespace ki::check {
-
-inline constexpr std::size_t max_list_length = 2048;
 
 /// What the threads of a launch share.
 struct SharedRaces {

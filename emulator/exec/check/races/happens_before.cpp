@@ -31,11 +31,11 @@ void HappensBefore::begin_group(std::uint64_t position, std::uint32_t items) {
     m_group = position;
     m_items = items;
     m_time = 1;
-    m_barrier_time = {1, 1};
+    m_barrier_time = {1, 1, 1};
     m_last_barrier = {};
     m_pending.clear();
-    m_copies = 0;
-    if (m_sync.has_sub_group_barriers) std::ranges::fill(m_sub_group_time, std::array<std::uint32_t, 2>{});
+
+    if (m_sync.has_sub_group_barriers) std::ranges::fill(m_sub_group_time, std::array<std::uint32_t, relation_count>{});
     if (!std::exchange(m_has_views, false)) return;
     std::ranges::fill(m_views, std::array<View, 2>{});
     m_group_acquired = {};
@@ -55,6 +55,8 @@ void HappensBefore::meet(const ir::Barrier& barrier, std::uint32_t flags, std::u
     const bool is_group = barrier.scope == ir::Scope::Group;
     m_last_barrier[is_group ? 0 : 1] = {barrier.site, m_time};
     const std::uint32_t sub_group = m_layout.sub_group_of(item);
+    if ((flags & ir::image_fence) != 0)
+        (is_group ? m_barrier_time : m_sub_group_time[sub_group])[image_relation] = m_time;
     for (const Relation relation : relations) {
         if ((flags & flag_of(relation)) == 0) continue;
         (is_group ? m_barrier_time : m_sub_group_time[sub_group])[relation] = m_time;
@@ -77,8 +79,7 @@ void HappensBefore::share_acquired(Relation relation, std::uint32_t first, std::
         std::tie(m_views[item][relation].acquired, m_views[item][relation].published) = std::pair(all, nullptr);
 }
 
-void HappensBefore::issue_copy(std::uint64_t event, std::uint64_t number) {
-    if (std::exchange(m_copies, number) == number) return;
+void HappensBefore::issue_copy(std::uint64_t event) {
     tick();
     m_copy_time = m_time;
     m_pending.push_back({event, m_time});
@@ -91,7 +92,7 @@ void HappensBefore::await_copies(std::uint64_t event) {
 }
 
 void HappensBefore::note_accesses(std::span<const std::uint32_t> items, Relation relation) {
-    if (!m_has_views) return;
+    if (!m_has_views || relation == image_relation) return;
     for (const std::uint32_t item : items) m_views[item][relation].published = nullptr;
 }
 
@@ -192,9 +193,20 @@ void HappensBefore::Atomic::acquire(ir::MemoryOrder order, MemoryScope scope) {
 void HappensBefore::Atomic::end_sequences() {
     const RecordLayout& layout = m_order.m_layout;
     const Record self = layout.identity(m_order.now(Agent::Item) | RecordLayout::by(m_item));
-    std::erase_if(*m_releases, [&](const Release& release) { return layout.identity(release.releaser) != self; });
+    // The item's own sequence goes on, even through the read-modify-writes of others.
     for (Release& release : *m_releases) {
-        if (release.node->earlier == nullptr) continue;
+        if (layout.identity(release.releaser) == self) continue;
+        // The item cannot be in a sequence of another group's own, whose nodes may have been freed.
+        if (layout.distance(release.releaser, self) > release.scope) release.node = nullptr;
+        while (release.node != nullptr &&
+               (release.node->release == 0 || layout.identity(release.node->release) != self))
+            release.node = release.node->earlier;
+        if (release.node != nullptr) release.releaser = release.node->release;
+        release.sequence = nullptr;
+    }
+    std::erase_if(*m_releases, [](const Release& release) { return release.node == nullptr; });
+    for (Release& release : *m_releases) {
+        if (release.node->earlier == nullptr && release.sequence != nullptr) continue;
         ReleaseNode alone = *release.node;
         alone.earlier = nullptr;
         release.sequence = release.node = m_order.add(release.relation, alone);
@@ -253,7 +265,7 @@ bool HappensBefore::is_lined_up(Record earlier, Record later, Relation relation)
 
 bool HappensBefore::happens_before(Record earlier, Record later, Relation relation) {
     if (is_lined_up(earlier, later, relation)) return true;
-    if (!m_has_views) return false;
+    if (!m_has_views || relation == image_relation) return false;
     const bool is_anyones = agent_of(later) == Agent::Copy && m_items > 1;
     return m_searches[relation].holds(
         is_anyones ? m_group_acquired[relation] : m_views[m_layout.item(later)][relation].acquired, earlier);

@@ -51,8 +51,7 @@ public:
     /// `item` is one of those that met.
     void meet(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item);
     void fence(std::uint32_t item, std::uint32_t flags, ir::Ordering ordering);
-    /// Every item may announce a copy or a wait; the first counts.
-    void issue_copy(std::uint64_t event, std::uint64_t number);
+    void issue_copy(std::uint64_t event);
     void await_copies(std::uint64_t event);
 
     void note_accesses(std::span<const std::uint32_t> items, Relation relation);
@@ -66,6 +65,10 @@ public:
         void acquire(ir::MemoryOrder order, ir::MemoryScope scope);
         /// For one that writes. A plain atomic store ends the release sequences of other items.
         void release(ir::MemoryOrder order, ir::MemoryScope scope, bool is_store);
+
+        /// What the atomic holds now, which a load of an older value passes to read_from() before it acquires.
+        std::vector<Release> releases() const { return m_releases == nullptr ? std::vector<Release>() : *m_releases; }
+        void read_from(std::vector<Release>& older) { m_releases = &older; }
 
     private:
         bool concerns(Relation relation, ir::MemoryOrder order, ir::MemoryScope scope, ir::MemoryScope level) const;
@@ -92,6 +95,7 @@ public:
     /// `later` is made now. is_lined_up() considers only program order and barriers, and happens_before() atomics too.
     bool is_lined_up(Record earlier, Record later, Relation relation) const;
     bool happens_before(Record earlier, Record later, Relation relation);
+    bool is_same_item(Record a, Record b) const { return m_layout.distance(a, b) == ir::MemoryScope::Item; }
 
     /// A barrier that the group has passed since an access, and that did not order it.
     struct Passed {
@@ -134,11 +138,11 @@ private:
     std::uint64_t m_group = 0;
     std::uint32_t m_items = 0;
     std::uint32_t m_time = 0; ///< Advanced by whatever can order one access of the group before another.
-    std::array<std::uint32_t, 2> m_barrier_time{};
-    std::vector<std::array<std::uint32_t, 2>> m_sub_group_time;
+    std::array<std::uint32_t, relation_count> m_barrier_time{};
+    std::vector<std::array<std::uint32_t, relation_count>> m_sub_group_time;
     std::array<Passed, 2> m_last_barrier;
     std::vector<Copy> m_pending;
-    std::uint64_t m_copies = 0;
+
     std::uint32_t m_copy_time = 0;
 
     bool m_has_views = false; ///< Whether any differs from the default.

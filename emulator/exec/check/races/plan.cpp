@@ -86,6 +86,7 @@ void RacePlan::note_sync_features(const ir::Instruction& instruction) {
         m_sync.has_sub_group_barriers |= barrier.is_fence && barrier.scope != ir::Scope::Group;
     }
     if (instruction.op != Op::Atomic && instruction.op != Op::Fence) return;
+    m_has_atomics |= instruction.op == Op::Atomic;
     const ir::Ordering ordering = instruction.op == Op::Fence ? ir::fence_ordering(instruction.detail)
                                                               : m_kernel.accesses[instruction.detail].ordering;
     if (ordering.order == ir::MemoryOrder::Relaxed && ordering.on_failure == ir::MemoryOrder::Relaxed) return;
@@ -118,7 +119,7 @@ void RacePlan::watch_local_accesses() {
     }
 }
 
-RacePlan::ForLaunch RacePlan::for_launch(std::span<const memory::Binding> bindings) const {
+RacePlan::ForLaunch RacePlan::for_launch(std::span<const memory::Binding> bindings, bool has_weak_memory) const {
     ForLaunch plan{m_accesses, std::vector<bool>(bindings.size()), m_sync, std::vector<bool>(bindings.size())};
     std::vector<ir::ObjectId> buffers;
     for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
@@ -142,8 +143,10 @@ RacePlan::ForLaunch RacePlan::for_launch(std::span<const memory::Binding> bindin
     for (std::size_t i = 0; i < plan.accesses.size(); ++i)
         if (const ir::ObjectId object = m_kernel.accesses[i].object; object != ir::none && !plan.objects[object])
             plan.accesses[i] = false;
-    if (m_acquires && m_releases)
-        plan.sync.has_atomic_order = {m_has_atomics_beside_local_accesses, plan.may_groups_race};
+    // Fences order nothing between items unless an atomic carries them.
+    if (m_has_atomics && m_acquires && m_releases)
+        plan.sync.has_atomic_order = {m_has_atomics_beside_local_accesses || has_weak_memory,
+                                      plan.may_groups_race || has_weak_memory};
     return plan;
 }
 

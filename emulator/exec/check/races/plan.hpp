@@ -8,8 +8,10 @@
 
 namespace ki::check {
 
-/// OpenCL orders local and global memory apart: there is a happens-before relation for each.
-enum Relation : std::uint8_t { local_relation, global_relation };
+/// OpenCL orders local memory, global memory and images apart: there is a happens-before relation for each.
+enum Relation : std::uint8_t { local_relation, global_relation, image_relation };
+inline constexpr std::size_t relation_count = 3;
+/// These two can be ordered by atomics as well as by barriers.
 inline constexpr std::array relations{local_relation, global_relation};
 
 constexpr Relation relation_of(ir::Space space) { return space == ir::Space::Local ? local_relation : global_relation; }
@@ -20,7 +22,8 @@ constexpr std::uint32_t flag_of(Relation relation) {
 /// The kinds of synchronisation that a kernel uses.
 struct SyncFeatures {
     std::bitset<ir::memory_scope_names.size()> scopes; ///< Of the kernel's acquires and releases.
-    std::array<bool, 2> has_atomic_order{}; ///< By relation: whether atomics can order accesses that are watched.
+    std::array<bool, relation_count>
+        has_atomic_order{}; ///< By relation: whether atomics can order accesses that are watched.
     bool has_fences = false;
     bool has_sub_group_barriers = false;
 };
@@ -39,7 +42,7 @@ public:
         bool may_groups_race = false;
     };
     /// Watches the buffers that the kernel can write, and those that overlap one.
-    ForLaunch for_launch(std::span<const memory::Binding> bindings) const;
+    ForLaunch for_launch(std::span<const memory::Binding> bindings, bool has_weak_memory) const;
 
     /// The kinds of access that are made to an object.
     struct Uses {
@@ -59,6 +62,7 @@ private:
     std::vector<Uses> m_uses; ///< By object.
     Uses m_uses_of_any; ///< Through pointers whose object is not known.
     SyncFeatures m_sync;
+    bool m_has_atomics = false;
     bool m_acquires = false;
     bool m_releases = false;
     bool m_has_atomics_beside_local_accesses = false;

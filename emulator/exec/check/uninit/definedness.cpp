@@ -1,4 +1,5 @@
 #include "exec/check/uninit/definedness.hpp"
+#include "exec/memory/overlaps.hpp"
 
 #include <bit>
 
@@ -21,6 +22,11 @@ bool is_in_one_piece(const memory::Region& region, std::uint64_t offset, unsigne
 std::uint8_t byte_of(std::uint64_t mask, unsigned index) { return static_cast<std::uint8_t>(mask >> (8 * index)); }
 
 std::uint64_t bit_for(std::uint64_t offset) { return std::uint64_t{1} << (offset % word_bits); }
+
+/// Returns the bits of a word that stand for bytes of a buffer.
+std::uint64_t bits_within(std::uint64_t size, std::uint64_t word) {
+    return (word + 1) * word_bits <= size ? ~std::uint64_t{0} : bit_for(size) - 1;
+}
 
 bool are_all(std::uint8_t value, const std::uint8_t* bytes, std::size_t count) {
     std::uint8_t difference = 0;
@@ -61,33 +67,59 @@ private:
 } // namespace
 
 BufferDefinedness::BufferDefinedness(const ir::Kernel& kernel, std::span<const memory::Binding> bindings)
-    : m_maps(bindings.size()) {
-    for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
-        const memory::Binding& binding = bindings[id];
-        if (kernel.objects[id].parameter == ir::none || binding.data == nullptr || binding.is_boundless) continue;
-        const auto is_same = [&](const memory::Binding& other) {
-            return other.data == binding.data && other.size == binding.size && other.undefined == binding.undefined;
-        };
-        if (std::ranges::any_of(
-                bindings, [&](const memory::Binding& other) { return binding.overlaps(other) && !is_same(other); })) {
-            if (binding.undefined != nullptr) binding.undefined->clear();
-            continue;
-        }
-        m_maps[id] = m_maps[std::ranges::find_if(bindings, is_same) - bindings.begin()];
-        if (m_maps[id] != nullptr) continue;
-        Map& map = *(m_maps[id] = &m_storage.emplace_back());
-        map.bits = binding.undefined == nullptr ? &map.own : binding.undefined;
-        map.size = binding.size;
-        map.words = map.bits->empty() ? nullptr : map.bits->data();
+    : m_bindings(bindings), m_parts(bindings.size()) {
+    std::vector<ir::ObjectId> buffers;
+    for (ir::ObjectId id = 0; id < bindings.size(); ++id)
+        if (kernel.objects[id].parameter != ir::none && bindings[id].data != nullptr) buffers.push_back(id);
+    for (const memory::Overlap& overlap : memory::find_overlaps(bindings, buffers))
+        add_map(overlap.objects, overlap.size);
+}
+
+void BufferDefinedness::add_map(std::span<const ir::ObjectId> objects, std::uint64_t size) {
+    const memory::Binding& first = m_bindings[objects[0]];
+    const auto all = [&](auto test) {
+        return std::ranges::all_of(objects, [&](ir::ObjectId id) { return test(m_bindings[id]); });
+    };
+    if (!all([&](const memory::Binding& any) {
+            return !any.is_boundless && (any.data - first.data) % word_bits == 0;
+        })) {
+        for (const ir::ObjectId id : objects)
+            if (m_bindings[id].undefined != nullptr) m_bindings[id].undefined->clear();
+        return;
+    }
+    Map& map = m_maps.emplace_back();
+    const bool is_one_buffer = all([&](const memory::Binding& any) { return any.is_same_as(first); });
+    map.bits = is_one_buffer && first.undefined != nullptr ? first.undefined : &map.own;
+    map.size = size;
+    for (const ir::ObjectId id : objects) {
+        const memory::Binding& binding = m_bindings[id];
+        m_parts[id] = {&map, static_cast<std::uint64_t>(binding.data - first.data) / word_bits};
+        if (is_one_buffer || binding.undefined == nullptr || binding.undefined->empty()) continue;
+        map.own.resize((size + word_bits - 1) / word_bits);
+        for (std::uint64_t word = 0; word * word_bits < binding.size; ++word)
+            map.own[m_parts[id].first_word + word] |= (*binding.undefined)[word] & bits_within(binding.size, word);
+    }
+    map.words = map.bits->empty() ? nullptr : map.bits->data();
+}
+
+void BufferDefinedness::write_back() const {
+    for (ir::ObjectId id = 0; id < m_parts.size(); ++id) {
+        memory::UndefinedBytes* const owners = m_bindings[id].undefined;
+        const std::uint64_t* const bits = words(id);
+        if (bits == nullptr || owners == nullptr || owners == m_parts[id].map->bits) continue;
+        owners->resize((m_bindings[id].size + word_bits - 1) / word_bits);
+        for (std::uint64_t word = 0; word < owners->size(); ++word)
+            (*owners)[word] = bits[word] & bits_within(m_bindings[id].size, word);
     }
 }
 
 std::uint64_t* BufferDefinedness::make_words(ir::ObjectId object) {
-    if (m_maps[object] == nullptr || words(object) != nullptr) return words(object);
+    if (m_parts[object].map == nullptr || words(object) != nullptr) return words(object);
     const std::scoped_lock lock(m_mutex);
-    Map& map = *m_maps[object];
+    Map& map = *m_parts[object].map;
     map.bits->resize((map.size + word_bits - 1) / word_bits);
-    return map.words = map.bits->data();
+    map.words = map.bits->data();
+    return words(object);
 }
 
 Definedness::Definedness(const ir::Kernel& kernel, const memory::AddressSpace& memory, BufferDefinedness& buffers,

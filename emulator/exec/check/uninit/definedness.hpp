@@ -20,22 +20,34 @@ public:
 
     /// Returns a buffer's bits, or null if all its bytes are defined.
     std::uint64_t* words(ir::ObjectId object) const {
-        return m_maps[object] == nullptr ? nullptr : m_maps[object]->words.load();
+        const Part& part = m_parts[object];
+        std::uint64_t* const all = part.map == nullptr ? nullptr : part.map->words.load();
+        return all == nullptr ? nullptr : all + part.first_word;
     }
-    /// Null if the buffer is not followed, since it has no end or another shares a part of it.
+    /// Returns null if the buffer is not followed: it has no end, or it overlaps another at an odd distance.
     std::uint64_t* make_words(ir::ObjectId object);
+    /// Hands the bits of buffers that overlap in part back to their owners, after the launch.
+    void write_back() const;
 
 private:
+    /// The bits of a buffer, or of several that overlap.
     struct Map {
         memory::UndefinedBytes* bits = nullptr;
-        memory::UndefinedBytes own; ///< For a buffer whose owner keeps none.
+        memory::UndefinedBytes own; ///< Used unless there is exactly one owner's.
         std::uint64_t size = 0;
         std::atomic<std::uint64_t*> words = nullptr;
     };
+    struct Part {
+        Map* map = nullptr;
+        std::uint64_t first_word = 0;
+    };
 
+    void add_map(std::span<const ir::ObjectId> objects, std::uint64_t size);
+
+    std::span<const memory::Binding> m_bindings;
     std::mutex m_mutex;
-    std::deque<Map> m_storage;
-    std::vector<Map*> m_maps;
+    std::deque<Map> m_maps;
+    std::vector<Part> m_parts; ///< By object.
 };
 
 /// The shadows of one component, for each item.

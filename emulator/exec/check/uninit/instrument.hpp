@@ -12,7 +12,7 @@
 // Each comes before the instruction that it is about. The first origin is for bytes that were never written, or zero
 // for that of their object.
 //
-// Not seen: that the defined bits of a value decide a comparison, or the low bits of a sum; these count as undefined.
+// An operation whose ir::Precondition fails is a source of undefined values, like a division by zero.
 #pragma once
 
 #include "exec/check/uninit/origin.hpp"

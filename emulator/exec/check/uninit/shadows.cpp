@@ -1,7 +1,10 @@
 // The rules combine a value with a shadow only by And, a shift or Select, which keep a zero shadow uniform.
 #include "exec/check/uninit/shadows.hpp"
+#include "exec/ops/arithmetic.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 namespace ki::check {
 namespace {
@@ -34,6 +37,7 @@ Shadows::Shadows(ir::Kernel& kernel)
         }
     }
     find_taints();
+    find_packed_values();
 }
 
 // ---- What the code tells
@@ -50,7 +54,7 @@ bool Shadows::only_moves_bits(const ir::Instruction& instruction) const {
     return is_resize(op) || is_cast(op) || op == Op::Or || (op == Op::And && bits_of(instruction.operands[1]));
 }
 
-bool Shadows::may_fail(const ir::Instruction& instruction) const {
+bool Shadows::may_divide_badly(const ir::Instruction& instruction) const {
     if (!is_signed_division(instruction.op) && instruction.op != Op::DivU && instruction.op != Op::RemU) return false;
     const std::uint64_t divisor = bits_of(instruction.operands[1]).value_or(0);
     return divisor == 0 || divisor == all_ones(instruction.type);
@@ -62,7 +66,7 @@ unsigned Shadows::taint_of(const ir::Instruction& instruction) const {
     if (operands == ir::Effects::Operands::Defined) return untainted;
     if (instruction.op == Op::Barrier && m_kernel.barriers[instruction.detail].collective == ir::Collective::Shuffle)
         return by_copy;
-    if (may_fail(instruction)) return by_computing;
+    if (may_divide_badly(instruction) || (ir::is_pure(instruction.op) && instruction.detail != 0)) return by_computing;
     unsigned taint = untainted;
     for (const ValueId operand : instruction.operands) taint |= m_taints[operand];
     if (instruction.op == Op::Select)
@@ -85,6 +89,36 @@ void Shadows::find_taints() {
                     taint |= m_taints[edge.arguments[i]];
                 }
             }
+        }
+    }
+}
+
+/// A value is packed if bit operations have made it, here or before it went through memory.
+void Shadows::find_packed_values() {
+    m_is_packed.resize(m_taints.size());
+    std::set<ir::ObjectId> objects;
+    const auto is_packed = [&](ValueId value) { return m_is_packed[value]; };
+    const auto makes_packed = [&](const ir::Instruction& instruction) {
+        const Op op = instruction.op;
+        if (op == Op::Load) return objects.contains(m_kernel.accesses[instruction.detail].object);
+        if (!ir::is_pure(op) || !ir::is_integer(instruction.type)) return false;
+        if (op == Op::And || op == Op::Or || is_shift(op)) return true;
+        return (op == Op::Xor || op == Op::Select || op == Op::Add || op == Op::Sub || is_resize(op)) &&
+               std::ranges::any_of(instruction.operands, is_packed);
+    };
+    // The second pass sees what the jumps back and memory have passed.
+    for (int pass = 0; pass < 2; ++pass) {
+        for (const ir::Block& block : m_kernel.blocks) {
+            for (const ir::Instruction& instruction : block.instructions) {
+                if (instruction.op == Op::Store && is_packed(instruction.operands.back()))
+                    objects.insert(m_kernel.accesses[instruction.detail].object);
+                for (const ValueId result : instruction.results)
+                    if (result != ir::none && is_tainted(result) && makes_packed(instruction))
+                        m_is_packed[result] = true;
+            }
+            for (const ir::Edge& edge : block.terminator.edges)
+                for (std::size_t i = 0; i < edge.arguments.size(); ++i)
+                    if (is_packed(edge.arguments[i])) m_is_packed[m_kernel.blocks[edge.target].parameters[i]] = true;
         }
     }
 }
@@ -208,7 +242,13 @@ void Shadows::follow_product(const ir::Instruction& instruction) {
     set(instruction.results[0], either(unless_cancelled(a, b), unless_cancelled(b, a)));
 }
 
-ValueId Shadows::origin_of_failure(const ir::Instruction& division) {
+ValueId Shadows::test(Op op, ValueId a, ValueId b, ValueId source) {
+    const ValueId result = fresh(Type::I32);
+    m_out->push_back({op, m_kernel.value_types[a], {result}, {a, b, source}});
+    return result;
+}
+
+ValueId Shadows::origin_of_bad_division(const ir::Instruction& division) {
     using Kind = findings::Source::Kind;
     const auto equals = [&](std::size_t index, std::uint64_t bits) {
         return emit(Op::Eq, {division.operands[index], constant(division.type, bits)});
@@ -218,6 +258,93 @@ ValueId Shadows::origin_of_failure(const ir::Instruction& division) {
     const std::uint64_t ones = all_ones(division.type);
     return either(by_zero, only_if(emit(Op::And, {equals(1, ones), equals(0, ~(ones >> 1U) & ones)}),
                                    add_source({Kind::DivisionOverflow, 0, division.site})));
+}
+
+ValueId Shadows::origin_of_bad_conversion(const ir::Instruction& conversion, ValueId source) {
+    const ir::Precondition target = ir::Precondition::of(conversion.detail);
+    const auto bound = [&]<class Float>(Float /*type*/, bool is_upper) {
+        const Float end = std::ldexp(Float{1}, target.bits - (target.is_signed ? 1 : 0));
+        const Float least = target.is_signed ? -end : 0;
+        // A float that is truncated to the least integer may lie below it.
+        return ops::to_bits(is_upper ? end : std::min(least - 1, std::nextafter(least, -2 * end)));
+    };
+    const auto limit = [&](bool is_upper) {
+        return constant(conversion.type, conversion.type == Type::F32 ? bound(0.0F, is_upper) : bound(0.0, is_upper));
+    };
+    const ValueId value = conversion.operands[0];
+    const ValueId too_low = test(Op::TestLess, limit(false), value, source);
+    return either(too_low, test(Op::TestLess, value, limit(true), source));
+}
+
+ValueId Shadows::origin_of_broken_precondition(const ir::Instruction& instruction) {
+    using Source = findings::Source::Kind;
+    const auto source = [&](Source kind) { return add_source({kind, instruction.detail, instruction.site}); };
+    const ir::Precondition precondition = ir::Precondition::of(instruction.detail);
+    const auto [a, b] = std::pair(instruction.operands[0], instruction.operands.back());
+    switch (precondition.kind) {
+    case ir::Precondition::Kind::None: break;
+    case ir::Precondition::Kind::NoSignedWrap:
+        return test(instruction.op == Op::Add ? Op::TestAdd : (instruction.op == Op::Sub ? Op::TestSub : Op::TestMul),
+                    a, b, source(Source::SignedOverflow));
+    case ir::Precondition::Kind::ShiftCount:
+        return test(Op::TestLess, b, constant(instruction.type, 8 * ir::size_of(instruction.type)),
+                    source(Source::ShiftCount));
+    case ir::Precondition::Kind::Fits: return origin_of_bad_conversion(instruction, source(Source::Conversion));
+    case ir::Precondition::Kind::Factors24: {
+        constexpr std::uint32_t span = 1U << 24U;
+        const ValueId too_wide = source(Source::Factors24);
+        const auto of_factor = [&](ValueId factor) {
+            if (precondition.is_signed) factor = emit(Op::Add, {factor, constant(Type::I32, span / 2)});
+            return test(Op::TestLess, factor, constant(Type::I32, span), too_wide);
+        };
+        const ValueId of_first = of_factor(a);
+        return either(of_first, of_factor(b));
+    }
+    }
+    return constant(Type::I32, 0);
+}
+
+/// Returns the value where `any_origin` is set, and else zero. Unlike the value itself, that is mostly uniform.
+ValueId Shadows::bits_if_undefined(ValueId value, ValueId any_origin) {
+    return emit(Op::And, {all_bits_if(any_origin, m_kernel.value_types[value]), value});
+}
+
+/// The defined bits decide a comparison if they differ, or if its result is the same for any undefined ones.
+void Shadows::follow_comparison(const ir::Instruction& instruction) {
+    const Type type = instruction.type;
+    const auto [a, b] = std::pair(instruction.operands[0], instruction.operands[1]);
+    const ValueId any = either(origin(a), origin(b));
+    // With the sign bit flipped, signed numbers are ordered like unsigned ones.
+    const bool is_signed = instruction.op == Op::LtS || instruction.op == Op::LeS;
+    const ValueId flip = constant(type, is_signed ? all_ones(type) ^ (all_ones(type) >> 1U) : 0);
+    const auto greatest = [&](ValueId value) {
+        return emit(Op::Or, {emit(Op::Xor, {bits_if_undefined(value, any), flip}), mask(value)});
+    };
+    const auto [high_a, high_b] = std::array{greatest(a), greatest(b)};
+    ValueId is_open = ir::none;
+    if (instruction.op == Op::Eq || instruction.op == Op::Ne) {
+        const ValueId unknown = emit(Op::Or, {mask(a), mask(b)});
+        is_open = emit(Op::Eq, {emit(Op::Or, {emit(Op::Xor, {high_a, high_b}), unknown}), unknown});
+    } else {
+        const Op less = instruction.op == Op::LtS || instruction.op == Op::LtU ? Op::LtU : Op::LeU;
+        const ValueId may_hold = emit(less, {emit(Op::Xor, {high_a, mask(a)}), high_b});
+        is_open = emit(Op::Xor, {may_hold, emit(less, {high_a, emit(Op::Xor, {high_b, mask(b)})})});
+    }
+    set(instruction.results[0], only_if(is_open, any));
+}
+
+/// A carry goes only upwards, so the bits of a sum below the lowest undefined one are defined.
+void Shadows::follow_sum(const ir::Instruction& instruction) {
+    const auto [a, b] = std::pair(instruction.operands[0], instruction.operands[1]);
+    const ValueId unknown = emit(Op::Or, {mask(a), mask(b)});
+    set(instruction.results[0], either(origin(a), origin(b)),
+        emit(Op::Or, {unknown, emit(Op::Sub, {zero_like(unknown), unknown})}));
+}
+
+/// Bit-wise rules cost steps, so only these values are taken to be undefined in part.
+bool Shadows::may_be_partly_defined(const ir::Instruction& instruction) const {
+    return ir::is_integer(instruction.type) &&
+           std::ranges::any_of(instruction.operands, [&](ValueId operand) { return m_is_packed[operand]; });
 }
 
 void Shadows::follow(const ir::Instruction& instruction) {
@@ -236,12 +363,22 @@ void Shadows::follow(const ir::Instruction& instruction) {
         follow_shift(instruction);
     } else if (op == Op::Mul && ir::is_integer(instruction.type)) {
         follow_product(instruction);
+    } else if (op >= Op::Eq && op <= Op::LeU && may_be_partly_defined(instruction)) {
+        follow_comparison(instruction);
+    } else if ((op == Op::Add || op == Op::Sub) && may_be_partly_defined(instruction)) {
+        follow_sum(instruction);
     } else {
         ValueId any = constant(Type::I32, 0);
         for (const ValueId operand : instruction.operands) any = either(any, origin(operand));
         // An undefined divisor reads as zero, and is the fault to name.
-        set(result, may_fail(instruction) ? emit(Op::Select, {is_set(any), any, origin_of_failure(instruction)}) : any);
+        set(result, may_divide_badly(instruction)
+                        ? emit(Op::Select, {is_set(any), any, origin_of_bad_division(instruction)})
+                        : any);
     }
+    if (instruction.detail == 0) return;
+    const ValueId broken = origin_of_broken_precondition(instruction);
+    set(result, either(m_shadows[result].origin, broken),
+        has_own_mask(result) ? emit(Op::Or, {mask(result), all_bits_if(broken, mask_type(result))}) : ir::none);
 }
 
 } // namespace ki::check

@@ -56,7 +56,9 @@ private:
     void find_taints();
     unsigned taint_of(const ir::Instruction& instruction) const;
     bool only_moves_bits(const ir::Instruction& instruction) const;
-    bool may_fail(const ir::Instruction& instruction) const;
+    void find_packed_values();
+    bool may_be_partly_defined(const ir::Instruction& instruction) const;
+    bool may_divide_badly(const ir::Instruction& instruction) const;
     std::optional<std::uint64_t> bits_of(ir::ValueId value) const;
 
     ir::ValueId emit(ir::Op op, std::vector<ir::ValueId> operands);
@@ -71,12 +73,21 @@ private:
     void follow_bits(const ir::Instruction& instruction);
     void follow_shift(const ir::Instruction& instruction);
     void follow_product(const ir::Instruction& instruction);
-    ir::ValueId origin_of_failure(const ir::Instruction& division);
+    void follow_comparison(const ir::Instruction& instruction);
+    void follow_sum(const ir::Instruction& instruction);
+    ir::ValueId bits_if_undefined(ir::ValueId value, ir::ValueId any_origin);
+
+    // Each of these returns an origin that is zero unless the operation's result is undefined.
+    ir::ValueId test(ir::Op op, ir::ValueId a, ir::ValueId b, ir::ValueId source);
+    ir::ValueId origin_of_bad_division(const ir::Instruction& division);
+    ir::ValueId origin_of_bad_conversion(const ir::Instruction& conversion, ir::ValueId source);
+    ir::ValueId origin_of_broken_precondition(const ir::Instruction& instruction);
 
     ir::Kernel& m_kernel;
     std::vector<ir::Instruction>* m_out = nullptr;
     Sources m_sources;
     std::vector<std::uint8_t> m_taints;
+    std::vector<bool> m_is_packed;
     std::vector<Shadow> m_shadows;
     std::map<std::pair<ir::Type, std::uint64_t>, ir::ValueId> m_constants;
     std::map<ir::ValueId, std::uint64_t> m_bits;

@@ -21,6 +21,7 @@ bool has_short_cut(const Step& step, ir::Op op, Interpreter& interpreter, const 
     const auto is_zero = [&](ir::SlotId slot) {
         return builder.is_fixed(slot) && interpreter[slot].shape == Uniform && interpreter[slot].base == 0;
     };
+    if (ir::is_test(op)) return true;
     if (op == ir::Op::Select) return is_uniform(step.operands[0], interpreter, builder);
     return op == ir::Op::And && (is_zero(step.operands[0]) || is_zero(step.operands[1]));
 }
