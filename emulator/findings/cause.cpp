@@ -61,6 +61,9 @@ std::string places_in(const Subject& subject, const Deadlock& deadlock) {
 }
 
 std::string places_in(const Subject& subject, const BadAccess& access) {
+    // One change to the declaration mends every access.
+    if (access.fault == BadAccess::Fault::Underaligned)
+        return place_of(subject, subject.kernel.objects[access.object].declaration, Precision::Column);
     return place_of(subject, access.site, Precision::Column);
 }
 

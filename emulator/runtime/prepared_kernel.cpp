@@ -217,9 +217,12 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     RaceFreeLaunches::Key key;
     // The host's own memory has no known end, so it cannot be saved.
     if (races && races->plan.may_groups_race && !driver && ir::volume(range.groups()) > 1 && threads > 1 &&
-        std::ranges::none_of(arguments, &Argument::is_boundless) &&
-        !m_race_free->contains(key = m_race_free->key_of(launch)))
-        launch.undo = (undo = std::make_shared<memory::UndoLog>(launch.bindings, races->plan.written_buffers)).get();
+        std::ranges::none_of(arguments, &Argument::is_boundless)) {
+        key = m_race_free->key_of(launch);
+        if (!m_race_free->contains(key))
+            undo = std::make_shared<memory::UndoLog>(launch.bindings, races->plan.written_buffers);
+        launch.undo = undo.get();
+    }
     Outcome outcome = driver ? driver(*m_engine, launch) : run_groups(*m_engine, launch, threads, control);
     if (undo && outcome.is_complete && outcome.findings.empty()) m_race_free->add(std::move(key));
     outcome.undo = std::move(undo);

@@ -1,4 +1,4 @@
-// about: Only the last two casts ask for more than the variable and the offset give.
+// about: The last three casts ask for more than the variable and the offset give, two for one cause.
 // run: --group-size 1 --arg out=zeros:5
 // expect: misaligned-access
 typedef int __attribute__((aligned(1))) loose_int;
@@ -12,4 +12,5 @@ kernel void k(global int *out) {
     out[2] = ((int *)lined_up)[1];
     out[3] = *(int *)&lined_up[1]; //~
     ((int *)bytes)[1] = 7;
+    out[4] = *(int *)bytes;
 }
