@@ -88,7 +88,7 @@ inline constexpr std::array rows{
 #define KI_PURE(name, spelling, types, result, ...)                                                                    \
     Row{spelling, types, result, std::initializer_list<Role>{__VA_ARGS__}.size(), {__VA_ARGS__}},
 #define KI_EFFECT(name, text, execution, operands, if_unused, memory, group, profile)                                  \
-    Row{.spelling = text,                                                                                              \
+    Row{.spelling = (text),                                                                                            \
         .effects = {Effects::Execution::execution, Effects::Operands::operands, Effects::IfUnused::if_unused,          \
                     Effects::Memory::memory, Effects::Group::group, Effects::Profile::profile}},
 #include "ir/opcodes.def"
