@@ -34,7 +34,7 @@ void switch_bare_fiber() {
 int main() try {
     const double bare = best_time(switch_bare_fiber);
     std::printf("bare fiber switch: %.1f ns\n", bare);
-    const auto kernel = ki::backend({.threads = 1}).kernel([](int count) {
+    const auto kernel = ki::backend({.threads = 1}).native([](int count) {
         for (int i = 0; i < count; ++i) ki::barrier();
     });
     for (const int items : {32, 256, 1024}) {

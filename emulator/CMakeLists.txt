@@ -70,6 +70,10 @@ set_target_properties(ki_emu PROPERTIES OUTPUT_NAME ki-emu EXPORT_NAME emu VERSI
 target_include_directories(ki_emu PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(ki_emu PUBLIC cxx_std_20)
+# backend::kernel() compiles its caller's file again, with the same folders and macros.
+target_compile_options(ki_emu INTERFACE
+    "-DKI_UNIT_INCLUDE_PATHS=R\"ki($<JOIN:$<TARGET_PROPERTY:INCLUDE_DIRECTORIES>,|>)ki\""
+    "-DKI_UNIT_DEFINES=R\"ki($<JOIN:$<TARGET_PROPERTY:COMPILE_DEFINITIONS>,|>$<$<CONFIG:Release,RelWithDebInfo,MinSizeRel>:|NDEBUG>)ki\"")
 ki_expose_folder(ki_emu PRIVATE hosts/cpp)
 target_link_libraries(ki_emu PRIVATE ki_session ${CMAKE_DL_LIBS})
 
@@ -102,4 +106,4 @@ target_include_directories(ki_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # Nearly all of a compilation is spent inside Clang, and optimising around its headers only slows the build.
 target_compile_options(ki_compiler PRIVATE -O1)
 # GCC wrongly sees a null pointer in Clang's own accessor for base classes.
-set_source_files_properties(compiler/clang/declarations.cpp PROPERTIES COMPILE_OPTIONS -Wno-nonnull)
+set_source_files_properties(compiler/clang/declarations.cpp compiler/clang/native_kernels.cpp PROPERTIES COMPILE_OPTIONS -Wno-nonnull)

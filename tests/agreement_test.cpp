@@ -1,5 +1,4 @@
 // The engines agree. KI_FIRST_SEED and KI_SEEDS choose other kernels, and more of them.
-// A rare one, such as 50810, shuffles in a loop with two entries, where they need not: see docs/checks.md.
 #include "generator.hpp"
 #include "ki-emu/output.hpp"
 #include "support.hpp"

@@ -14,7 +14,7 @@ template <class Function, class Test>
 void on_every_route(Function function, const char* file, const std::string& name, unsigned sub_group_size,
                     const Test& test) {
     INFO(name << " with sub-groups of " << sub_group_size);
-    test(backend({.sub_group_size = sub_group_size}).kernel(function));
+    test(backend({.sub_group_size = sub_group_size}).native(function));
     for (const engine_kind engine : {engine_kind::simd, engine_kind::fiber}) {
         INFO("as bytecode, on engine " << static_cast<int>(engine));
         test(backend({sub_group_size, 0, engine}).compile_file(std::string(KI_SOURCE_DIR) + file, {.kernel = name}));
@@ -236,7 +236,7 @@ TEST_CASE("races through views are found by every route") {
 TEST_CASE("a back end's checks can be switched off, and findings suppressed") {
     const auto is_clean = [](const backend_options& options) {
         buffer<int> out(8);
-        return backend(options).kernel(kernels::reverse_in_tile).check(grid{1, 8}, out, false).is_clean();
+        return backend(options).native(kernels::reverse_in_tile).check(grid{1, 8}, out, false).is_clean();
     };
     CHECK(!is_clean({.sub_group_size = 4}));
     CHECK(!is_clean({.sub_group_size = 4, .seed = 7}));
@@ -278,7 +278,7 @@ TEST_CASE("a buffer that is passed twice races with itself") {
 
 TEST_CASE("native items unwind after a divergence or an exception") {
     std::atomic<int> alive = 0;
-    const auto kernel = backend().kernel([&](bool throws) {
+    const auto kernel = backend().native([&](bool throws) {
         ++alive;
         const std::shared_ptr<void> guard(nullptr, [&](void*) { --alive; });
         if (get_local_id().x != 40) barrier();
@@ -294,7 +294,7 @@ TEST_CASE("native items unwind after a divergence or an exception") {
 
 TEST_CASE("wrong launches and arguments throw") {
     const backend device;
-    const auto native = device.kernel([] {});
+    const auto native = device.native([] {});
     CHECK(device.kernel_max_work_group_size(native) == device.max_work_group_size());
     CHECK(device.kernel_max_work_group_size(native, 1) == 1);
     CHECK((device.multiprocessor_count() > 0 && device.sub_group_size() == 32));

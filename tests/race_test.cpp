@@ -132,6 +132,34 @@ TEST_CASE("shadow memory follows the bytes that can be written and are touched")
     CHECK(shadow_size("atomic_add(out + i, in[i]);", whole) == 0);
 }
 
+TEST_CASE("the race checker keeps what atomics order when it collects its graph") {
+    // Each item passes a lock on many times. Its first write is read only at the end, by the group that ends last.
+    const std::string source = R"(
+kernel void k(global int *first, global int *total, global atomic_int *lock, global atomic_int *done, int careless) {
+    first[get_global_id(0)] = 1;
+    for (int round = 0; round < 4000 && get_global_id(0) != careless;)
+        if (atomic_exchange_explicit(lock, 1, memory_order_acquire) == 0) {
+            total[0] += 1;
+            round++;
+            atomic_store_explicit(lock, 0, memory_order_release);
+        }
+    if (atomic_fetch_add_explicit(done, 1, memory_order_relaxed) != get_global_size(0) - 1) return;
+    atomic_load_explicit(lock, memory_order_acquire);
+    for (int i = 0; i < get_global_size(0); i++) total[1] += first[i];
+})";
+    for (const runtime::Settings& settings : all_settings()) {
+        INFO(describe(settings));
+        const std::string launch = "--groups 3 --group-size 4 --arg first=zeros:12 --arg total=0,0 --arg lock=0 "
+                                   "--arg done=0 --print total --arg careless=";
+        const session::Result clean = run(source, launch + "12", settings);
+        CHECK(cli::reports_text(clean, false).empty());
+        CHECK(printed(clean) == "48000,12");
+        const session::Result racy = run(source, launch + "1", settings);
+        REQUIRE(racy.findings.size() == 1);
+        CHECK(has(racy.findings[0].message, "index 1 of global buffer 'first'"));
+    }
+}
+
 TEST_CASE("one missing release among many groups is found") {
     const std::string source = R"(
 kernel void k(global int *data, global atomic_int *tickets, int careless) {

@@ -101,7 +101,7 @@ TEST_CASE("the C++ API tries schedules and sub-group sizes, and keeps the first 
     CHECK(opencl({.more_sub_group_sizes = {16}}, width).check(grid{1, 1}, out).has("sub-group-dependent-result"));
     CHECK(opencl({.more_sub_group_sizes = {16}, .rtol = 0.2}, width).check(grid{1, 1}, out).is_clean());
     CHECK(out[0] == 132);
-    CHECK_THROWS_AS(backend({.schedules = 2}).kernel([] {})(grid{1, 1}), std::invalid_argument);
+    CHECK_THROWS_AS(backend({.schedules = 2}).native([] {})(grid{1, 1}), std::invalid_argument);
     CHECK(has(error_of([] { backend({.isa = "mmx"}); }), "isa = mmx: "));
 }
 
@@ -121,7 +121,7 @@ TEST_CASE("the host's floating-point environment does not reach a kernel of the 
     const compiled_kernel compiled = device.compile_source("kernel void k(global float *x, float tiny) { size_t i = 2 "
                                                            "* get_global_id(0); x[i] *= tiny; x[i + 1] += tiny; }",
                                                            {}, language::opencl);
-    const auto native = device.kernel([](view<float> x, float tiny) {
+    const auto native = device.native([](view<float> x, float tiny) {
         x[2 * get_global_id().x] *= tiny;
         x[(2 * get_global_id().x) + 1] += tiny;
     });

@@ -52,7 +52,7 @@ TEST_CASE("the API's command buffer replays kernels, copies and built-ins, and s
     Matrix kept(2, 2);
     command_buffer commands(device);
     float added = 1;
-    commands.add(device.kernel([](view<float, 2> x, float number) { x.data()[get_global_id().x] += number; }),
+    commands.add(device.native([](view<float, 2> x, float number) { x.data()[get_global_id().x] += number; }),
                  grid{1, 4}, a, added);
     added = 100;
     commands.add_copy(c, kept);

@@ -65,7 +65,7 @@ public:
             }
             m_entry(arguments.data());
         };
-        const auto kernel = backend().kernel(work_item);
+        const auto kernel = backend().native(work_item);
         const result outcome =
             launch.unit == Launch::Unit::Groups
                 ? kernel.check(grid{launch.extent, launch.group_size})

@@ -117,7 +117,7 @@ ir::Compilation compile(const ir::CompileRequest& request) {
 
     for (llvm::Function& function : *parsed.module) {
         if (const auto prepare = dialect_of(request.language).prepare) prepare(function);
-        mark_signed_arithmetic(function);
+        mark_signed_arithmetic(function, parsed.index);
         mark_lifetimes(function);
         mark_subscripts(function);
         narrow_component_stores(function, parsed.index);

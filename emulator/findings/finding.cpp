@@ -29,6 +29,7 @@ Kind kind_in(const UndefinedUse& use) {
     case Source::Kind::Factors24: return Kind::SignedOverflow;
     case Source::Kind::ShiftCount: return Kind::InvalidShift;
     case Source::Kind::Conversion: return Kind::InvalidConversion;
+    case Source::Kind::Bounds: return Kind::InvalidArgument;
     case Source::Kind::Object:
     case Source::Kind::Variable: break;
     }

@@ -125,7 +125,8 @@ struct Source {
         SignedOverflow,
         Factors24,
         ShiftCount,
-        Conversion
+        Conversion,
+        Bounds
     };
 
     Kind kind = Kind::Object;

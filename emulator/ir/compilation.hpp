@@ -22,6 +22,10 @@ struct Specialization {
 /// The build options of OpenCL that change what a source means, or whether it compiles.
 inline constexpr std::array<std::string_view, 3> compiler_flags{"-cl-single-precision-constant", "-w", "-Werror"};
 
+/// As a request's kernel: the source is a whole program, and its kernels are what it passes to ki::backend::kernel().
+/// The symbol of each is where that call is: its first line and column, its last, and its file, parted by spaces.
+inline constexpr std::string_view native_kernels = "<native>";
+
 struct CompileRequest {
     std::string path; ///< Names the source in messages, and is where quoted includes are looked up from.
     std::string source;

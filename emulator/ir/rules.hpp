@@ -33,7 +33,8 @@ struct Precondition {
         NoSignedWrap, ///< Of Add, Sub and Mul.
         Factors24, ///< Of Mul: each factor fits 24 bits.
         ShiftCount, ///< Of a shift: the count is below the width.
-        Fits ///< Of a conversion from a float: it fits an integer of `bits`.
+        Fits, ///< Of a conversion from a float: it fits an integer of `bits`.
+        OrderedBounds ///< Of a Select between equal values: its condition, which compares a built-in's bounds.
     };
     Kind kind = Kind::None;
     bool is_signed = false;

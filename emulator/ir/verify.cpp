@@ -231,6 +231,7 @@ private:
             return is_integer(instruction.type) && (op == Op::Add || op == Op::Sub || op == Op::Mul);
         case Precondition::Kind::Factors24: return instruction.type == Type::I32 && op == Op::Mul;
         case Precondition::Kind::ShiftCount: return op == Op::Shl || op == Op::ShrS || op == Op::ShrU;
+        case Precondition::Kind::OrderedBounds: return op == Op::Select;
         case Precondition::Kind::Fits:
             return op >= Op::ToI32S && op <= Op::ToI64U && precondition.bits >= 1 && precondition.bits <= 64;
         }

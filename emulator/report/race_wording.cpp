@@ -63,6 +63,9 @@ std::string help_within_group(const DiagnosticBuilder& builder, const Race& race
     if (first.agent == Agent::Copy || second.agent == Agent::Copy)
         return fmt::format("a copy runs at any time until wait_group_events, and needs {} after earlier accesses",
                            barrier);
+    if (first.item == second.item)
+        return "an item sees its own write to an image only after atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, "
+               "memory_order_acq_rel, memory_scope_work_item)";
     if (race.weak_barrier != ir::none) return fmt::format("add {} to the flags of that barrier", flag);
     if (race.is_past_sub_group_barrier)
         return fmt::format("a sub-group barrier orders only its own sub-group: put {} between them", barrier);

@@ -85,6 +85,19 @@ Words words_for(const DiagnosticBuilder& builder, std::uint32_t item, const Item
                 sampler_text(fault.value), "use CLK_NORMALIZED_COORDS_TRUE, or clamp the coordinates"};
     case Rule::ImageAlias:
     case Rule::Restrict: return about_alias(builder, fault);
+    case Rule::UniformArgument:
+        return {"the items that call a sub-group function together pass it different arguments",
+                fmt::format("{} {}, and the first item {}", builder.name({item}, "pass"), fault.value, fault.limit),
+                "pass the same index or distance in all of them, or use sub_group_shuffle"};
+    case Rule::PrivateAtomic:
+        return {fmt::format("an atomic operation on {}", object("private memory")), "this is in private memory",
+                "no other item can reach it, so use a plain access"};
+    case Rule::FenceFlags:
+        return {fmt::format("a barrier or fence has the unknown flags {:#x}", fault.value), "the flags are given here",
+                "combine only CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE and CLK_IMAGE_MEM_FENCE"};
+    case Rule::FiniteCoordinates:
+        return {object("an image") + " is read at a coordinate that is infinite or NaN", "the texel is undefined",
+                "test the coordinates with isfinite, or mend the division that gives them"};
     case Rule::CopyStride:
         return {"an async copy has a stride of 0", "the stride is 0",
                 "give a stride of 1 or more, counted in elements"};

@@ -61,6 +61,9 @@ std::pair<std::string, std::string> introduce(DiagnosticBuilder& builder, const 
         return {fmt::format("the result of converting a float that does not fit {} integer of {} bits",
                             precondition.is_signed ? "a signed" : "an unsigned", precondition.bits),
                 "clamp the value first and mind NaN, or use a conversion with _sat"};
+    if (source.kind == Source::Kind::Bounds)
+        return {"the result of clamp or smoothstep with a lower bound that is not below the upper",
+                "pass the value to clamp first and to smoothstep last, and test for an empty range"};
     if (source.kind == Source::Kind::DivisionByZero)
         return {"the result of an integer division by zero", "test the divisor first"};
     return {"the result of dividing the least integer by -1", "test for this case first, or divide in a wider type"};

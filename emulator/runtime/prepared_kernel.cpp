@@ -147,10 +147,12 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
 
 } // namespace
 
-PreparedKernel::PreparedKernel(const ir::Kernel& code, Settings settings) : m_settings(std::move(settings)) {
+PreparedKernel::PreparedKernel(const ir::Kernel& code, Settings settings, bool may_buffers_overlap)
+    : m_original(code), m_settings(std::move(settings)) {
     if (!code.refusal.empty()) throw Unsupported("cannot run kernel " + code.name + ": " + code.refusal);
     const simd::Isa& isa = simd::choose_isa(m_settings.isa);
-    m_prepared = std::make_unique<check::Prepared>(code, m_settings.checks, m_settings.is_profiled);
+    m_prepared =
+        std::make_unique<check::Prepared>(code, m_settings.checks, m_settings.is_profiled, may_buffers_overlap);
     m_engine = m_settings.engine == EngineKind::Fiber ? fiber::make_engine(m_prepared->code)
                                                       : simd::make_engine(m_prepared->code, isa, m_settings.seed != 0);
     if (m_settings.engine == EngineKind::Simd) m_strips = std::make_unique<StripPlan>(m_prepared->code);
@@ -168,7 +170,7 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
                                Scheduling scheduling, const Driver& driver) const {
     const ir::Kernel& code = m_prepared->code;
     validate(range, arguments);
-    const engine::Patience patience{scheduling.patience, std::move(scheduling.on_long_group)};
+    const engine::Patience patience{scheduling.patience, scheduling.on_long_group};
     engine::Launch launch{.kernel = code,
                           .range = range,
                           .stop = control.stop,
@@ -179,6 +181,12 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
                           .elides_race_checks = m_settings.elides_race_checks};
     std::vector<memory::Bytes> constants;
     bind(launch, arguments, constants);
+    const check::Waits& waits = m_prepared->waits;
+    if (!waits.is_empty() && !waits.holds_for(launch.bindings)) {
+        std::call_once(m_has_overlaps,
+                       [this] { m_for_overlaps = std::make_unique<PreparedKernel>(m_original, m_settings, true); });
+        return m_for_overlaps->launch(range, arguments, control, std::move(scheduling), driver);
+    }
     check_size(launch, ir::Space::Local, max_local_size, "group");
     check_size(launch, ir::Space::Private, max_private_size, "work-item");
 
@@ -199,10 +207,9 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     }
     std::optional<check::Aliases> aliases;
     if (m_prepared->may_alias && !aliases.emplace(code, launch.bindings).is_empty()) launch.aliases = &*aliases;
-    const check::Waits& waits = m_prepared->waits;
     if (!waits.is_empty()) {
-        if (waits.holds_for(launch.bindings)) launch.waits = &waits;
-        launch.schedule.may_groups_wait = launch.waits == nullptr || waits.can_wait_for_other_groups();
+        launch.waits = &waits;
+        launch.schedule.may_groups_wait = waits.can_wait_for_other_groups();
     }
     std::optional<check::SharedProfile> profile;
     if (m_settings.is_profiled) launch.profile = &profile.emplace(m_prepared->stretches, code.sites.size());

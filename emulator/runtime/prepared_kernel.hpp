@@ -10,6 +10,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -70,7 +71,8 @@ Outcome run_groups(const engine::Engine& engine, engine::Launch& launch, unsigne
 class PreparedKernel {
 public:
     /// Findings point into this object. Throws Unsupported if the kernel cannot run.
-    PreparedKernel(const ir::Kernel& code, Settings settings);
+    /// The code must outlive it.
+    PreparedKernel(const ir::Kernel& code, Settings settings, bool may_buffers_overlap = false);
     PreparedKernel(const PreparedKernel&) = delete;
     PreparedKernel& operator=(const PreparedKernel&) = delete;
     ~PreparedKernel();
@@ -94,11 +96,15 @@ public:
                    const Driver& driver = {}) const;
 
 private:
+    const ir::Kernel& m_original;
     Settings m_settings;
     std::unique_ptr<const check::Prepared> m_prepared;
     std::unique_ptr<engine::Engine> m_engine;
     std::unique_ptr<const StripPlan> m_strips; ///< Null on the fiber engine.
     std::unique_ptr<RaceFreeLaunches> m_race_free; ///< Null if races are not checked.
+    /// For the launches in which a buffer that is waited for overlaps another. It is made on first use.
+    mutable std::unique_ptr<const PreparedKernel> m_for_overlaps;
+    mutable std::once_flag m_has_overlaps;
 };
 
 } // namespace ki::runtime

@@ -18,7 +18,7 @@ template <class T> using same = std::type_identity_t<T>;
 /// Makes `operation`, which returns the old value, known to the checks of a native launch.
 template <class T, class Operation>
 T atomically([[maybe_unused]] const T& target, [[maybe_unused]] const atomic_effect& effect, Operation operation) {
-#ifdef __KI_DEVICE__
+#ifdef __KI_EMU__
     return operation();
 #else
     ki_builtin_begin_atomic(&target);

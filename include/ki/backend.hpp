@@ -5,12 +5,14 @@
 
 #include "ki/collective.hpp"
 #include "ki/detail/arguments.hpp"
+#include "ki/detail/origin.hpp"
 #include "ki/launch.hpp"
 #include "ki/options.hpp"
 
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <variant>
 
 namespace ki {
@@ -38,7 +40,16 @@ struct launch {
 };
 
 KI_API configured configure(const backend_options& options);
-KI_API result run_native(const launch& launch, const std::function<void()>& work_item);
+/// `is_checked` says that the same launch has just been clean as bytecode.
+KI_API result run_native(const launch& launch, const std::function<void()>& work_item, bool is_checked);
+/// Returns the kernel that a call of backend::kernel() is given, as bytecode. If that cannot be, it says why on the
+/// standard error, and returns null.
+KI_API std::shared_ptr<const bytecode> compile_origin(const configured& backend, const origin& where,
+                                                      const compile_options& options, bool is_compilable);
+/// Launches such a kernel, and puts the buffers back unless there are findings. Returns nothing, and says why, if only
+/// native code can run this launch. `arguments` is null if one of them has no form in bytecode.
+KI_API std::optional<result> check_as_bytecode(const launch& launch, const bytecode& code, const origin& where,
+                                               const std::vector<argument>* arguments);
 KI_API std::shared_ptr<const bytecode> compile(const configured& backend, const std::string& path,
                                                const std::string* source, const compile_options& options);
 KI_API result run_bytecode(const launch& launch, const bytecode& code, const std::vector<argument>& arguments);
@@ -49,11 +60,23 @@ KI_API unsigned default_threads();
 
 template <class Function> struct native_route {
     Function function;
+    std::shared_ptr<const bytecode> code = nullptr; ///< The same kernel, if it is to be checked as bytecode.
+    origin where = {};
 
     template <class... Arguments> result run(const launch& launch, Arguments&... arguments) const {
-        return [&](const auto&... views) {
-            return run_native(launch, [&] { call_kernel(function, on_device(views)...); });
+        std::optional<result> checked;
+        if constexpr ((erasable<Arguments> && ...)) {
+            const std::vector<argument> all{erased(arguments)...};
+            if (code) checked = check_as_bytecode(launch, *code, where, &all);
+        } else if (code) {
+            check_as_bytecode(launch, *code, where, nullptr);
+        }
+        if (checked && !checked->is_clean()) return std::move(*checked);
+        result outcome = [&](const auto&... views) {
+            return run_native(launch, [&] { call_kernel(function, on_device(views)...); }, checked.has_value());
         }(viewed(arguments)...);
+        if (checked) outcome.profile = std::move(checked->profile);
+        return outcome;
     }
     std::size_t max_items() const { return max_group_size; }
 };
@@ -108,8 +131,21 @@ public:
     explicit backend(backend_options options = {})
         : m_options(std::move(options)), m_configured(detail::configure(m_options)) {}
 
-    /// Runs a function or lambda as your compiler built it, on one fiber per work-item.
-    template <class Function> native_kernel<Function> kernel(Function function) const {
+    /// Checks each launch of a function or lambda as bytecode, which ki-emu builds from the calling file. A clean
+    /// launch then runs as your compiler built it. `options` gives what CMake does not: -D and -I of that file.
+    template <class Function>
+    native_kernel<Function> kernel(Function function, const compile_options& options = {},
+                                   detail::origin where = {}) const {
+#ifdef __KI_EMU__
+        if constexpr (detail::compilable<Function>) detail::enter_kernel<Function>(nullptr);
+#endif
+        return {m_configured,
+                {std::move(function),
+                 detail::compile_origin(m_configured, where, options, detail::compilable<Function>), where}};
+    }
+
+    /// Only runs it as your compiler built it, on one fiber per work-item, with the few checks that this allows.
+    template <class Function> native_kernel<Function> native(Function function) const {
         return {m_configured, {std::move(function)}};
     }
 

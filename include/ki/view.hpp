@@ -20,7 +20,7 @@ template <class Value> struct placed {
 
 template <std::size_t> using subscript = placed<std::size_t>;
 
-#ifndef __KI_DEVICE__
+#ifndef __KI_EMU__
 /// Stands in for an element that does not exist: it reads as zero, and what is written is dropped.
 template <class T> T& missing_element(std::size_t at, std::size_t extent, call_site site) {
     ki_builtin_bad_index(at, extent, site);
@@ -32,7 +32,7 @@ template <class T> T& missing_element(std::size_t at, std::size_t extent, call_s
 
 template <class T, std::size_t Rank>
 T& element(T* data, const index<Rank>& extents, const index<Rank>& at, [[maybe_unused]] call_site site) {
-#ifdef __KI_DEVICE__
+#ifdef __KI_EMU__
     std::size_t stride = sizeof(T);
     per_dimension<Rank>([&](unsigned d) {
         data = static_cast<T*>(ki_builtin_step(data, at[d], extents[d], stride));
@@ -82,7 +82,7 @@ public:
 
     /// By linear index.
     T& operator[](detail::subscript<0> at) const {
-#ifdef __KI_DEVICE__
+#ifdef __KI_EMU__
         return *static_cast<T*>(ki_builtin_step(m_data, at.value, size(), sizeof(T)));
 #else
         return detail::element<T, 1>(m_data, {size()}, {at.value}, at.site);

@@ -93,6 +93,27 @@ TEST_CASE("the host's misuse of buffers is found, and failed calls are explained
               "ki-emu: clReleaseMemObject returns CL_INVALID_MEM_OBJECT: the memory object has been released\n"));
 }
 
+TEST_CASE("program: long dead", "[.]") {
+    const Host host;
+    cl_mem buffer = clCreateBuffer(host.context, 0, 4, nullptr, nullptr);
+    void* shared = clSVMAlloc(host.context, 0, 4, 0);
+    clReleaseMemObject(buffer);
+    clSVMFree(host.context, shared);
+    for (int i = 0; i < 20000; ++i) {
+        clReleaseMemObject(clCreateBuffer(host.context, 0, 4, nullptr, nullptr));
+        clSVMFree(host.context, clSVMAlloc(host.context, 0, 4, 0));
+    }
+    CHECK(clRetainMemObject(buffer) == CL_INVALID_MEM_OBJECT);
+    int value = 0;
+    CHECK(clEnqueueSVMMemcpy(host.queue, CL_TRUE, &value, shared, 4, 0, nullptr, nullptr) == CL_INVALID_VALUE);
+}
+
+TEST_CASE("a use is found after many further frees") {
+    CHECK(listed(verdict_on("long dead"), "message") ==
+          Words{"clRetainMemObject is given a memory object, which has been released",
+                "clEnqueueSVMMemcpy is given a pointer that has been freed"});
+}
+
 TEST_CASE("program: unwritten", "[.]") {
     Host host;
     cl_mem first = host.unwritten(100);

@@ -175,7 +175,7 @@ void with_each_memory(const std::function<void(OpenClJl&, Array, Array)>& use) {
 }
 
 /// Makes all 23 calls, on the host's own arrays.
-Ints run_as_kernel_abstractions(const char* symbol) {
+Ints run_as_kernel_abstractions(const char* symbol, bool is_array = true) {
     void* const library = dlopen(KI_POCL_LIBRARY, RTLD_NOW | RTLD_LOCAL);
     REQUIRE(library != nullptr);
 #define POCL(name) reinterpret_cast<decltype(&(name))>(dlsym(library, "PO" #name))
@@ -198,7 +198,8 @@ Ints run_as_kernel_abstractions(const char* symbol) {
     Ints out(items + 1);
     Ints in = counted();
     CHECK(POCL(clSetKernelArgSVMPointer)(kernel, 0, in.data()) == CL_INVALID_ARG_VALUE);
-    pass_arrays(POCL(clSetKernelArg), kernel, array_of(&out[1], items), array_of(in.data(), items));
+    pass_arrays(POCL(clSetKernelArg), kernel, is_array ? array_of(&out[1], items) : Array{&out[1], -1},
+                array_of(in.data(), items));
     cl_event event = nullptr;
     REQUIRE(POCL(clEnqueueNDRangeKernel)(queue, kernel, 1, nullptr, &padded, &group_size, 0, nullptr, &event) ==
             CL_SUCCESS);
@@ -208,6 +209,7 @@ Ints run_as_kernel_abstractions(const char* symbol) {
                  POCL(clReleaseProgram)(program), POCL(clReleaseCommandQueue)(queue),
                  POCL(clReleaseContext)(context)} == Ints(6, CL_SUCCESS));
 #undef POCL
+    CHECK((out[0] == 0 || !is_array));
     return {out.begin() + 1, out.end()};
 }
 
@@ -278,7 +280,13 @@ TEST_CASE("pointers in struct arguments are held to allocations that are alive a
     CHECK(has(messages[1], "which is in no buffer or variable"));
 }
 
-TEST_CASE("program: race in the host's memory", "[.]") { run_as_kernel_abstractions("_Z5stray"); }
+TEST_CASE("program: race in the host's memory", "[.]") { run_as_kernel_abstractions("_Z5stray", false); }
+TEST_CASE("program: overrun of a Julia array", "[.]") { run_as_kernel_abstractions("_Z5stray"); }
+
+TEST_CASE("a write outside an array of KernelAbstractions is reported and dropped") {
+    CHECK(listed(verdict_on("overrun of a Julia array"), "message") ==
+          Words{"write of 4 bytes at index -1 of global buffer 'argument 2.0', which has 13 elements"});
+}
 
 TEST_CASE("races are found in memory that was never announced") {
     const Words messages =

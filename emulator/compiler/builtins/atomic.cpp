@@ -25,6 +25,13 @@ ir::Ordering ordering_in(const Call& call, std::size_t first, std::size_t orders
             order_in(call[first + orders - 1][0])};
 }
 
+/// As atomic(), at the first argument.
+Number shared_atomic(const Call& call, AtomicOp op, const Numbers& operands, ir::Ordering ordering) {
+    const Pointer& pointer = call.pointer(0);
+    call.builder.require(ir::Rule::PrivateAtomic, (!lies_in(pointer, ir::Space::Private)).id, pointer.object);
+    return atomic(pointer, op, operands, ordering);
+}
+
 struct Update {
     const char* name;
     AtomicOp if_signed;
@@ -38,37 +45,38 @@ Builtin update(Update kind, bool is_c11) {
         AtomicOp op = call.arguments[0].is_signed ? kind.if_signed : kind.if_unsigned;
         if (value.type.is_float() && op == AtomicOp::Sub) value = -value;
         if (value.type.is_float()) op = kind.if_float;
-        const Number old = atomic(call.pointer(0), op, {value}, is_c11 ? ordering_in(call, 2) : ir::Ordering{});
+        const Number old = shared_atomic(call, op, {value}, is_c11 ? ordering_in(call, 2) : ir::Ordering{});
         return call.result_width == 0 ? Numbers{} : Numbers{old};
     };
 }
 
 Builtin compare_exchange(bool is_c11) {
     return [=](const Call& call) {
-        return Numbers{atomic(call.pointer(0), AtomicOp::CompareExchange, {call[2][0], call[1][0]},
-                              is_c11 ? ordering_in(call, 3, 2) : ir::Ordering{})};
+        return Numbers{shared_atomic(call, AtomicOp::CompareExchange, {call[2][0], call[1][0]},
+                                     is_c11 ? ordering_in(call, 3, 2) : ir::Ordering{})};
     };
 }
 
 Numbers atomic_load(const Call& call) {
-    return {
-        atomic(call.pointer(0), AtomicOp::Load, {constant(call.builder, call.result_type, 0)}, ordering_in(call, 1))};
+    return {shared_atomic(call, AtomicOp::Load, {constant(call.builder, call.result_type, 0)}, ordering_in(call, 1))};
 }
 
 Builtin set_flag(AtomicOp op, unsigned value) {
     return [=](const Call& call) {
-        const Number old = atomic(call.pointer(0), op, {constant(call.builder, uint32, value)}, ordering_in(call, 1));
+        const Number old = shared_atomic(call, op, {constant(call.builder, uint32, value)}, ordering_in(call, 1));
         return call.result_width == 0 ? Numbers{} : Numbers{convert(old != 0, call.result_type)};
     };
 }
 
 Numbers work_item_fence(const Call& call) {
+    require_known_flags(call[0][0]);
     fence(call[0][0], order_in(call[1][0]), memory_scope_in(call[2][0]));
     return {};
 }
 
 Builtin group_fence(MemoryOrder order) {
     return [order](const Call& call) {
+        require_known_flags(call[0][0]);
         fence(call[0][0], order, MemoryScope::Group);
         return Numbers{};
     };
@@ -86,6 +94,13 @@ MemoryScope memory_scope_in(Number scope) {
                                 MemoryScope::SubGroup};
     const std::uint64_t number = scope.builder->constant_bits(scope.id).value_or(scopes.size());
     return number < scopes.size() ? scopes.at(number) : MemoryScope::Device;
+}
+
+void require_known_flags(Number flags) {
+    constexpr std::uint32_t known = ir::local_fence | ir::global_fence | ir::image_fence;
+    if (flags.builder->constant_bits(flags.id).value_or(known + 1) <= known) return;
+    flags.builder->require(ir::Rule::FenceFlags, (flags.as_unsigned() <= known).id, ir::none,
+                           convert(flags.as_unsigned(), uint64).id);
 }
 
 void fence(Number flags, MemoryOrder order, MemoryScope scope) {

@@ -1,6 +1,7 @@
 #include "compiler/builtins/builtins.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace ki::compiler {
@@ -70,6 +71,24 @@ Number next_after(Number from, Number toward) {
     const Number stepped = select(widened(from) == 0, smallest, select(shrinks, bits - 1, bits + 1));
     const Number result = select(from == toward, toward, reinterpret(stepped, float16));
     return select(is_nan(from) | is_nan(toward), from + toward, result);
+}
+
+Number if_ordered(Number result, Number low, Number high, bool may_be_equal) {
+    Builder& builder = *result.builder;
+    const auto value_of = [&](Number bound) -> std::optional<long double> {
+        const auto bits = builder.constant_bits(bound.id);
+        if (!bits || bound.type.bits < 32) return std::nullopt;
+        const auto low_bits = static_cast<std::uint32_t>(*bits);
+        if (bound.type.is_float())
+            return bound.type.bits == 32 ? std::bit_cast<float>(low_bits) : std::bit_cast<double>(*bits);
+        if (!bound.type.is_signed()) return *bits;
+        return bound.type.bits == 32 ? static_cast<std::int32_t>(low_bits) : static_cast<std::int64_t>(*bits);
+    };
+    if (const auto [a, b] = std::pair(value_of(low), value_of(high)); a && b && *a < *b) return result;
+    // A NaN breaks neither rule.
+    const Number holds = may_be_equal ? !(low > high) : !(low >= high);
+    result.id = builder.pure(ir::Op::Select, {holds.id, result.id, result.id}, {ir::Precondition::Kind::OrderedBounds});
+    return result;
 }
 
 Number clamp(Number value, Number low, Number high) { return min(max(value, low), high); }

@@ -78,8 +78,12 @@ Number next_after(Number from, Number toward);
 Number is_normal(Number value);
 Number multiply_high(Number x, Number y);
 Number clamp(Number value, Number low, Number high);
+/// Makes a result undefined unless `low` is below `high`, or if they `may_be_equal` not above it.
+Number if_ordered(Number result, Number low, Number high, bool may_be_equal);
+Number lies_in(const Pointer& pointer, ir::Space space);
+void require_known_flags(Number flags);
 
-/// What a memory_scope argument names. A barrier's that only the run can tell counts as the device.
+/// What a constant memory_scope argument names.
 ir::MemoryScope memory_scope_in(Number scope);
 void fence(Number flags, ir::MemoryOrder order, ir::MemoryScope scope);
 

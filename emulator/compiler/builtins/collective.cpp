@@ -54,13 +54,27 @@ Numbers meet_group(const Call& call) {
 }
 
 /// With a memory scope wider than those who meet, a barrier is also a fence of that scope on either side.
+void fence_beyond(const Call& call, Scope scope) {
+    if (call.arguments.size() < 2) return;
+    const ir::MemoryScope own = scope == Scope::Group ? ir::MemoryScope::Group : ir::MemoryScope::SubGroup;
+    const auto [flags, given] = std::pair(call[0][0], call[1][0]);
+    if (call.builder.constant_bits(given.id)) {
+        if (memory_scope_in(given) > own) fence(flags, ir::MemoryOrder::AcquireRelease, memory_scope_in(given));
+        return;
+    }
+    // Only the run can tell the scope, so each has a fence, and all but one have no flags.
+    constexpr unsigned scopes = 5;
+    for (unsigned number = 0; number < scopes; ++number)
+        if (const ir::MemoryScope wider = memory_scope_in(given.like(number)); wider > own)
+            fence(select(given == number, flags, flags.like(0)), ir::MemoryOrder::AcquireRelease, wider);
+}
+
 Builtin barrier(Scope scope) {
     return [scope](const Call& call) {
-        const ir::MemoryScope own = scope == Scope::Group ? ir::MemoryScope::Group : ir::MemoryScope::SubGroup;
-        const ir::MemoryScope memory_scope = call.arguments.size() > 1 ? memory_scope_in(call[1][0]) : own;
-        if (memory_scope > own) fence(call[0][0], ir::MemoryOrder::AcquireRelease, memory_scope);
+        require_known_flags(call[0][0]);
+        fence_beyond(call, scope);
         meet(call, {.scope = scope, .is_fence = true}, all_arguments(call));
-        if (memory_scope > own) fence(call[0][0], ir::MemoryOrder::AcquireRelease, memory_scope);
+        fence_beyond(call, scope);
         return Numbers{};
     };
 }
@@ -164,6 +178,15 @@ Number from_first(const Call& call, Number value) {
                     lowest_lane(ballot(call, Scope::ActiveItems, constant(call.builder, boolean, 1))));
 }
 
+/// Returns an argument that must be the same in all active items.
+Number required_uniform(const Call& call, Number argument) {
+    if (call.builder.constant_bits(argument.id)) return argument;
+    const Number first = from_first(call, argument);
+    call.builder.require(ir::Rule::UniformArgument, (first == argument).id, ir::none, convert(argument, uint64).id,
+                         convert(first, uint64).id);
+    return argument;
+}
+
 Numbers as_uint4(Number bits) { return repack({bits, bits.like(0)}, {4, uint32}); }
 
 /// A ballot argument, cut to the lanes of a full sub-group.
@@ -203,7 +226,7 @@ Builtin combining(Scope scope, Collective collective, const Combination& combina
 
 /// From the lane that is `distance` further on, around a cluster of `size`.
 Number rotated(const Call& call, Number value, Number distance, Number size) {
-    const Number within = (lane(call) + convert(distance, uint32)) & (size - 1);
+    const Number within = (lane(call) + convert(required_uniform(call, distance), uint32)) & (size - 1);
     return shuffled(call, Scope::ActiveItems, value, (lane(call) & ~(size - 1)) | within);
 }
 
@@ -256,7 +279,7 @@ void add_extensions(BuiltinTable& table) {
          with_call([](C call, Operands in) { return ballot(call, active, from_first(call, in.x) != in.x) == 0; })},
 
         {"sub_group_non_uniform_broadcast",
-         with_call([](C call, Operands in) { return shuffled(call, active, in.x, in.y); })},
+         with_call([](C call, Operands in) { return shuffled(call, active, in.x, required_uniform(call, in.y)); })},
         {"sub_group_broadcast_first", with_call([](C call, Operands in) { return from_first(call, in.x); })},
         {"sub_group_ballot", [](C call) { return as_uint4(ballot(call, active, call[0][0] != 0)); }},
         {"sub_group_inverse_ballot", of_ballot([](C call, Number bits) { return bit_at(bits, lane(call)); })},

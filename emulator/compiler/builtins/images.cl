@@ -48,7 +48,7 @@ static void store_channel(Image image, global uchar *texel, int channel, uint bi
     } else {
         const int high = greatest(image);
         if (FIELD(IS_NORMALIZED)) bits = max(convert_int_sat_rte(as_float(bits) * high), FIELD(CHANNEL_KIND) == SIGNED ? ~high : 0);
-        bits = FIELD(CHANNEL_KIND) == SIGNED ? clamp((int)bits, ~high, high) : min(bits, (uint)high);
+        bits = FIELD(CHANNEL_KIND) == SIGNED ? min(max((int)bits, ~high), high) : min(bits, (uint)high);
         if (FIELD(CHANNEL_SIZE) == 1) texel[channel] = bits;
         else ((global ushort *)texel)[channel] = bits;
     }
@@ -72,7 +72,7 @@ static int4 addressed(Image image, int4 is_own, uint sampler, int4 at) {
     const int4 size = SIZE;
     const uint mode = sampler & ADDRESS_MASK;
     if (mode == CLK_ADDRESS_REPEAT) at = is_own ? (at < 0 ? at + size : at >= size ? at - size : at) : at;
-    const int4 clamped = clamp(at, (int4)0, size - 1);
+    const int4 clamped = min(max(at, (int4)0), size - 1);
     return mode == CLK_ADDRESS_CLAMP ? (is_own ? at : clamped) : clamped;
 }
 

@@ -81,7 +81,7 @@ void add_integer_builtins(BuiltinTable& table) {
         {"rhadd", each([](Operands in) { return (in.x | in.y) - ((in.x ^ in.y) >> 1); })},
         {"min", each([](Operands in) { return min(in.x, in.y); })},
         {"max", each([](Operands in) { return max(in.x, in.y); })},
-        {"clamp", each_widened([](Operands in) { return clamp(in.x, in.y, in.z); })},
+        {"clamp", each_widened([](Operands in) { return if_ordered(clamp(in.x, in.y, in.z), in.y, in.z, true); })},
         {"clz", each([](Operands in) { return leading_zeros(in.x); })},
         {"ctz", each([](Operands in) { return count_ones(~in.x & (in.x - 1)); })},
         {"popcount", each([](Operands in) { return count_ones(in.x); })},

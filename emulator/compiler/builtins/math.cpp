@@ -247,7 +247,7 @@ void add_math_builtins(BuiltinTable& table) {
         {"radians", each_widened([](Operands in) { return in.x * (pi / 180); })},
         {"mix", each_widened([](Operands in) { return fma(in.y - in.x, in.z, in.x); })},
         {"step", each_widened([](Operands in) { return select(in.y < in.x, in.x.like(0), in.x.like(1)); })},
-        {"smoothstep", each_widened(smooth_step)},
+        {"smoothstep", each_widened([](Operands in) { return if_ordered(smooth_step(in), in.x, in.y, false); })},
         {"sign", each_widened([](Operands in) { return sign(in.x); })},
     });
     // The rows above take precedence.

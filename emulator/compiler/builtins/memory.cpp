@@ -37,16 +37,6 @@ Numbers store_vector(const Call& call) {
     return {};
 }
 
-Number lies_in(const Pointer& pointer, ir::Space space) {
-    if (pointer.object != ir::none)
-        return constant(*pointer.builder, boolean,
-                        pointer.builder->kernel().objects[pointer.object].space == space ? 1 : 0);
-    // Below the windows lies memory that is shared with the host.
-    const Number address = pointer.address();
-    return select(address < address.from_bits(ir::first_window), address.like(static_cast<int>(ir::Space::Global)),
-                  (address >> ir::window_bits) & 3) == static_cast<int>(space);
-}
-
 Builtin cast_to(ir::Space space) {
     return [space](const Call& call) {
         const Number address = call.pointer(0).address();
@@ -131,6 +121,16 @@ Numbers require_rule(const Call& call) {
 }
 
 } // namespace
+
+Number lies_in(const Pointer& pointer, ir::Space space) {
+    if (pointer.object != ir::none)
+        return constant(*pointer.builder, boolean,
+                        pointer.builder->kernel().objects[pointer.object].space == space ? 1 : 0);
+    // Below the windows lies memory that is shared with the host.
+    const Number address = pointer.address();
+    return select(address < address.from_bits(ir::first_window), address.like(static_cast<int>(ir::Space::Global)),
+                  (address >> ir::window_bits) & 3) == static_cast<int>(space);
+}
 
 void add_memory_builtins(BuiltinTable& table) {
     for (const std::string form : {"", "_half", "a_half"}) {

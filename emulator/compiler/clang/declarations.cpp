@@ -174,24 +174,27 @@ void find_candidates(const clang::DeclContext& scope, const clang::SourceManager
 
 } // namespace
 
+KernelDeclaration declare_kernel(const clang::FunctionDecl& function, const std::string& name) {
+    const clang::ASTContext& context = function.getASTContext();
+    ir::Kernel kernel{.name = name, .symbol = name, .attributes = attributes_of(function)};
+    for (const auto* annotation : function.specific_attrs<clang::AnnotateAttr>())
+        if (llvm::StringRef text = annotation->getAnnotation(); text.consume_front("equals ")) kernel.equal_to = text;
+    for (const clang::ParmVarDecl* parameter : function.parameters())
+        kernel.parameters.push_back(Describer(context).describe(*parameter));
+    if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())
+        kernel.required_group_size = {size->getXDim(), size->getYDim(), size->getZDim()};
+    if (const auto* size = function.getAttr<clang::OpenCLIntelReqdSubGroupSizeAttr>())
+        kernel.required_sub_group_size = size->getSubGroupSize();
+    const clang::PresumedLoc end = context.getSourceManager().getPresumedLoc(function.getEndLoc());
+    return {"", std::move(kernel), {end.getFilename(), end.getLine(), end.getColumn()}};
+}
+
 std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, const std::vector<std::string>& names) {
     std::vector<KernelDeclaration> kernels;
     clang::ASTNameGenerator symbols(context);
     const auto add = [&](const clang::FunctionDecl& symbol, const clang::FunctionDecl& function,
                          const std::string& name) {
-        ir::Kernel kernel{.name = name, .symbol = name, .attributes = attributes_of(function)};
-        for (const auto* annotation : function.specific_attrs<clang::AnnotateAttr>())
-            if (llvm::StringRef text = annotation->getAnnotation(); text.consume_front("equals "))
-                kernel.equal_to = text;
-        for (const clang::ParmVarDecl* parameter : function.parameters())
-            kernel.parameters.push_back(Describer(context).describe(*parameter));
-        if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())
-            kernel.required_group_size = {size->getXDim(), size->getYDim(), size->getZDim()};
-        if (const auto* size = function.getAttr<clang::OpenCLIntelReqdSubGroupSizeAttr>())
-            kernel.required_sub_group_size = size->getSubGroupSize();
-        const clang::PresumedLoc end = context.getSourceManager().getPresumedLoc(function.getEndLoc());
-        kernels.push_back(
-            {symbols.getName(&symbol), std::move(kernel), {end.getFilename(), end.getLine(), end.getColumn()}});
+        kernels.emplace_back(declare_kernel(function, name)).symbol = symbols.getName(&symbol);
     };
     for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
         const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);

@@ -8,7 +8,8 @@
 
 namespace clang {
 class ASTContext;
-}
+class FunctionDecl;
+} // namespace clang
 
 namespace ki::compiler {
 
@@ -21,6 +22,9 @@ struct KernelDeclaration {
 
 /// The entry functions of C++ have this name and a number.
 inline constexpr const char* entry_prefix = "ki_entry_";
+
+/// Its symbol is left empty.
+KernelDeclaration declare_kernel(const clang::FunctionDecl& function, const std::string& name);
 
 /// In C++, these are the kernels that the entry functions call, with `names` in the same order.
 std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, const std::vector<std::string>& names);

@@ -86,6 +86,13 @@ private:
                 entry->cast_size = static_cast<std::uint32_t>(type.Width.getQuantity());
                 entry->cast_alignment = static_cast<std::uint32_t>(type.Align.getQuantity());
             }
+            if (const auto* vector =
+                    expression->getType().isNull() ? nullptr : expression->getType()->getAs<clang::VectorType>();
+                entry != nullptr && vector != nullptr &&
+                llvm::isa<clang::BinaryOperator, clang::UnaryOperator>(expression)) {
+                entry->has_signed_vectors |= vector->getElementType()->isSignedIntegerType();
+                entry->has_unsigned_vectors |= vector->getElementType()->isUnsignedIntegerType();
+            }
             if (const auto* lambda = llvm::dyn_cast<clang::LambdaExpr>(expression))
                 for (const clang::ParmVarDecl* parameter : lambda->getCallOperator()->parameters())
                     add_variable(*parameter);

@@ -35,6 +35,9 @@ public:
         /// Of the type that is accessed here through a cast pointer, in bytes; zero if there is none.
         std::uint32_t cast_size = 0;
         std::uint32_t cast_alignment = 0;
+        /// Which kinds of integer vectors are added, subtracted or multiplied here. A macro may have both.
+        bool has_signed_vectors = false;
+        bool has_unsigned_vectors = false;
         std::string initializes; ///< The variable whose initialiser this is.
     };
 

@@ -3,6 +3,7 @@
 #include "compiler/passes/cpp_passes.hpp"
 #include "support/install.hpp"
 
+#include "compiler/clang/native_kernels.hpp"
 #include "compiler/passes/passes.hpp"
 #include "support/error.hpp"
 
@@ -21,15 +22,15 @@ std::vector<std::string> driver_arguments(const ir::CompileRequest& request) {
     if (standard != "c++20" && standard != "c++23")
         throw BadInput("unknown language standard '" + standard + "' for C++; use c++20 or c++23");
     const fs::path headers = support::installed_headers();
-    std::vector<std::string> arguments{"/usr/bin/clang", "-resource-dir", fs::path(KI_CLANG_INCLUDE_DIR).parent_path(),
-                                       "-S", "-emit-llvm", "-O0", "-g", "-fdebug-compilation-dir=.", "-std=" + standard,
-                                       "-Wno-pragma-once-outside-header", "-D__KI_DEVICE__", "-D__KI_EMU__",
-                                       // As compilers build the same source for a plain x86-64.
-                                       "-ffp-contract=off", "-fno-math-errno", "-fcomplex-arithmetic=improved",
-                                       // See restore_conversions().
-                                       "-fno-strict-float-cast-overflow", "-fno-discard-value-names",
-                                       "-fno-color-diagnostics", "-Xclang", "-disable-llvm-passes", "-Xclang",
-                                       "-disable-O0-optnone"};
+    std::vector<std::string> arguments{
+        "/usr/bin/clang", "-resource-dir", fs::path(KI_CLANG_INCLUDE_DIR).parent_path(), "-S", "-emit-llvm", "-O0",
+        "-g", "-fdebug-compilation-dir=.", "-std=" + standard, "-Wno-pragma-once-outside-header", "-D__KI_EMU__",
+        // As compilers build the same source for a plain x86-64.
+        "-ffp-contract=off", "-fno-math-errno", "-fcomplex-arithmetic=improved",
+        // See restore_conversions().
+        "-fno-strict-float-cast-overflow", "-fno-discard-value-names", "-fno-color-diagnostics", "-Xclang",
+        "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"};
+    if (request.kernel != ir::native_kernels) arguments.emplace_back("-D__KI_DEVICE__");
     arguments.insert(arguments.end(), {"-isystem", headers / "ki" / "detail" / "std"});
     // Naming /usr/include would put it before the C++ library, whose #include_next then fails.
     if (headers != "/usr/include") arguments.insert(arguments.end(), {"-isystem", headers});
@@ -52,6 +53,12 @@ std::string entries(const std::vector<std::string>& kernels) {
 
 Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation, SourceIndex index) {
     ClangSetup setup{.arguments = driver_arguments, .is_for_driver = true};
+    if (compilation.request.kernel == ir::native_kernels) {
+        setup.suffix = entries({});
+        Parsed parsed = generate_code(context, compilation, std::move(index), setup, declared_native_kernels);
+        if (parsed.module != nullptr) add_native_entries(parsed);
+        return parsed;
+    }
     std::vector<std::string> names{compilation.request.kernel};
     if (names[0].empty() &&
         !visit_syntax(compilation, setup, [&](clang::ASTContext& tree) { names = cpp_kernel_candidates(tree); }))

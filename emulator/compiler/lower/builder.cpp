@@ -190,6 +190,7 @@ std::optional<ValueId> Builder::simplify_with_constant(Op op, ValueId left, std:
         break;
     case Op::Xor:
         if (right == 0) return left;
+        if (const auto bits = constant_bits(left)) return constant(type, *bits ^ right);
         if (const auto* inner = match(left, Op::Xor); inner != nullptr && constant_bits((*inner)[1]) == right)
             return inner->front();
         break;

@@ -53,6 +53,7 @@ bool describe(Argument& argument, const EntryPoint::Hints& hints, ir::Parameter&
                                                          argument.getParent()->getDataLayout().getABITypeAlign(type)));
     } else if (type->isPointerTy()) {
         parameter.space = space_numbered(type->getPointerAddressSpace());
+        if (argument.hasNoAliasAttr()) parameter.qualifiers = "restrict";
         type = hints.pointee;
     }
     set_type(parameter, type, argument.getParent()->getDataLayout());

@@ -103,6 +103,10 @@ void Translator::declare_function(Instructions function) {
             argument->addAttr(
                 llvm::Attribute::getWithAlignment(m_context, m_module.getDataLayout().getABITypeAlign(element)));
         }
+        if (argument->getType()->isPointerTy() &&
+            (has(spv::FunctionParameterAttributeNoAlias) ||
+             m_binary.decoration(instruction.result, spv::DecorationRestrict) != nullptr))
+            argument->addAttr(llvm::Attribute::NoAlias);
         if (element && element->isIntegerTy(8) && m_binary.guesses_pointees()) element = nullptr;
         hints.push_back(
             {m_binary.name_of(instruction.result), element, has(spv::FunctionParameterAttributeZext) ? "uint" : ""});

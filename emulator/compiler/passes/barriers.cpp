@@ -32,7 +32,11 @@ bool is_written_in(const DILocation* inner, const Loop::LocRange& loop) {
 class BarrierMarker {
 public:
     explicit BarrierMarker(Function& function) : m_function(function), m_dominators(function), m_loops(m_dominators) {
-        for (Loop* loop : m_loops.getLoopsInPreorder()) m_ranges.emplace_back(loop, loop->getLocRange());
+        for (Loop* loop : m_loops.getLoopsInPreorder()) {
+            m_ranges.emplace_back(loop, loop->getLocRange());
+            if (any_of(*loop->getHeader(), [](const Instruction& step) { return step.hasMetadata(loops_marker); }))
+                m_counted_before.insert(loop);
+        }
     }
 
     void mark(CallInst& barrier) {
@@ -52,6 +56,14 @@ public:
         const FunctionCallee marker =
             m_function.getParent()->getOrInsertFunction(barrier_marker, FunctionType::get(builder.getVoidTy(), true));
         builder.CreateCall(marker, arguments)->setMetadata(loops_marker, MDNode::get(builder.getContext(), {}));
+    }
+
+    /// Items meet at `barrier` in any iteration of a loop that was made out of irreducible flow, and are in step again.
+    void restart_counters_at(CallInst& barrier) {
+        IRBuilder<> builder(barrier.getNextNode());
+        for (Loop* loop = m_loops.getLoopFor(barrier.getParent()); loop != nullptr; loop = loop->getParentLoop())
+            if (m_counters.contains(loop) && !m_counted_before.contains(loop))
+                builder.CreateStore(builder.getInt32(0), m_counters[loop]);
     }
 
 private:
@@ -76,19 +88,23 @@ private:
     LoopInfo m_loops;
     std::vector<std::pair<Loop*, Loop::LocRange>> m_ranges;
     std::map<Loop*, AllocaInst*> m_counters;
+    SmallPtrSet<const Loop*, 8> m_counted_before; ///< For the barriers of all items.
 };
 
 } // namespace
 
 void mark_barriers(Function& function, Marked which) {
-    std::vector<CallInst*> barriers;
+    std::vector<CallInst*> of_all;
+    std::vector<CallInst*> of_active;
     for (Instruction& instruction : instructions(function))
-        if (const std::string name = builtin_called(instruction);
-            may_synchronize(name) && concerns_active_items(name) == (which == Marked::OfActiveItems))
-            barriers.push_back(cast<CallInst>(&instruction));
+        if (const std::string name = builtin_called(instruction); may_synchronize(name))
+            (concerns_active_items(name) ? of_active : of_all).push_back(cast<CallInst>(&instruction));
+    const std::vector<CallInst*>& barriers = which == Marked::OfAllItems ? of_all : of_active;
     if (barriers.empty()) return;
     BarrierMarker marker(function);
     for (CallInst* barrier : barriers) marker.mark(*barrier);
+    if (which == Marked::OfActiveItems)
+        for (CallInst* barrier : of_all) marker.restart_counters_at(*barrier);
 }
 
 } // namespace ki::compiler

@@ -48,6 +48,7 @@ public:
         }
         Value* const at = coordinates(m_call.arg_size() - 1);
         if (m_call.arg_size() == 3) check_sampler(m_call.getArgOperand(1), at->getType()->isFPOrFPVectorTy());
+        if (at->getType()->isFPOrFPVectorTy()) check_finite(at);
         Value* const bits = library(
             at->getType()->isFPOrFPVectorTy() ? "ki_image_sample" : "ki_image_fetch",
             {m_image, dimensions, m_call.arg_size() == 3 ? m_call.getArgOperand(1) : m_builder.getInt32(0), at});
@@ -103,6 +104,16 @@ private:
         }
         require(m_builder, ir::Rule::ImageFunction, fits, wide_field(ir::ImageField::Type), m_builder.getInt32(letter),
                 m_image);
+    }
+
+    void check_finite(Value* coordinates) {
+        Value* holds = m_builder.getTrue();
+        for (unsigned axis = 0; axis < m_axes; ++axis) {
+            Value* const size =
+                m_builder.CreateUnaryIntrinsic(Intrinsic::fabs, m_builder.CreateExtractElement(coordinates, axis));
+            holds = m_builder.CreateAnd(m_builder.CreateFCmpOLT(size, ConstantFP::getInfinity(size->getType())), holds);
+        }
+        require(m_builder, ir::Rule::FiniteCoordinates, holds, nullptr, nullptr, m_image);
     }
 
     void check_sampler(Value* sampler, bool has_float_coordinates) {

@@ -2,6 +2,7 @@
 // and a flag beside it says whether it still should.
 #include "compiler/passes/passes.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -58,6 +59,13 @@ private:
     bool m_leaves = false;
 };
 
+Value* is_outside(IRBuilderBase& builder, Value& pointer, AllocaInst& variable) {
+    Value* const offset = builder.CreateSub(builder.CreatePtrToInt(&pointer, builder.getInt64Ty()),
+                                            builder.CreatePtrToInt(&variable, builder.getInt64Ty()));
+    return builder.CreateICmpUGE(
+        offset, builder.getInt64(variable.getAllocationSize(variable.getDataLayout()).value_or(TypeSize::getFixed(0))));
+}
+
 /// Returns the pointers through which an instruction accesses memory.
 SmallVector<Value*, 2> accessed_by(Instruction& instruction) {
     if (Value* pointer = getLoadStorePointerOperand(&instruction)) return {pointer};
@@ -93,11 +101,11 @@ void mark_lifetimes(Function& function) {
 
 void check_lifetimes(Function& function) {
     IRBuilder<> builder(function.getContext());
-    DenseMap<const Value*, AllocaInst*> flags;
+    MapVector<AllocaInst*, AllocaInst*> flags;
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
         auto* call = dyn_cast<CallInst>(&instruction);
         if (!call || call->getCalledOperand()->getName() != lifetime_marker) continue;
-        AllocaInst*& flag = flags[call->getArgOperand(0)];
+        AllocaInst*& flag = flags[cast<AllocaInst>(call->getArgOperand(0))];
         if (!flag) {
             builder.SetInsertPoint(&function.getEntryBlock(), function.getEntryBlock().begin());
             flag = builder.CreateAlloca(builder.getInt1Ty());
@@ -112,11 +120,18 @@ void check_lifetimes(Function& function) {
         for (Value* pointer : accessed_by(instruction)) {
             SmallVector<const Value*> objects;
             getUnderlyingObjects(pointer, objects, nullptr, 0);
-            AllocaInst* const flag = objects.size() == 1 ? flags.lookup(objects[0]) : nullptr;
-            if (!flag) continue;
-            builder.SetInsertPoint(&instruction);
-            require(builder, ir::Rule::Lifetime, builder.CreateLoad(builder.getInt1Ty(), flag), nullptr, nullptr,
-                    pointer);
+            const bool is_unknown =
+                any_of(objects, [](const Value* object) { return !isa<AllocaInst, Argument, Constant>(object); });
+            const unsigned space = pointer->getType()->getPointerAddressSpace();
+            if (space != 0 && space != generic_space) continue;
+            for (const auto& [variable, flag] : flags) {
+                if (!is_unknown && !is_contained(objects, variable)) continue;
+                builder.SetInsertPoint(&instruction);
+                Value* holds = builder.CreateLoad(builder.getInt1Ty(), flag);
+                if (is_unknown || objects.size() > 1)
+                    holds = builder.CreateOr(holds, is_outside(builder, *pointer, *variable));
+                require(builder, ir::Rule::Lifetime, holds, nullptr, nullptr, variable);
+            }
         }
     }
     promote_scalars(function);

@@ -43,12 +43,12 @@ void require(llvm::IRBuilderBase& builder, ir::Rule rule, llvm::Value* holds, ll
              llvm::Value* limit = nullptr, llvm::Value* pointer = nullptr);
 
 /// Marks the signed arithmetic that must not overflow, before the flags that say so are dropped.
-void mark_signed_arithmetic(llvm::Function& function);
+void mark_signed_arithmetic(llvm::Function& function, const SourceIndex& index);
 /// Marks the shifts, for a language that does not mask their counts.
 void mark_shifts(llvm::Function& function);
 inline constexpr const char* undefined_marker = "ki.undefined";
-/// Whether an instruction carries that mark, and its constant operands make its result undefined.
-bool is_surely_undefined(const llvm::Instruction& instruction);
+/// Whether an instruction carries that mark, and must not be folded, as that may hide an undefined result.
+bool may_fold_undefined(const llvm::Instruction& instruction);
 /// Takes the mark from the operations that cannot go wrong, once variables are in registers.
 void unmark_safe_arithmetic(llvm::Function& function);
 /// Clang gives an access through a cast of a variable's address the alignment of that variable, where the language asks

@@ -13,12 +13,13 @@ namespace {
 
 using namespace llvm;
 
-void mark_if(Function& function, bool (*is_wanted)(const BinaryOperator&)) {
+void mark_if(Function& function, function_ref<bool(const BinaryOperator&)> is_wanted) {
     // Our own library of built-ins has no positions.
     if (function.getSubprogram() == nullptr) return;
     for (Instruction& instruction : instructions(function))
         if (const auto* operation = dyn_cast<BinaryOperator>(&instruction);
-            operation && (operation->getType()->isIntegerTy(32) || operation->getType()->isIntegerTy(64)) &&
+            operation &&
+            (operation->getType()->isIntOrIntVectorTy(32) || operation->getType()->isIntOrIntVectorTy(64)) &&
             is_wanted(*operation))
             instruction.setMetadata(undefined_marker, MDNode::get(function.getContext(), {}));
 }
@@ -50,7 +51,7 @@ bool is_safe(const Instruction& operation, const DominatorTree& tree) {
     const Value* const a = operation.getOperand(0);
     const Value* const b = operation.getOperand(1);
     if (operation.isShift())
-        return computeKnownBits(b, 0, query).getMaxValue().ult(operation.getType()->getIntegerBitWidth());
+        return computeKnownBits(b, 0, query).getMaxValue().ult(operation.getType()->getScalarSizeInBits());
     OverflowResult result = OverflowResult::MayOverflow;
     if (operation.getOpcode() == Instruction::Add) result = computeOverflowForSignedAdd(a, b, query);
     else if (operation.getOpcode() == Instruction::Sub) result = computeOverflowForSignedSub(a, b, query);
@@ -70,9 +71,13 @@ void require(IRBuilderBase& builder, ir::Rule rule, Value* holds, Value* value, 
                         pointer ? pointer : ConstantPointerNull::get(builder.getPtrTy())});
 }
 
-void mark_signed_arithmetic(Function& function) {
-    mark_if(function, [](const BinaryOperator& operation) {
-        return isa<OverflowingBinaryOperator>(operation) && !operation.isShift() && operation.hasNoSignedWrap();
+void mark_signed_arithmetic(Function& function, const SourceIndex& index) {
+    mark_if(function, [&](const BinaryOperator& operation) {
+        if (!isa<OverflowingBinaryOperator>(operation) || operation.isShift()) return false;
+        if (operation.hasNoSignedWrap() || !operation.getType()->isVectorTy()) return operation.hasNoSignedWrap();
+        // Clang gives that flag to scalars alone.
+        const SourceIndex::Entry* const entry = index.find(operation.getDebugLoc().get());
+        return entry != nullptr && entry->has_signed_vectors && !entry->has_unsigned_vectors;
     });
 }
 
@@ -80,8 +85,10 @@ void mark_shifts(Function& function) {
     mark_if(function, [](const BinaryOperator& operation) { return operation.isShift(); });
 }
 
-bool is_surely_undefined(const Instruction& instruction) {
+bool may_fold_undefined(const Instruction& instruction) {
     if (!instruction.hasMetadata(undefined_marker)) return false;
+    // A vector is left for the run.
+    if (instruction.getType()->isVectorTy()) return true;
     const auto* a = dyn_cast<ConstantInt>(instruction.getOperand(0));
     const auto* b = dyn_cast<ConstantInt>(instruction.getOperand(1));
     if (!a || !b) return false;

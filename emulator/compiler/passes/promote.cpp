@@ -142,7 +142,7 @@ void fold_constants(Function& function) {
             }
             // Folding a float cast would give LLVM's idea of an overflow, not the engines'.
             if (isa<LoadInst, CallBase, GetElementPtrInst, FPToSIInst, FPToUIInst>(instruction) ||
-                is_surely_undefined(instruction))
+                may_fold_undefined(instruction))
                 continue;
             Constant* value = ConstantFoldInstruction(&instruction, function.getDataLayout());
             if (!value || isa<UndefValue, ConstantExpr>(value) || value->containsUndefOrPoisonElement()) continue;

@@ -12,9 +12,9 @@
 namespace ki::check {
 
 struct Prepared {
-    Prepared(ir::Kernel original, Selection selection, bool is_profiled)
+    Prepared(ir::Kernel original, Selection selection, bool is_profiled, bool may_buffers_overlap)
         : code(std::move(original)), stretches(is_profiled ? add_counts(code) : std::vector<Stretch>()),
-          sources(selection.uninit ? std::optional(instrument(code)) : std::nullopt), waits(code) {
+          sources(selection.uninit ? std::optional(instrument(code)) : std::nullopt), waits(code, may_buffers_overlap) {
         if (selection.races) races.emplace(code);
         may_alias = mark_alias_accesses(code);
         has_weak_loads = races && check::has_weak_loads(code);

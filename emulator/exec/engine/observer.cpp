@@ -199,6 +199,8 @@ void Observer::make_atomics(const ir::Instruction& instruction, const Batch& bat
     const bool is_raced = is_watched(instruction, batch);
     const bool is_ordered = m_races && m_races->order().has_atomic_order() && space != ir::Space::Private;
     const bool is_polled = m_probe && m_launch.waits->is_polled(batch.object);
+    std::optional<check::HappensBefore::Use> use;
+    if (m_races) use.emplace(m_races->order());
     note_poll(instruction, batch);
     for (const std::uint32_t& item : batch.items) {
         T& cell = *reinterpret_cast<T*>(host_address(batch, item));
@@ -302,8 +304,12 @@ void Observer::fence(const ir::Instruction& instruction, Execution& execution) {
         m_launch.weak_memory->forget();
     }
 
-    if (!m_races || !m_races->order().has_atomic_order()) return;
+    if (!m_races) return;
     const Column flags = execution.operand(0);
+    if (!m_races->order().has_atomic_order() && flags.stride == 0 &&
+        (flags.get<std::uint32_t>(0) & ir::image_fence) == 0)
+        return;
+    const check::HappensBefore::Use use(m_races->order());
     for (const std::uint32_t item : execution.items())
         m_races->order().fence(item, flags.get<std::uint32_t>(item), ir::fence_ordering(instruction.detail));
 }

@@ -1,4 +1,5 @@
 // The API's route through ki-compile and the engines.
+#include "hosts/cpp/bytecode.hpp"
 #include "exec/ops/scalars.hpp"
 #include "hosts/cpp/convert.hpp"
 #include "report/wording.hpp"
@@ -10,17 +11,6 @@
 #include <cstring>
 
 namespace ki::detail {
-
-struct bytecode {
-    bytecode(ir::Compilation compiled, const std::string& name, configured backend)
-        : options(std::move(backend)), compilation(std::move(compiled)),
-          code(runtime::choose_kernel(compilation, name)), launcher(compilation, code, *options) {}
-
-    configured options;
-    ir::Compilation compilation;
-    const ir::Kernel& code;
-    session::Launcher launcher;
-};
 
 namespace {
 
@@ -85,9 +75,20 @@ std::shared_ptr<const bytecode> compile(const configured& backend, const std::st
         request.defines = options.defines;
         request.include_paths = options.include_paths;
         runtime::name_kernel(request, options.kernel);
-        return std::make_shared<const bytecode>(runtime::Compiler::installed(backend->use_cache).compile(request),
-                                                options.kernel, backend);
+        const auto compilation =
+            std::make_shared<const ir::Compilation>(runtime::Compiler::installed(backend->use_cache).compile(request));
+        return std::make_shared<const bytecode>(compilation, runtime::choose_kernel(*compilation, options.kernel),
+                                                backend);
     });
+}
+
+bound_arguments::bound_arguments(const ir::Kernel& code, const std::vector<argument>& arguments)
+    : numbers(arguments.size()), all(arguments.size()) {
+    for (std::size_t i = 0; i < std::min(arguments.size(), code.parameters.size()); ++i) {
+        const ir::Parameter& parameter = code.parameters[i];
+        all[i] = with_context("the argument for '" + parameter.declaration + "': ",
+                              [&] { return bind(parameter, arguments[i], numbers[i]); });
+    }
 }
 
 std::size_t required_items(const bytecode& code) {
@@ -98,15 +99,9 @@ std::size_t required_items(const bytecode& code) {
 result run_bytecode(const launch& launch, const bytecode& code, const std::vector<argument>& arguments) {
     return cpp::throwing<std::invalid_argument>([&] {
         const ir::Range range = cpp::make_range(launch, code.code);
-        std::vector<std::uint64_t> numbers(arguments.size());
-        std::vector<runtime::Argument> bound(arguments.size());
-        for (std::size_t i = 0; i < std::min(arguments.size(), code.code.parameters.size()); ++i) {
-            const ir::Parameter& parameter = code.code.parameters[i];
-            bound[i] = with_context("the argument for '" + parameter.declaration + "': ",
-                                    [&] { return bind(parameter, arguments[i], numbers[i]); });
-        }
+        const bound_arguments bound(code.code, arguments);
         result found;
-        cpp::add_verdict(found, code.launcher.launch({range, bound}));
+        cpp::add_verdict(found, code.launcher.launch({range, bound.all}));
         return found;
     });
 }

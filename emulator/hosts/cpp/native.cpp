@@ -53,12 +53,12 @@ void add_call_paths(findings::Diagnostic& diagnostic, const findings::Subject& s
 
 } // namespace
 
-result detail::run_native(const launch& launch, const std::function<void()>& work_item) {
+result detail::run_native(const launch& launch, const std::function<void()>& work_item, bool is_checked) {
     if (NativeWorker::current() != nullptr) throw std::logic_error("a kernel cannot launch another");
     cpp::NativeCode code;
     const ir::Range range =
         cpp::throwing<std::invalid_argument>([&] { return cpp::make_range(launch, code.kernel()); });
-    if (launch.options.varies())
+    if (launch.options.varies() && !is_checked)
         throw std::invalid_argument(
             "schedules and more_sub_group_sizes need a compiled kernel, since a native one cannot be repeated");
     ir::Program program;

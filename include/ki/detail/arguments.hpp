@@ -62,6 +62,13 @@ template <class T> argument erased_as(argument::passing passed, const void* data
     return {passed, type, sizeof(T), data, std::move(extents)};
 }
 
+template <class T> inline constexpr bool is_buffer = false;
+template <class T, std::size_t Rank> inline constexpr bool is_buffer<buffer<T, Rank>> = true;
+
+template <class T>
+concept erasable =
+    is_buffer<std::remove_cv_t<T>> || (std::is_trivially_copyable_v<T> && !std::is_pointer_v<std::decay_t<T>>);
+
 template <class T> argument erased(const T& value) {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>,
                   "pass a ki::buffer or ki::view, which has a size");

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#ifndef __KI_DEVICE__
+#ifndef __KI_EMU__
 #include <source_location>
 #endif
 
@@ -16,7 +16,7 @@ namespace ki::detail {
 /// The user's call of an intrinsic, taken from a default argument. Bytecode has its positions from the compiler.
 struct call_site {
     const char* name = nullptr;
-#ifndef __KI_DEVICE__
+#ifndef __KI_EMU__
     std::source_location position;
 
     constexpr call_site(std::source_location where = std::source_location::current()) : position(where) {}
@@ -73,7 +73,7 @@ KI_API float ki_builtin_from_half(std::uint32_t bits);
 KI_API std::uint32_t ki_builtin_to_half(float value);
 KI_API std::uint32_t ki_builtin_to_half_64(double value);
 
-#ifdef __KI_DEVICE__
+#ifdef __KI_EMU__
 /// `start` plus `index` times `stride` bytes, where the index must be below `extent`.
 void* ki_builtin_step(const volatile void* start, std::size_t index, std::size_t extent, std::size_t stride);
 #else

@@ -52,4 +52,10 @@ template <class Kernel, class Call> void enter(const Kernel& kernel, Call call) 
     call_with_arguments(call, decltype(+kernel){});
 }
 
+/// For the kernel of a call of backend::kernel(). ki-compile passes the address of one that is no lambda.
+template <class Function> void enter_kernel([[maybe_unused]] void* address) {
+    if constexpr (std::is_pointer_v<Function>) call_with_arguments(reinterpret_cast<Function>(address), Function{});
+    else call_with_arguments(Function{}, decltype(+Function{}){});
+}
+
 } // namespace ki::detail

@@ -7,6 +7,7 @@ namespace {
 
 /// An item spins once it has read the same value again so often. A whole turn has room for more.
 constexpr std::uint32_t repeats_of_a_spin = 3;
+constexpr std::size_t max_polled_cells = 64;
 
 } // namespace
 
@@ -17,9 +18,17 @@ void LockStep::reset() {
 void LockStep::note_poll(std::uint32_t id, ir::SiteId site, Cell cell, std::uint64_t value) {
     m_is_reset = false;
     Item& item = m_items[id];
-    if (item.cell == cell && item.value == value) ++item.repeats;
-    else item = {cell, value, site, 0, item.place == Place::BehindSpinning ? Place::Behind : item.place};
-    item.site = site;
+    const auto known = std::ranges::find(item.polls, cell, &Poll::cell);
+    if (known != item.polls.end() && known->value == value) {
+        known->site = site;
+        ++item.repeats;
+        return;
+    }
+    if (known != item.polls.end()) item.polls.erase(known);
+    else if (item.polls.size() == max_polled_cells) item.polls.erase(item.polls.begin());
+    item.polls.push_back({cell, value, site});
+    item.repeats = 0;
+    if (item.place == Place::BehindSpinning) item.place = Place::Behind;
 }
 
 void LockStep::note_change(std::uint32_t id, ir::SiteId site, Cell cell) {
@@ -28,10 +37,11 @@ void LockStep::note_change(std::uint32_t id, ir::SiteId site, Cell cell) {
     findings::Deadlock::Wait wait{{}, ir::none, cell.object, cell.offset, site, id};
     for (std::uint32_t other = first_beside(id); other < m_items.size() && first_beside(other) <= id; ++other) {
         Item& item = m_items[other];
-        if (item.place != Place::BehindSpinning || item.cell != cell) continue;
+        const auto poll = std::ranges::find(item.polls, cell, &Poll::cell);
+        if (item.place != Place::BehindSpinning || poll == item.polls.end()) continue;
         item.place = Place::Behind;
         wait.items.push_back(other);
-        wait.site = std::min(wait.site, item.site);
+        wait.site = std::min(wait.site, poll->site);
     }
     if (wait.items.empty()) return;
     m_log.note({wait.site, findings::Kind::NoForwardProgress}, wait.items[0],

@@ -3,8 +3,6 @@
 // The SIMD engine keeps it until a loop's turn is over, and then lets the items that have left the loop go ahead. It is
 // a fault if those left behind were spinning on an atomic, and one that has gone ahead then changes it. Only the first
 // parting of a sub-group since the last barrier counts, as no device in lock step would come to a later one.
-//
-// Not seen: a loop that polls two places in turn.
 #pragma once
 
 #include "findings/log.hpp"
@@ -32,10 +30,13 @@ public:
 
 private:
     enum class Place : std::uint8_t { InStep, Ahead, Behind, BehindSpinning };
-    struct Item {
+    struct Poll {
         Cell cell;
         std::uint64_t value = 0;
         ir::SiteId site = ir::none;
+    };
+    struct Item {
+        std::vector<Poll> polls; ///< The latest of each cell, oldest first.
         std::uint32_t repeats = 0;
         Place place = Place::InStep;
     };

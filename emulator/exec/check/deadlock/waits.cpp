@@ -113,12 +113,19 @@ private:
     std::vector<std::uint32_t> m_reads;
 };
 
-Waits::Waits(ir::Kernel& kernel)
-    : m_kernel(kernel), m_loops(kernel), m_polls(kernel.accesses.size()), m_polled(kernel.objects.size() + 1),
-      m_written(m_polled) {
-    const auto index_of = [&](const ir::Access& access) {
-        return std::min<std::size_t>(access.object, kernel.objects.size());
+void Waits::mark(std::vector<bool>& objects, ir::ObjectId object) const {
+    objects[std::min<std::size_t>(object, m_kernel.objects.size())] = true;
+    const auto is_buffer = [&](ir::ObjectId id) {
+        return m_kernel.objects[id].parameter != ir::none && m_kernel.objects[id].space != ir::Space::Local;
     };
+    if (!m_may_buffers_overlap || object == ir::none || !is_buffer(object)) return;
+    for (ir::ObjectId other = 0; other < m_kernel.objects.size(); ++other)
+        if (is_buffer(other)) objects[other] = true;
+}
+
+Waits::Waits(ir::Kernel& kernel, bool may_buffers_overlap)
+    : m_kernel(kernel), m_may_buffers_overlap(may_buffers_overlap), m_loops(kernel), m_polls(kernel.accesses.size()),
+      m_polled(kernel.objects.size() + 1), m_written(m_polled) {
     for (bool has_grown = true; std::exchange(has_grown, false);) {
         m_states.clear();
         for (ir::BlockId loop = 0; loop < kernel.blocks.size(); ++loop) {
@@ -127,8 +134,10 @@ Waits::Waits(ir::Kernel& kernel)
             if (!slice.may_repeat_its_state()) continue;
             m_states[loop] = slice.state();
             for (const std::uint32_t access : slice.reads()) {
-                has_grown |= !m_polled[index_of(kernel.accesses[access])];
-                m_polls[access] = m_polled[index_of(kernel.accesses[access])] = true;
+                const ir::ObjectId object = kernel.accesses[access].object;
+                has_grown |= !m_polled[std::min<std::size_t>(object, kernel.objects.size())];
+                mark(m_polled, object);
+                m_polls[access] = true;
             }
         }
     }
@@ -137,7 +146,7 @@ Waits::Waits(ir::Kernel& kernel)
             if (!ir::is_access(instruction.op)) continue;
             ir::Access& access = kernel.accesses[instruction.detail];
             const bool writes = ir::writes(instruction.op, access);
-            if (writes) m_written[index_of(access)] = true;
+            if (writes) mark(m_written, access.object);
             access.is_observed |= m_polls[instruction.detail] || (writes && is_polled(access.object));
         }
     }
@@ -163,6 +172,7 @@ bool Waits::can_wait_for_other_groups() const {
 }
 
 bool Waits::holds_for(std::span<const memory::Binding> bindings) const {
+    if (m_may_buffers_overlap) return true;
     for (ir::ObjectId object = 0; object < bindings.size(); ++object)
         for (ir::ObjectId other = 0; is_polled(object) && bindings[object].data != nullptr && other < bindings.size();
              ++other)

@@ -11,7 +11,7 @@ namespace ki::check {
 class Waits {
 public:
     /// Marks as observed the accesses that are polls, or that write what is polled.
-    explicit Waits(ir::Kernel& kernel);
+    Waits(ir::Kernel& kernel, bool may_buffers_overlap);
 
     bool is_empty() const { return m_states.empty(); }
     const ir::Loops& loops() const { return m_loops; }
@@ -31,7 +31,7 @@ public:
     bool can_other_groups_change(ir::ObjectId object) const;
     bool can_wait_for_other_groups() const;
 
-    /// The analysis takes buffers to be apart.
+    /// Whether no buffer that is taken to be apart from a polled one overlaps it.
     bool holds_for(std::span<const memory::Binding> bindings) const;
 
     /// The first place after a loop that writes an object, or else the first before it.
@@ -40,8 +40,10 @@ public:
 private:
     class Slice;
     bool is_written(ir::ObjectId object) const { return m_written[object] || m_written.back(); }
+    void mark(std::vector<bool>& objects, ir::ObjectId object) const;
 
     const ir::Kernel& m_kernel;
+    bool m_may_buffers_overlap;
     ir::Loops m_loops;
     std::map<ir::BlockId, std::vector<ir::ValueId>> m_states;
     std::vector<bool> m_polls;

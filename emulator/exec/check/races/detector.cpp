@@ -47,9 +47,18 @@ void RaceDetector::note(const Batch& batch, const Touch& touch) {
                       relation == local_relation ? settled : 1,
                       m_order.group_start(),
                       settled - m_order.group_start()};
+    const HappensBefore::Use use(m_order);
     m_order.note_accesses(batch.items, relation);
     const Leaving leaving{visit.cursor};
-    with_size(touch.size, [&]<class T>(T) { note_all<T>(visit); });
+    if (relation != image_relation) {
+        with_size(touch.size, [&]<class T>(T) { note_all<T>(visit); });
+        return;
+    }
+    // The quick ways take an item's own accesses to be in order.
+    const Record act = m_layout.act(touch.site, touch.kind);
+    for (const std::uint32_t item : batch.items)
+        note_cells(visit, reinterpret_cast<std::uintptr_t>(batch.region->data + batch.offset(item)),
+                   m_order.now(agent_of(act)) | act | RecordLayout::by(item));
 }
 
 void RaceDetector::note_atomic(const Batch& single, const ir::Access& access, Touch touch, bool has_failed,
@@ -154,7 +163,7 @@ void RaceDetector::note_cells(const Visit& visit, std::uintptr_t address, Record
 /// What note_fully() would do, for the common states of a cell. Returns whether this is one.
 inline bool RaceDetector::note_quickly(const Visit& visit, Chunk& chunk, std::size_t cell, Record record) const {
     const Record first = chunk.first[cell];
-    if (first == Chunk::overflowed || kind_of(record) > Kind::Write) return false;
+    if (first == Chunk::overflowed || kind_of(record) > Kind::Write || visit.relation == image_relation) return false;
     const Record second = chunk.second_of(cell);
     const auto is_past = [&](Record other) {
         return other < visit.dead_below || other - visit.group_start < visit.settled_span ||

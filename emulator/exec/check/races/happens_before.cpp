@@ -1,6 +1,9 @@
 #include "exec/check/races/happens_before.hpp"
 
+#include "exec/check/races/release_collector.hpp"
 #include "support/error.hpp"
+
+#include <map>
 
 namespace ki::check {
 namespace {
@@ -9,6 +12,7 @@ using ir::MemoryScope;
 
 constexpr std::size_t max_nodes = std::size_t{40} << 20U;
 constexpr std::size_t nodes_per_count = 1024;
+constexpr std::size_t expected_nodes_per_item = 8;
 
 [[noreturn]] void refuse(std::uint64_t limit, const char* what) {
     throw Unsupported("the race checker is limited to " + std::to_string(limit) + " " + what + "; use --check uninit");
@@ -22,13 +26,23 @@ HappensBefore::HappensBefore(const RecordLayout& layout, const SyncFeatures& syn
                              std::uint32_t capacity)
     : m_layout(layout), m_sync(sync), m_shared(shared), m_sub_group_time(layout.sub_group_of(capacity - 1) + 1),
       m_views(has_atomic_order() ? capacity : 0), m_searches{ReleaseGraphSearch(layout), ReleaseGraphSearch(layout)} {
+    if (!has_atomic_order()) return;
     const std::scoped_lock lock(shared.mutex);
-    if (has_atomic_order()) m_global_graph = &shared.graphs.emplace_back();
+    m_global_graph = &shared.graphs.emplace_back();
+    shared.threads.push_back(this);
+}
+
+HappensBefore::~HappensBefore() {
+    const std::scoped_lock lock(m_shared.mutex);
+    std::erase(m_shared.threads, this);
 }
 
 void HappensBefore::begin_group(std::uint64_t position, std::uint32_t items) {
     if (position > m_layout.max_group()) refuse(m_layout.max_group() + 1, "groups of this kernel");
+    const Use use(*this);
     m_group = position;
+    m_group_nodes = 0;
+    m_image_fence_time.clear();
     m_items = items;
     m_time = 1;
     m_barrier_time = {1, 1, 1};
@@ -51,6 +65,7 @@ void HappensBefore::tick() {
 // ---- Barriers and copies
 
 void HappensBefore::meet(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item) {
+    const Use use(*this);
     tick();
     const bool is_group = barrier.scope == ir::Scope::Group;
     m_last_barrier[is_group ? 0 : 1] = {barrier.site, m_time};
@@ -76,7 +91,7 @@ void HappensBefore::share_acquired(Relation relation, std::uint32_t first, std::
             std::exchange(previous, acquired) != acquired)
             all = join(relation, acquired, all);
     for (std::uint32_t item = first; item < end; ++item)
-        std::tie(m_views[item][relation].acquired, m_views[item][relation].published) = std::pair(all, nullptr);
+        std::tie(m_views[item][relation].acquired, m_views[item][relation].published) = std::pair(all, 0);
 }
 
 void HappensBefore::issue_copy(std::uint64_t event) {
@@ -88,12 +103,12 @@ void HappensBefore::issue_copy(std::uint64_t event) {
 
 void HappensBefore::await_copies(std::uint64_t event) {
     if (std::erase_if(m_pending, [&](const Copy& copy) { return copy.event == event; }) == 0) return;
-    for (std::array<View, 2>& views : m_views) views[0].published = views[1].published = nullptr;
+    for (std::array<View, 2>& views : m_views) views[0].published = views[1].published = 0;
 }
 
 void HappensBefore::note_accesses(std::span<const std::uint32_t> items, Relation relation) {
     if (!m_has_views || relation == image_relation) return;
-    for (const std::uint32_t item : items) m_views[item][relation].published = nullptr;
+    for (const std::uint32_t item : items) m_views[item][relation].published = 0;
 }
 
 // ---- Atomics and fences
@@ -110,11 +125,13 @@ template <class Visit> void HappensBefore::for_each_channel(Visit visit) const {
 }
 
 const ReleaseNode* HappensBefore::add(Relation relation, const ReleaseNode& node) {
-    std::deque<ReleaseNode>& graph = relation == local_relation ? m_local_graph : *m_global_graph;
+    ReleaseGraph& graph = relation == local_relation ? m_local_graph : *m_global_graph;
+    if (++m_group_nodes % nodes_per_count == 0 && m_group_nodes > expected_nodes_per_item * m_items)
+        m_shared.surplus += nodes_per_count;
     const bool is_counted = relation == global_relation && graph.size() % nodes_per_count == 0;
     const std::size_t nodes = is_counted ? m_shared.nodes += nodes_per_count : graph.size();
     if (nodes > max_nodes) refuse(max_nodes, "releases and acquires");
-    return &graph.emplace_back(node);
+    return add_node(graph, node);
 }
 
 const ReleaseNode* HappensBefore::join(Relation relation, const ReleaseNode* own, const ReleaseNode* earlier) {
@@ -129,7 +146,13 @@ const ReleaseNode* HappensBefore::snapshot(Relation relation, std::uint32_t item
 }
 
 void HappensBefore::fence(std::uint32_t item, std::uint32_t flags, ir::Ordering ordering) {
+    if ((flags & ir::image_fence) != 0) {
+        tick();
+        m_image_fence_time.resize(m_items);
+        m_image_fence_time[item] = m_time;
+    }
     if (!has_atomic_order()) return;
+    const Use use(*this);
     m_has_views = true;
     const auto concerns = [&](Relation relation, MemoryScope level) {
         return (flags & flag_of(relation)) != 0 && level <= ordering.scope;
@@ -139,7 +162,7 @@ void HappensBefore::fence(std::uint32_t item, std::uint32_t flags, ir::Ordering 
             View& view = m_views[item][relation];
             if (!concerns(relation, level)) return;
             view.acquired = join(relation, view.acquired, view.pending_acquire[index(level)]);
-            view.published = nullptr;
+            view.published = 0;
         });
     if (!ir::releases(ordering.order)) return;
     std::array<const ReleaseNode*, 2> made{};
@@ -152,7 +175,8 @@ void HappensBefore::fence(std::uint32_t item, std::uint32_t flags, ir::Ordering 
 }
 
 HappensBefore::Atomic::Atomic(HappensBefore& order, std::uint32_t item, std::uintptr_t address, ir::Space space)
-    : m_order(order), m_item(item), m_address(address), m_relation(relation_of(space)), m_all(&order.m_local_releases) {
+    : m_order(order), m_use(order), m_item(item), m_address(address), m_relation(relation_of(space)),
+      m_all(&order.m_local_releases) {
     order.m_has_views = true;
     if (m_relation == global_relation) {
         SharedReleases::Stripe& stripe = order.m_shared.stripes[address % order.m_shared.stripes.size()];
@@ -186,7 +210,7 @@ void HappensBefore::Atomic::acquire(ir::MemoryOrder order, MemoryScope scope) {
         if (!is_acquired && !m_order.m_sync.has_fences) return;
         const ReleaseNode*& target = is_acquired ? view.acquired : view.pending_acquire[index(level)];
         target = m_order.join(relation, target, release->node);
-        if (is_acquired && view.published != release->sequence) view.published = nullptr;
+        if (is_acquired && view.published != release->sequence) view.published = 0;
     });
 }
 
@@ -202,14 +226,15 @@ void HappensBefore::Atomic::end_sequences() {
                (release.node->release == 0 || layout.identity(release.node->release) != self))
             release.node = release.node->earlier;
         if (release.node != nullptr) release.releaser = release.node->release;
-        release.sequence = nullptr;
+        release.sequence = 0;
     }
     std::erase_if(*m_releases, [](const Release& release) { return release.node == nullptr; });
     for (Release& release : *m_releases) {
-        if (release.node->earlier == nullptr && release.sequence != nullptr) continue;
+        if (release.node->earlier == nullptr && release.sequence != 0) continue;
         ReleaseNode alone = *release.node;
         alone.earlier = nullptr;
-        release.sequence = release.node = m_order.add(release.relation, alone);
+        release.node = m_order.add(release.relation, alone);
+        release.sequence = ++m_order.m_shared.sequences;
     }
 }
 
@@ -240,11 +265,71 @@ void HappensBefore::Atomic::release(ir::MemoryOrder order, MemoryScope scope, bo
         release->releaser = self;
         release->node = is_released ? m_order.snapshot(relation, m_item, release->node)
                                     : m_order.add(relation, {fenced, release->node});
-        if (release->sequence == nullptr) release->sequence = release->node;
+        if (release->sequence == 0) release->sequence = ++m_order.m_shared.sequences;
         if (is_released) view.published = release->sequence;
         has_snapshot |= is_released;
     });
     if (has_snapshot) m_order.tick();
+}
+
+// ---- Collection
+
+void HappensBefore::begin_use() {
+    const auto is_due = [this] {
+        return m_shared.surplus >= m_shared.min_collected && 2 * m_shared.surplus > m_shared.nodes;
+    };
+    if (is_due()) {
+        const std::scoped_lock alone(m_shared.use, m_shared.mutex);
+        if (is_due()) collect_graphs();
+    }
+    m_shared.use.lock_shared();
+}
+
+void HappensBefore::add_roots(Relation relation, std::vector<const ReleaseNode**>& roots) {
+    m_searches[relation].forget();
+    roots.push_back(&m_group_acquired[relation]);
+    for (std::array<View, 2>& views : m_views) {
+        View& view = views[relation];
+        view.fence_published = {};
+        roots.push_back(&view.acquired);
+        for (const ReleaseNode*& node : view.fenced) roots.push_back(&node);
+        for (const ReleaseNode*& node : view.pending_acquire) roots.push_back(&node);
+    }
+    for (auto& [address, releases] : m_local_releases)
+        for (Release& release : releases)
+            if (release.relation == relation) roots.push_back(&release.node);
+}
+
+void HappensBefore::collect_graphs() {
+    std::vector<const ReleaseNode**> global_roots;
+    std::map<std::uint64_t, std::vector<const ReleaseNode**>> local_roots; // By running group.
+    std::vector<HappensBefore*> threads = m_shared.threads;
+    std::erase_if(threads, [](const HappensBefore* thread) { return !thread->m_has_views; });
+    for (HappensBefore* thread : threads) {
+        thread->add_roots(global_relation, global_roots);
+        thread->add_roots(local_relation, local_roots[thread->m_group]);
+    }
+    const auto is_left_over = [&](const Release& release) {
+        return release.scope < MemoryScope::Device && !local_roots.contains(m_layout.group(release.releaser));
+    };
+    for (SharedReleases::Stripe& stripe : m_shared.stripes) {
+        for (auto& [address, releases] : stripe.releases) {
+            std::erase_if(releases, is_left_over);
+            for (Release& release : releases)
+                (release.relation == global_relation ? global_roots : local_roots[m_layout.group(release.releaser)])
+                    .push_back(&release.node);
+        }
+    }
+    ReleaseGraph kept = collect(global_roots, m_layout);
+    m_shared.nodes = kept.size();
+    for (ReleaseGraph& graph : m_shared.graphs) graph.clear();
+    m_global_graph->swap(kept);
+    for (HappensBefore* thread : threads) {
+        thread->m_local_graph = collect(local_roots[thread->m_group], m_layout);
+        m_shared.nodes += thread->m_local_graph.size();
+    }
+    m_shared.surplus = 0;
+    ++m_shared.collections;
 }
 
 // ---- Questions
@@ -258,9 +343,13 @@ bool HappensBefore::is_lined_up(Record earlier, Record later, Relation relation)
     if (time < m_barrier_time[relation]) return true;
     // Any item may do a copy's work.
     if (agent_of(later) == Agent::Copy) return m_items == 1 && time < m_layout.time(later);
-    return distance == MemoryScope::Item ||
-           (distance == MemoryScope::SubGroup &&
-            time < m_sub_group_time[m_layout.sub_group_of(m_layout.item(later))][relation]);
+    const std::uint32_t item = m_layout.item(later);
+    if (distance <= MemoryScope::SubGroup && time < m_sub_group_time[m_layout.sub_group_of(item)][relation])
+        return true;
+    if (distance != MemoryScope::Item) return false;
+    // An item sees its own write to an image only after a fence.
+    return relation != image_relation || !is_write(earlier) || is_write(later) ||
+           (!m_image_fence_time.empty() && time < m_image_fence_time[item]);
 }
 
 bool HappensBefore::happens_before(Record earlier, Record later, Relation relation) {

@@ -13,7 +13,9 @@
 #include "exec/check/races/release_graph.hpp"
 
 #include <atomic>
+#include <list>
 #include <mutex>
+#include <shared_mutex>
 
 namespace ki::check {
 
@@ -26,7 +28,7 @@ struct Release {
     Record releaser; ///< The latest.
     const HappensBefore* thread;
     const ReleaseNode* node = nullptr;
-    const ReleaseNode* sequence = nullptr; ///< Its first node, which tells this release sequence from others.
+    std::uint64_t sequence = 0; ///< Tells this release sequence from others.
 };
 using Releases = std::unordered_map<std::uintptr_t, std::vector<Release>>;
 
@@ -38,13 +40,44 @@ struct SharedReleases {
     };
     std::array<Stripe, 31> stripes;
     std::mutex mutex;
-    std::deque<std::deque<ReleaseNode>> graphs; ///< Each thread adds to its own.
+    std::list<ReleaseGraph> graphs; ///< Each thread adds to its own.
+    std::vector<HappensBefore*> threads;
     std::atomic<std::size_t> nodes = 0;
+    std::atomic<std::uint64_t> sequences = 0;
+
+    /// Threads share it while they use nodes, and the one that collects the graphs has it alone.
+    std::shared_mutex use;
+    /// The nodes that groups have made beyond a few for each item. Only those may be needless.
+    std::atomic<std::size_t> surplus = 0;
+    std::size_t min_collected = std::size_t{1} << 16U;
+    std::uint64_t collections = 0;
 };
 
 class HappensBefore {
 public:
     HappensBefore(const RecordLayout& layout, const SyncFeatures& sync, SharedReleases& shared, std::uint32_t capacity);
+    HappensBefore(const HappensBefore&) = delete;
+    HappensBefore& operator=(const HappensBefore&) = delete;
+    ~HappensBefore();
+
+    /// Nodes stay in place while one exists. The outermost of a thread may first collect the graphs, so it must come
+    /// before any other lock.
+    class Use {
+    public:
+        explicit Use(HappensBefore& order) : m_order(order) {
+            if (order.has_atomic_order() && order.m_uses++ == 0) order.begin_use();
+        }
+        Use(const Use&) = delete;
+        Use& operator=(const Use&) = delete;
+        ~Use() {
+            if (m_order.has_atomic_order() && --m_order.m_uses == 0) m_order.m_shared.use.unlock_shared();
+        }
+
+    private:
+        HappensBefore& m_order;
+    };
+    /// A copy of a Release lasts only until this changes.
+    std::uint64_t collections() const { return m_shared.collections; }
 
     /// These throw Unsupported past a limit.
     void begin_group(std::uint64_t position, std::uint32_t items);
@@ -76,6 +109,7 @@ public:
         void end_sequences();
 
         HappensBefore& m_order;
+        Use m_use;
         std::uint32_t m_item;
         std::uintptr_t m_address;
         Relation m_relation;
@@ -112,10 +146,10 @@ private:
         const ReleaseNode* acquired = nullptr;
         /// A release sequence that has all that the item has done and knows. Releasing there again, as a spinning item
         /// does, adds nothing.
-        const ReleaseNode* published = nullptr;
+        std::uint64_t published = 0;
         ByScope fenced{}; ///< What the item's release fences have made ready for its next atomic write.
                           /// By scope: a release fence's node, and the release sequence that already has it.
-        std::array<std::pair<const ReleaseNode*, const ReleaseNode*>, ir::memory_scope_names.size()> fence_published{};
+        std::array<std::pair<const ReleaseNode*, std::uint64_t>, ir::memory_scope_names.size()> fence_published{};
         ByScope pending_acquire{}; ///< What its atomic reads have seen, for its next acquire fence.
     };
     struct Copy {
@@ -123,6 +157,9 @@ private:
         std::uint32_t time;
     };
 
+    void begin_use();
+    void collect_graphs();
+    void add_roots(Relation relation, std::vector<const ReleaseNode**>& roots);
     void tick();
     std::uint32_t first_pending_time() const { return m_pending.empty() ? m_time : m_pending.front().time; }
     /// Calls `visit(relation, level)` for each scope at which a release can meet an acquire.
@@ -149,8 +186,11 @@ private:
     std::vector<std::array<View, 2>> m_views; ///< By item and relation.
     std::array<const ReleaseNode*, 2> m_group_acquired{};
     Releases m_local_releases;
-    std::deque<ReleaseNode> m_local_graph;
-    std::deque<ReleaseNode>* m_global_graph = nullptr;
+    ReleaseGraph m_local_graph;
+    ReleaseGraph* m_global_graph = nullptr;
+    std::size_t m_group_nodes = 0;
+    unsigned m_uses = 0;
+    std::vector<std::uint32_t> m_image_fence_time; ///< By item; empty until one fences images.
     std::array<ReleaseGraphSearch, 2> m_searches;
 };
 

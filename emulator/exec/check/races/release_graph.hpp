@@ -6,6 +6,7 @@
 
 #include "exec/check/races/record.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <unordered_map>
 #include <unordered_set>
@@ -21,7 +22,18 @@ struct ReleaseNode {
     std::uint32_t group_time = 0;
     std::uint32_t sub_group_time = 0;
     std::uint32_t copy_time = 0;
+    /// Above that of each of its parts. The collector overwrites it.
+    mutable std::uint32_t height = 0;
 };
+
+/// Its nodes stay where they are.
+using ReleaseGraph = std::deque<ReleaseNode>;
+
+inline const ReleaseNode* add_node(ReleaseGraph& graph, ReleaseNode node) {
+    node.height =
+        1 + std::max(node.own == nullptr ? 0 : node.own->height, node.earlier == nullptr ? 0 : node.earlier->height);
+    return &graph.emplace_back(node);
+}
 
 /// Tells whether a set holds an access. It keeps what it has seen for the next question about the same or a larger set.
 class ReleaseGraphSearch {

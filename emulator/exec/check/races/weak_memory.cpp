@@ -27,7 +27,9 @@ WeakMemory::Atomic::Atomic(WeakMemory& memory, HappensBefore& order, std::uint32
                            Relation relation, std::uint64_t latest)
     : m_lock(memory.m_mutex), m_order(order), m_item(item), m_now(order.now(Agent::Item) | RecordLayout::by(item)),
       m_relation(relation) {
-    if (memory.m_atomics.size() > max_atomics) memory.m_atomics.clear();
+    if (std::exchange(memory.m_collections, order.collections()) != order.collections() ||
+        memory.m_atomics.size() > max_atomics)
+        memory.m_atomics.clear();
     m_values = &memory.m_atomics[address];
     // A plain write hides all before it, unless it races.
     if (m_values->empty() || m_values->back().bits != latest) *m_values = {{latest}};

@@ -55,6 +55,7 @@ public:
 
 private:
     std::mutex m_mutex;
+    std::uint64_t m_collections = 0; ///< Of the release graph, which the values point into.
     std::unordered_map<std::uintptr_t, std::vector<Value>> m_atomics;
 };
 

@@ -290,6 +290,8 @@ ValueId Shadows::origin_of_broken_precondition(const ir::Instruction& instructio
         return test(Op::TestLess, b, constant(instruction.type, 8 * ir::size_of(instruction.type)),
                     source(Source::ShiftCount));
     case ir::Precondition::Kind::Fits: return origin_of_bad_conversion(instruction, source(Source::Conversion));
+    case ir::Precondition::Kind::OrderedBounds:
+        return emit(Op::Select, {a, constant(Type::I32, 0), source(Source::Bounds)});
     case ir::Precondition::Kind::Factors24: {
         constexpr std::uint32_t span = 1U << 24U;
         const ValueId too_wide = source(Source::Factors24);

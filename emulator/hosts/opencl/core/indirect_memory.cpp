@@ -1,6 +1,7 @@
 // The memory that a launch reaches by address: through the pointers in its struct arguments, and those in memory.
 #include "hosts/opencl/core/kernel.hpp"
 #include "hosts/opencl/core/shared.hpp"
+#include "runtime/device.hpp"
 
 #include <cstring>
 #include <set>
@@ -11,6 +12,22 @@ namespace {
 KernelObject::ArgumentValue argument_for(const Ref<Memory>& memory, std::int64_t offset = 0) {
     return {
         .is_set = true, .memory = memory, .memory_name = memory->name(), .start = static_cast<std::uint64_t>(offset)};
+}
+
+/// Julia passes an array as its address, its capacity in bytes, its dimensions and its length. Returns the capacity if
+/// the bytes after an address are such.
+std::optional<std::uint64_t> array_capacity(std::string_view after_address) {
+    std::vector<std::uint64_t> words(std::min<std::size_t>(after_address.size() / 8, ir::max_rank + 2));
+    if (words.size() < 2) return std::nullopt;
+    std::memcpy(words.data(), after_address.data(), 8 * words.size());
+    if (words[0] > runtime::max_buffer_size) return std::nullopt;
+    std::uint64_t length = 1;
+    for (const std::uint64_t word : std::span(words).subspan(1)) {
+        if (word == length && (length == 0 ? words[0] == 0 : words[0] >= length && words[0] % length == 0))
+            return words[0];
+        length *= word;
+    }
+    return std::nullopt;
 }
 
 bool follows_addresses(const ir::Kernel& code) {
@@ -49,16 +66,23 @@ std::vector<Ref<Memory>> Launch::add_reached(const KernelObject& kernel) {
     };
     for (const ir::Parameter& parameter : std::span(own.parameters).subspan(arguments.size())) {
         std::uintptr_t address = 0;
-        if (const std::string& holder = arguments[parameter.member->holder].bytes; !holder.empty())
-            std::memcpy(&address, holder.data() + parameter.member->offset, sizeof address);
+        const std::string_view holder = arguments[parameter.member->holder].bytes;
+        if (!holder.empty()) std::memcpy(&address, holder.data() + parameter.member->offset, sizeof address);
         if (const auto found = context->shared->find(address); found.memory && may_use(*found.memory))
             add(found.memory, found.offset);
-        else
+        else if (context->has_host_addresses && is_host_address(address))
             arguments.push_back(
-                {.is_set = true, .host = context->has_host_addresses && is_host_address(address) ? address : 0});
+                {.is_set = true,
+                 .host = address,
+                 .host_size = array_capacity(holder.substr(parameter.member->offset + sizeof address))});
+        else arguments.push_back({.is_set = true});
     }
     if (context->has_host_addresses) {
-        arguments.push_back({.is_set = true, .host = ir::null_page});
+        const auto is_boundless = [](const KernelObject::ArgumentValue& given) {
+            return given.host != 0 && !given.host_size;
+        };
+        if (follows_addresses(own) || std::ranges::any_of(arguments, is_boundless))
+            arguments.push_back({.is_set = true, .host = ir::null_page});
     } else if (follows_addresses(own)) {
         if (!announced.kinds.empty())
             for (const Ref<Memory>& memory : context->shared->all())

@@ -21,6 +21,7 @@ struct KernelObject : Member<Kind::Kernel, cl_kernel> {
         std::string memory_name; ///< Empty for a null pointer.
         std::uint64_t start = 0; ///< Of a shared pointer, in its allocation.
         std::uintptr_t host = 0; ///< An address that is in no allocation, if the context allows those.
+        std::optional<std::uint64_t> host_size; ///< Of the memory there, if it is known.
     };
 
     /// What it may reach through pointers in memory and in struct arguments, besides its arguments' allocations.

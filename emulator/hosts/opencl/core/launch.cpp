@@ -22,9 +22,9 @@ public:
             KernelObject::ArgumentValue& given = launch.arguments[i];
             if (given.host != 0) {
                 arguments.push_back({.data = std::bit_cast<std::byte*>(given.host),
-                                     .size = end_of_host - given.host,
+                                     .size = given.host_size.value_or(end_of_host - given.host),
                                      .is_shared = true,
-                                     .is_boundless = true});
+                                     .is_boundless = !given.host_size});
                 continue;
             }
             if (memory == nullptr) {

@@ -3,13 +3,18 @@
 #include "hosts/opencl/core/extensions.hpp"
 #include "hosts/opencl/core/reporter.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <deque>
-#include <unordered_set>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
 
 namespace ki::opencl {
 
 struct Handle {
-    const void* dispatch = dispatch_table();
+    const void** address = nullptr;
     Kind kind = Kind::Context;
     cl_uint references = 0;
     Ref<Object> owned; ///< While there are references.
@@ -19,6 +24,7 @@ struct Handle {
 
 namespace {
 
+/// So many dead handles of each kind keep their names. Older ones are used again, except those of memory objects.
 constexpr std::size_t remembered_deaths = 4096;
 
 struct KindRow {
@@ -37,9 +43,32 @@ constexpr std::array kinds{KindRow{"context", CL_INVALID_CONTEXT},
 const KindRow& row_of(Kind kind) { return kinds.at(static_cast<std::size_t>(kind)); }
 
 struct Handles {
+    using Block = std::array<const void*, 512>;
+
+    /// Returns the address for a new handle, at which the loader finds the table of entry points.
+    const void** new_address(Kind kind) {
+        std::span<const void*>& rest = unused.at(static_cast<std::size_t>(kind));
+        if (rest.empty()) {
+            rest = blocks.emplace_back();
+            std::ranges::fill(rest, dispatch_table());
+            block_kinds[rest.data()] = kind;
+        }
+        return std::exchange(rest, rest.subspan(1)).data();
+    }
+
+    std::optional<Kind> kind_at(const void* address) const {
+        const auto after = block_kinds.upper_bound(address);
+        if (after == block_kinds.begin()) return std::nullopt;
+        const auto& [start, kind] = *std::prev(after);
+        const std::uintptr_t offset = std::bit_cast<std::uintptr_t>(address) - std::bit_cast<std::uintptr_t>(start);
+        return offset < sizeof(Block) && offset % sizeof(void*) == 0 ? std::optional(kind) : std::nullopt;
+    }
+
     std::mutex mutex;
-    std::deque<Handle> all;
-    std::unordered_set<const void*> addresses;
+    std::deque<Block> blocks;
+    std::map<const void*, Kind> block_kinds;
+    std::array<std::span<const void*>, kinds.size()> unused;
+    std::unordered_map<const void*, Handle> known;
     std::array<std::deque<Handle*>, kinds.size()> dead;
 };
 
@@ -72,19 +101,24 @@ void Object::call_destruction_callbacks() {
 
 void* Object::publish(Kind kind, std::string name) {
     const std::scoped_lock lock(handles().mutex);
-    if (auto& dead = handles().dead.at(static_cast<std::size_t>(kind)); dead.size() > remembered_deaths) {
+    auto& dead = handles().dead.at(static_cast<std::size_t>(kind));
+    if (dead.size() > remembered_deaths) {
         m_handle = dead.front();
         dead.pop_front();
-    } else {
-        m_handle = &handles().all.emplace_back();
-        handles().addresses.insert(m_handle);
+    }
+    if (m_handle == nullptr || kind == Kind::Memory) {
+        if (m_handle != nullptr) handles().known.erase(static_cast<const void*>(m_handle->address));
+        const void** const address = handles().new_address(kind);
+        m_handle = &handles().known.emplace(static_cast<const void*>(address), Handle{address}).first->second;
     }
     m_handle->kind = kind;
     m_handle->references = 1;
     m_handle->object = m_handle->owned = shared_from_this();
     m_handle->name = std::move(name);
-    return m_handle;
+    return raw_handle();
 }
+
+void* Object::raw_handle() const { return m_handle == nullptr ? nullptr : static_cast<void*>(m_handle->address); }
 
 cl_uint Object::references() const {
     const std::scoped_lock lock(handles().mutex);
@@ -118,12 +152,14 @@ Ref<Object> find_object(const void* address, Kind kind, cl_int code) {
     if (code == CL_SUCCESS) code = wanted.error;
     require(address != nullptr, code, "the {} is null", wanted.name);
     std::unique_lock lock(handles().mutex);
-    require(handles().addresses.contains(address), code, "{} is no {} of this driver", address, wanted.name);
-    const auto& handle = *static_cast<const Handle*>(address);
-    require(handle.kind == kind, code, "the {} that is given is a handle of the kind '{}'", wanted.name,
-            row_of(handle.kind).name);
-    if (Ref<Object> object = handle.object.lock()) return object;
-    const std::string name = handle.name;
+    const auto found = handles().known.find(address);
+    const bool is_known = found != handles().known.end();
+    const std::optional<Kind> its_kind = is_known ? found->second.kind : handles().kind_at(address);
+    if (!its_kind) throw Error(code, fmt::format("{} is no {} of this driver", address, wanted.name));
+    require(its_kind == kind, code, "the {} that is given is a handle of the kind '{}'", wanted.name,
+            row_of(*its_kind).name);
+    if (Ref<Object> object = is_known ? found->second.object.lock() : nullptr) return object;
+    const std::string name = is_known ? found->second.name : fmt::format("a {}", wanted.name);
     lock.unlock();
     note_use_after_release(kind, name);
     throw Error(code, fmt::format("the {} has been released", wanted.name));

@@ -1,7 +1,7 @@
 // What all objects of the API have in common, and the handles by which programs know them.
 //
-// The loader reads a handle before the driver sees it, so handles are never freed. A dead one stays recognisable until
-// thousands more of its kind have died.
+// The loader reads a handle before the driver sees it, so handles are never freed. That of a memory object is never
+// used again either, which costs 8 bytes each.
 #pragma once
 
 #include "hosts/opencl/core/error.hpp"
@@ -30,7 +30,7 @@ public:
 
     /// Gives the object a handle, of which the program holds one reference. `name` is for reports after its death.
     void* publish(Kind kind, std::string name = {});
-    void* raw_handle() const { return m_handle; }
+    void* raw_handle() const;
     /// The program's. Other objects keep this one alive without counting.
     cl_uint references() const;
     void retain();

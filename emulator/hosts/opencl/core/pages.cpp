@@ -4,6 +4,8 @@
 
 #include <sys/mman.h>
 
+#include <tuple>
+
 namespace ki::opencl {
 
 Pages::Pages(std::size_t size)
@@ -17,6 +19,10 @@ Pages::Pages(std::size_t size)
 
 Pages::~Pages() { munmap(m_start, m_extent); }
 
-void Pages::discard() const { madvise(m_start, m_extent, MADV_DONTNEED); }
+// A new mapping frees the page tables too, and merges with its discarded neighbours.
+void Pages::discard() const {
+    std::ignore =
+        mmap(m_start, m_extent, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
 
 } // namespace ki::opencl

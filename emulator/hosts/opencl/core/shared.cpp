@@ -6,8 +6,8 @@
 namespace ki::opencl {
 namespace {
 
-constexpr std::size_t max_freed = 4096;
-constexpr std::uint64_t max_freed_extent = std::uint64_t{64} << 30U;
+/// An eighth of a process's addresses. A small allocation has 3 MiB of them.
+constexpr std::uint64_t max_freed_extent = std::uint64_t{16} << 40U;
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
@@ -21,8 +21,9 @@ std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::ui
 
 void SharedMemory::add(const Ref<Memory>& memory, bool is_owned) {
     const std::scoped_lock lock(m_mutex);
-    for (; m_freed.size() > max_freed || m_freed_extent > max_freed_extent; m_freed.pop_front())
+    for (; m_freed_extent > max_freed_extent; m_freed.pop_front())
         m_freed_extent -= m_entries.extract(m_freed.front()).mapped().pages->extent();
+    m_live.insert(address_of(memory->data()));
     m_entries.try_emplace(address_of(memory->data()),
                           Entry{is_owned ? memory : nullptr, memory, memory->allocation->pages, memory->size});
 }
@@ -31,6 +32,7 @@ void SharedMemory::retire(std::uintptr_t address) {
     const std::scoped_lock lock(m_mutex);
     const auto found = m_entries.find(address);
     if (found == m_entries.end()) return;
+    m_live.erase(address);
     Entry& entry = found->second;
     if (!entry.pages) {
         m_entries.erase(found);
@@ -90,8 +92,8 @@ Window SharedMemory::window_at(const void* pointer, cl_int code) const {
 std::vector<Ref<Memory>> SharedMemory::all() const {
     const std::scoped_lock lock(m_mutex);
     std::vector<Ref<Memory>> live;
-    for (const auto& [address, entry] : m_entries)
-        if (Ref<Memory> memory = entry.memory.lock()) live.push_back(std::move(memory));
+    for (const std::uintptr_t address : m_live)
+        if (Ref<Memory> memory = m_entries.at(address).memory.lock()) live.push_back(std::move(memory));
     return live;
 }
 

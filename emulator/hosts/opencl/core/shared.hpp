@@ -5,6 +5,7 @@
 #include "hosts/opencl/core/memory.hpp"
 
 #include <deque>
+#include <set>
 
 namespace ki::opencl {
 
@@ -46,7 +47,8 @@ private:
     /// A buffer may be destroyed while it is held.
     mutable std::recursive_mutex m_mutex;
     std::map<std::uintptr_t, Entry> m_entries;
-    /// The latest freed allocations keep their addresses, so that a use is recognised.
+    std::set<std::uintptr_t> m_live;
+    /// Freed allocations keep their addresses, so that a use is recognised.
     std::deque<std::uintptr_t> m_freed;
     std::uint64_t m_freed_extent = 0;
 };
