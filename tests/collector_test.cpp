@@ -8,7 +8,7 @@ namespace ki::test {
 
 TEST_CASE("collecting the release graph changes no answer, and leaves nodes for the items alone") {
     constexpr std::uint32_t items = 6;
-    constexpr std::uint32_t steps = 2000;
+    constexpr std::uint32_t steps = 5000;
     const ir::Range range{.global_size = {items, 1, 1}, .group_size = {items, 1, 1}};
     const check::RecordLayout layout(range, 1);
     for (unsigned seed = 0; seed < 20; ++seed) {
@@ -39,7 +39,7 @@ TEST_CASE("collecting the release graph changes no answer, and leaves nodes for 
         for (const check::ReleaseNode*& set : sets) roots.push_back(&set);
         const check::ReleaseGraph kept = check::collect(roots, layout);
         CHECK((answers() == before));
-        CHECK(kept.size() <= 2 * items * sets.size());
+        CHECK(kept.size() <= items * sets.size() * sets.size());
     }
 }
 

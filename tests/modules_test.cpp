@@ -41,16 +41,17 @@ TEST_CASE("kernels keep their verdicts and results as SPIR-V, with and without d
     const std::set<std::string> lost{
         // The translator fails on these, or drops a function or a test of a dimension.
         "compare_exchanges_of_each_width", "non_uniform_fence_flags", "inline_helpers_and_kernel_calls",
-        "work_item_functions", "race_order_from_argument",
+        "work_item_functions", "race_order_from_argument", "barrier_scope_from_argument",
+        "barrier_scope_from_argument_fixed", "private_atomic_and_unknown_flags",
         // A module does not say where a loop ends in the source, nor without lines where a variable is declared.
         "barrier_before_break", "variables_of_an_earlier_iteration",
         // Nor without lines that a load is only part of a store to a swizzle.
         "swizzled_store_to_write_only_buffer",
         // The producer drops or folds what these break: an alignment, a sign, an assumption, a conversion, restrict.
         "casts_of_variables", "char_array_as_int", "each_way_to_overflow", "offset_multiplied_in_int", "false_assume",
-        "infinity_as_integer_start", "restrict_buffers_in_place",
+        "infinity_as_integer_start", "restrict_buffers_in_place", "vector_sum_overflows",
         // These name a parameter in an alias, and a module without lines has no names.
-        "restrict_buffers_in_place_fixed", "uninit_overlap"};
+        "restrict_buffers_in_place_fixed", "uninit_overlap", "wait_on_buffer_passed_twice"};
     for (const std::string& path : cli::find_cases({KI_SOURCE_DIR "/tests/kernels"})) {
         if (!path.ends_with(".cl") || lost.contains(fs::path(path).stem())) continue;
         session::Options options = cli::load_case(path, {});

@@ -106,6 +106,6 @@ TEST_CASE("100,000 launches from 8 threads all count, and leave no memory behind
         bytes = mallinfo2().uordblks;
     }
     CHECK(host.read(counter) == Ints{2 * 2 * threads * launches});
-    // One block lost per launch would be 1.6 MB or more.
-    CHECK(in_use[1] < in_use[0] + 400'000);
+    // One block lost per launch would be 1.6 MB or more. The handles of the buffers keep 0.4 MB.
+    CHECK(in_use[1] < in_use[0] + 800'000);
 }

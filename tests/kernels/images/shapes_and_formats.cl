@@ -11,6 +11,7 @@ kernel void k(read_only image2d_array_t layers, read_only image3d_t cube, read_w
     out[1] = centre(cube);
     out[2] = (float4)(get_image_width(layers), get_image_height(layers), get_image_array_size(layers), get_image_depth(cube));
     write_imagef(both, (int2)0, (float4)(7, -7, 0.001f, 1));
+    atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
     out[3] = read_imagef(both, (int2)0);
     out[4] = convert_float4(get_image_dim(cube));
 }
