@@ -14,6 +14,8 @@ target_compile_definitions(ki-driver-tests PRIVATE ${KI_OPENCL_DEFINITIONS} KI_P
 target_include_directories(ki-driver-tests SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
 target_link_libraries(ki-driver-tests PRIVATE ki_test_support ki-opencl ki::emu)
 add_dependencies(ki-driver-tests ki-emu ki-pocl)
+# Its reports must name its own lines, in every kind of build.
+set_source_files_properties(driver/origin_test.cpp PROPERTIES COMPILE_OPTIONS "-g1;-O0")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|support).cpp$")

@@ -8,10 +8,12 @@ namespace ki::test {
 
 TEST_CASE("collecting the release graph changes no answer, and leaves nodes for the items alone") {
     constexpr std::uint32_t items = 6;
-    constexpr std::uint32_t steps = 5000;
+    // The same bound holds for ten times the history.
+    const std::uint32_t steps = GENERATE(5000, 50000);
+    constexpr std::size_t max_kept = 1000;
     const ir::Range range{.global_size = {items, 1, 1}, .group_size = {items, 1, 1}};
     const check::RecordLayout layout(range, 1);
-    for (unsigned seed = 0; seed < 20; ++seed) {
+    for (unsigned seed = 0; seed < 100000 / steps; ++seed) {
         std::mt19937 random(seed);
         check::ReleaseGraph graph;
         // What each item has acquired, and then what three atomics hold.
@@ -39,7 +41,7 @@ TEST_CASE("collecting the release graph changes no answer, and leaves nodes for 
         for (const check::ReleaseNode*& set : sets) roots.push_back(&set);
         const check::ReleaseGraph kept = check::collect(roots, layout);
         CHECK((answers() == before));
-        CHECK(kept.size() <= items * sets.size() * sets.size());
+        CHECK(kept.size() <= max_kept);
     }
 }
 

@@ -134,7 +134,7 @@ TEST_CASE("modules of another kind, and damaged ones, are refused with their cau
              {"k.spv", "", session::bad_input, "no SPIR-V module"},
              {"k.spv", good.substr(0, good.size() - 6), session::bad_input, "cut short"},
              {"k.spv", good.substr(0, good.size() - 8), session::bad_input, "not valid"},
-             {"k.spv", changed(5, 6), session::unsupported, "is SPIR-V 1.6, and ki-emu reads 1.0 to 1.4"},
+             {"k.spv", changed(5, 7), session::unsupported, "is SPIR-V 1.7, and ki-emu reads 1.0 to 1.6"},
              {"k.spvasm", "OpCapability Shader\nOpMemoryModel Logical GLSL450", session::unsupported, "shader"},
              {"k.spvasm", kernel + "OpMemoryModel Physical32 OpenCL", session::unsupported, "64-bit pointers"},
              {"k.spvasm", kernel + "OpMemory", session::bad_input, "line 3, column 1"},

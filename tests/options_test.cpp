@@ -31,9 +31,9 @@ std::string left_by(const std::string& options) { return kinds(run(three_faults,
 } // namespace
 
 TEST_CASE("the checkers can be chosen") {
-    CHECK(left_by("") == "data-race:3 data-race:4 uninitialized-read:5");
+    CHECK(left_by("") == "data-race:4 uninitialized-read:5 data-race:3");
     CHECK(left_by("--check races,uninit") == left_by(""));
-    CHECK(left_by("--check races") == "data-race:3 data-race:4");
+    CHECK(left_by("--check races") == "data-race:4 data-race:3");
     CHECK(left_by("--check basic,uninit") == "uninitialized-read:5");
     CHECK(left_by("--check basic").empty());
     CHECK(has(left_by("--check race"), "'race' is no check"));
@@ -66,7 +66,7 @@ TEST_CASE("a suppression file of version 1 is read") {
              "data-race at=my kernels/é.cl:4\r\nuninitialized-read kernel=faulty");
     CHECK(accepted.exit_status == 0);
     CHECK(nlohmann::json::parse(accepted.output)["suppressed"] == 3);
-    CHECK(nlohmann::json::parse(with("").output)["findings"][0]["variant"] == "same-value");
+    CHECK(nlohmann::json::parse(with("").output)["findings"][2]["variant"] == "same-value");
     CHECK(has(with("data-race\n").output, "must start with the line 'version 1'"));
     CHECK(has(with("version 2\n").output, "it has version '2'"));
     CHECK(with("version 1\n\nrace\n").exit_status == 2);
@@ -75,7 +75,7 @@ TEST_CASE("a suppression file of version 1 is read") {
 
 TEST_CASE("a limit on findings shortens the report and keeps the verdict") {
     const session::Result result = run(three_faults, two_items + std::string("--max-findings 1"));
-    CHECK(kinds(result) == "data-race:3");
+    CHECK(kinds(result) == "data-race:4");
     CHECK(result.omitted == 2);
     CHECK(result.status == session::findings);
 }

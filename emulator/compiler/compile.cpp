@@ -126,6 +126,9 @@ ir::Compilation compile(const ir::CompileRequest& request) {
         if (llvm::Function* function = parsed.module->getFunction(declared.symbol);
             function && !function->isDeclaration())
             result.program.kernels.push_back(compile_kernel(declared, *function, parsed.index, request));
+    for (const KernelDeclaration& block : parsed.blocks)
+        result.program.blocks.push_back(
+            compile_kernel(block, *parsed.module->getFunction(block.symbol), parsed.index, request));
     result.program.files = parsed.index.files();
     ir::verify(result.program);
     add_libraries(result.dependencies);

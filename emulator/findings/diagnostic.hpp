@@ -2,6 +2,7 @@
 #pragma once
 
 #include "findings/kind.hpp"
+#include "support/frame.hpp"
 
 #include <array>
 #include <cstdint>
@@ -35,6 +36,11 @@ struct Diagnostic {
     std::string object; ///< The buffer or array that it is about, if there is one.
     std::string cause; ///< Equal for two findings if they have one cause; see findings/cause.hpp.
     std::string picture; ///< For the page only: JSON from report/picture.hpp.
+    std::vector<support::Frame> host_stack; ///< Of the host's call that caused it, innermost first.
+    std::vector<support::Frame> creation_stack; ///< Of the call that created the buffer that it is about.
+
+    /// Whether it leaves results as they are on most devices. Such findings come last.
+    bool is_minor() const { return variant == same_value_variant || kind == Kind::LeakedObject; }
 };
 
 } // namespace ki::findings

@@ -143,6 +143,9 @@ struct UndefinedUse {
     ir::ObjectId buffer = ir::none;
     std::uint64_t offset = 0;
     Source source;
+    /// Of a Copy: the part of the buffer between the first and the last byte that the launch has copied such values to.
+    std::uint64_t copied_begin = 0;
+    std::uint64_t copied_end = 0;
 };
 
 struct Deadlock {

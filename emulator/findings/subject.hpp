@@ -1,5 +1,6 @@
 #pragma once
 
+#include "findings/diagnostic.hpp"
 #include "ir/language.hpp"
 #include "ir/program.hpp"
 #include "ir/range.hpp"
@@ -20,6 +21,8 @@ struct Subject {
 
     /// Returns a source line, counted from 1; empty if the file does not have it, or is not at hand.
     std::string_view line(std::uint32_t file, std::uint32_t number) const;
+    /// Returns the file that a label is in, or ir::none. After #line, several may have its path.
+    std::uint32_t file_of(const Label& label) const;
     std::string_view line_at(ir::SiteId site) const { return line(kernel.sites[site].file, kernel.sites[site].line); }
 };
 

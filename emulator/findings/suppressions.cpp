@@ -66,10 +66,9 @@ bool ignores(std::string_view line, const Diagnostic& diagnostic) {
 /// A comment that stands alone is about the next line.
 bool is_ignored_at(const Label& label, const Diagnostic& diagnostic, const Subject& subject) {
     if (ignores(label.source_line, diagnostic)) return true;
-    const auto file = std::ranges::find(subject.program.files, label.file, &ir::SourceFile::path);
-    if (file == subject.program.files.end()) return false;
-    const std::string_view before =
-        support::trim(subject.line(static_cast<std::uint32_t>(file - subject.program.files.begin()), label.line - 1));
+    const std::uint32_t file = subject.file_of(label);
+    if (file == ir::none) return false;
+    const std::string_view before = support::trim(subject.line(file, label.line - 1));
     return before.starts_with('/') && ignores(before, diagnostic);
 }
 

@@ -15,11 +15,16 @@ struct Feature {
 };
 
 /// SPIR-V is read from 1.0 up to this minor version.
-inline constexpr unsigned newest_spirv = 4;
+inline constexpr unsigned newest_spirv = 6;
 
 inline constexpr std::array features{
     Feature{"cl_ext_float_atomics", 200},
     Feature{"cl_intel_required_subgroup_size", 100},
+    Feature{"cl_intel_subgroup_local_block_io", 100},
+    Feature{"cl_intel_subgroups"},
+    Feature{"cl_intel_subgroups_char", 100},
+    Feature{"cl_intel_subgroups_long", 100},
+    Feature{"cl_intel_subgroups_short"},
     Feature{"cl_khr_3d_image_writes"},
     Feature{"cl_khr_byte_addressable_store"},
     Feature{"cl_khr_expect_assume", 100},
@@ -45,6 +50,7 @@ inline constexpr std::array features{
     Feature{"__opencl_c_atomic_order_seq_cst"},
     Feature{"__opencl_c_atomic_scope_all_devices", 200},
     Feature{"__opencl_c_atomic_scope_device", 200},
+    Feature{"__opencl_c_device_enqueue"},
     Feature{"__opencl_c_ext_fp32_global_atomic_add", 200},
     Feature{"__opencl_c_ext_fp32_global_atomic_min_max", 200},
     Feature{"__opencl_c_ext_fp32_local_atomic_add", 200},
@@ -57,6 +63,8 @@ inline constexpr std::array features{
     Feature{"__opencl_c_generic_address_space"},
     Feature{"__opencl_c_images"},
     Feature{"__opencl_c_int64", 300},
+    Feature{"__opencl_c_pipes"},
+    Feature{"__opencl_c_program_scope_global_variables"},
     Feature{"__opencl_c_read_write_images"},
     Feature{"__opencl_c_subgroups"},
     Feature{"__opencl_c_work_group_collective_functions", 200},

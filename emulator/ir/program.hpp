@@ -302,13 +302,15 @@ struct Kernel {
     std::vector<Site> sites;
     DebugInfo debug;
 
-    /// Returns the parameters that the source declares, without the members that follow them.
+    /// Returns the parameters that the source declares, without the members and variables that follow them.
     std::span<const Parameter> declared_parameters() const;
 };
 
 struct Program {
     std::vector<SourceFile> files;
     std::vector<Kernel> kernels;
+    /// The blocks that kernels enqueue, by their number. The first parameter of each has what it captures.
+    std::vector<Kernel> blocks;
 };
 
 /// "kernel void sum(global int *out, int n)"
@@ -320,5 +322,17 @@ static_assert(count_opcodes(is_access) == 3, "the code for accesses tells Load, 
 inline bool writes(Op op, const Access& access) {
     return op == Op::Store || (op == Op::Atomic && access.atomic != AtomicOp::Load);
 }
+
+/// The kind of an access is the sum of those that hold.
+inline constexpr unsigned writing_access = 1;
+inline constexpr unsigned atomic_access = 2;
+inline constexpr unsigned access_kinds = 4;
+
+inline unsigned access_kind(Op op, const Access& access) {
+    return (writes(op, access) ? writing_access : 0) | (op == Op::Atomic ? atomic_access : 0);
+}
+
+/// Returns a bit for each kind of access that the code has. The last entry is for those whose object is not known.
+std::vector<unsigned> access_kinds_by_parameter(const Kernel& kernel);
 
 } // namespace ki::ir

@@ -21,9 +21,11 @@ auto fields(Is<Scalar> auto& x) { return std::tie(x.kind, x.size, x.is_signless)
 auto fields(Is<Field> auto& x) { return std::tie(x.scalar, x.offset, x.count); }
 auto fields(Is<Layout> auto& x) { return std::tie(x.size, x.fields); }
 auto fields(Is<Parameter::Member> auto& x) { return std::tie(x.holder, x.offset); }
+auto fields(Is<ProgramVariable::Relocation> auto& x) { return std::tie(x.offset, x.symbol, x.addend); }
+auto fields(Is<ProgramVariable> auto& x) { return std::tie(x.symbol, x.size, x.contents, x.relocations); }
 auto fields(Is<Parameter> auto& x) {
     return std::tie(x.name, x.declaration, x.space, x.layout, x.rank, x.kind, x.type_name, x.qualifiers, x.access,
-                    x.image_shape, x.member);
+                    x.image_shape, x.member, x.variable);
 }
 auto fields(Is<SourceFile> auto& x) { return std::tie(x.path, x.text, x.is_listing); }
 auto fields(Is<Site> auto& x) { return std::tie(x.file, x.line, x.column, x.length, x.function, x.caller); }
@@ -61,7 +63,7 @@ auto fields(Is<Kernel> auto& x) {
                     x.value_types, x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers, x.prints,
                     x.sites, x.debug);
 }
-auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels); }
+auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels, x.blocks); }
 auto fields(Is<Specialization> auto& x) { return std::tie(x.id, x.value); }
 auto fields(Is<Compilation::Specializable> auto& x) { return std::tie(x.id, x.size); }
 auto fields(Is<CompileRequest> auto& x) {

@@ -51,6 +51,21 @@ std::optional<Layout> layout_named(std::string_view type);
 enum class Promise : std::uint8_t { None, ReadOnly, WriteOnly };
 inline constexpr std::array<std::string_view, 3> promise_names{"read-write", "read-only", "write-only"};
 
+/// A mutable variable that all kernels of a program share. Its address is the host's, and so is the same in each.
+struct ProgramVariable {
+    /// The initial value has the address of a variable here.
+    struct Relocation {
+        std::uint64_t offset = 0;
+        std::string symbol;
+        std::int64_t addend = 0;
+    };
+
+    std::string symbol;
+    std::uint64_t size = 0;
+    std::string contents; ///< Zeros follow.
+    std::vector<Relocation> relocations;
+};
+
 struct Parameter {
     std::string name;
     std::string declaration; ///< As a user would write it: "global const float *x".
@@ -60,7 +75,8 @@ struct Parameter {
     std::uint8_t rank = 0; ///< If not zero, this is a C++ view: a pointer that comes with extents.
 
     /// An image is a pointer to its texels, with the extents of ir/image.hpp. A sampler is a uint.
-    enum class Kind : std::uint8_t { Plain, Image, Sampler };
+    /// A pipe is a pointer to an ir::PipeHeader, and a queue is the 8 bytes of its handle.
+    enum class Kind : std::uint8_t { Plain, Image, Sampler, Pipe, Queue };
     Kind kind = Kind::Plain;
     /// As clGetKernelArgInfo gives them: "float*", "const restrict", "read_only".
     std::string type_name;
@@ -75,6 +91,8 @@ struct Parameter {
         std::uint32_t offset = 0;
     };
     std::optional<Member> member;
+    /// So is each program-scope variable that the kernel can reach. These follow the members.
+    std::optional<ProgramVariable> variable;
 
     bool is_pointer() const { return space != Space::Private; }
     /// A module may have no names, and the position then stands for one.

@@ -59,8 +59,16 @@ private:
 
     void check(const Parameter& parameter) const {
         require(at_most(parameter.space, Space::Local) && parameter.layout.size > 0 &&
-                    at_most(parameter.kind, Parameter::Kind::Sampler) && parameter.image_shape < image_shapes.size(),
+                    at_most(parameter.kind, Parameter::Kind::Queue) && parameter.image_shape < image_shapes.size(),
                 "malformed parameter");
+        if (const auto& variable = parameter.variable) {
+            require(parameter.space == Space::Global && !parameter.member && variable->size > 0 &&
+                        variable->contents.size() <= variable->size,
+                    "malformed variable");
+            for (const ProgramVariable::Relocation& relocation : variable->relocations)
+                require(variable->size >= sizeof(void*) && relocation.offset <= variable->size - sizeof(void*),
+                        "address outside its variable");
+        }
         if (const auto& member = parameter.member) {
             const auto declared = m_kernel.declared_parameters();
             require(parameter.is_pointer() && member->holder < declared.size() &&
@@ -388,6 +396,7 @@ private:
 
 void verify(const Program& program) {
     for (const Kernel& kernel : program.kernels) Verifier(program, kernel).run();
+    for (const Kernel& block : program.blocks) Verifier(program, block).run();
 }
 
 } // namespace ki::ir

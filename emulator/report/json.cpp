@@ -22,6 +22,10 @@ Json render_json(const Diagnostic& diagnostic) {
                 {"locations", std::move(locations)},
                 {"notes", std::move(notes)}};
     if (!diagnostic.variant.empty()) object["variant"] = diagnostic.variant;
+    for (const auto& [key, frames] :
+         {std::pair("host_stack", &diagnostic.host_stack), {"creation_stack", &diagnostic.creation_stack}})
+        for (const support::Frame& frame : *frames)
+            object[key].push_back({{"file", frame.file}, {"line", frame.line}, {"function", frame.function}});
     return object;
 }
 

@@ -26,8 +26,8 @@ Json render(const Diagnostic& diagnostic, Sources& sources) {
     Json object = diagnostic.picture.empty() ? Json{{"files", Json::array()}} : Json::parse(diagnostic.picture);
     for (Json& file : object["files"]) file = sources.index_of(file);
     object.update(render_json(diagnostic));
-    object.erase("locations");
-    object["labels"] = render_labels(diagnostic);
+    // Those of a picture are in the source as the host gave it, which the page shows.
+    if (!object.contains("labels")) object["labels"] = render_labels(diagnostic);
     return object;
 }
 

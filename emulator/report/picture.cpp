@@ -171,6 +171,13 @@ Json render_labels(const Diagnostic& diagnostic) {
     return labels;
 }
 
+void keep_labels_in_picture(Diagnostic& diagnostic) {
+    if (diagnostic.picture.empty()) return;
+    Json picture = Json::parse(diagnostic.picture);
+    picture["labels"] = render_labels(diagnostic);
+    diagnostic.picture = json_text(picture);
+}
+
 std::string picture_of(const Subject& subject, const Diagnostic& diagnostic) {
     return json_text({{"files", sources_of(subject, diagnostic.labels)}});
 }

@@ -15,4 +15,7 @@ std::string picture_of(const Subject& subject, const Diagnostic& diagnostic, con
 /// Returns the labels in the form that the page's script reads.
 nlohmann::ordered_json render_labels(const Diagnostic& diagnostic);
 
+/// For a finding whose labels are about to move to other files than the picture has.
+void keep_labels_in_picture(Diagnostic& diagnostic);
+
 } // namespace ki::report

@@ -62,6 +62,14 @@ Json result(const Diagnostic& finding, std::size_t rule, const fs::path& folder)
         if (i > 0) place["id"] = i;
         object[i == 0 ? "locations" : "relatedLocations"].push_back(std::move(place));
     }
+    for (const auto& [what, frames] :
+         {std::pair("the host's call", &finding.host_stack), {"the buffer's creation", &finding.creation_stack}}) {
+        if (frames->empty()) continue;
+        Json& stack = object["stacks"].emplace_back(Json{{"message", message(what)}});
+        for (const support::Frame& frame : *frames)
+            stack["frames"].push_back(
+                {{"location", location({.file = frame.file, .line = frame.line, .text = frame.function}, folder)}});
+    }
     object["properties"] = {{"notes", render_json(finding)["notes"]}};
     if (!finding.variant.empty()) object["properties"]["variant"] = finding.variant;
     return object;

@@ -8,10 +8,15 @@ namespace ki::ir {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, text, is_listing)
 } // namespace ki::ir
 
+namespace ki::support {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, file, line, function)
+} // namespace ki::support
+
 namespace ki::findings {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Label, file, line, column, length, source_line, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Note, topic, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, kind, message, count, labels, notes, variant, object, cause, picture)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, kind, message, count, labels, notes, variant, object, cause, picture,
+                                   host_stack, creation_stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, instructions, lanes, barriers, read, written)
 } // namespace ki::findings
 
@@ -29,6 +34,7 @@ void Summary::merge(Summary other) {
             findings[same->second].count += finding.count;
         else findings.push_back(std::move(finding));
     }
+    std::ranges::stable_partition(findings, std::not_fn(&Diagnostic::is_minor));
     std::ranges::move(other.stops, std::back_inserter(stops));
     if (!other.error.empty()) error = std::move(other.error);
     suppressed += other.suppressed;

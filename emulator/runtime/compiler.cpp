@@ -53,6 +53,8 @@ const ir::Kernel& choose_kernel(const ir::Compilation& compilation, const std::s
                                    ir::row(compilation.request.language).needs_kernel_name
                                        ? "; name one that is a template, or is used in the file, with --kernel"
                                        : ""));
+    for (const ir::Kernel& block : compilation.program.blocks)
+        if (block.symbol == name) return block;
     std::string signatures;
     for (const ir::Kernel& kernel : kernels) {
         if (kernel.name == name || kernel.symbol == name || (name.empty() && kernels.size() == 1)) return kernel;

@@ -22,8 +22,8 @@ namespace {
 
 void check_arguments(const ir::Kernel& kernel, const ir::Range& range, std::span<const Argument> arguments) {
     if (arguments.size() != kernel.parameters.size())
-        throw BadInput(fmt::format("kernel {} takes {} arguments, not {}", kernel.name, kernel.parameters.size(),
-                                   arguments.size()));
+        throw BadInput(fmt::format("kernel {} takes {} arguments, not {}", kernel.name,
+                                   kernel.declared_parameters().size(), arguments.size()));
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const ir::Parameter& parameter = kernel.parameters[i];
         if (!parameter.is_pointer() && arguments[i].size != parameter.layout.size)
@@ -123,6 +123,12 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
             if (object.space != ir::Space::Local && binding.data == nullptr) binding = {};
             if (object.space == ir::Space::Global || object.space == ir::Space::Constant) share_address(launch);
             by_parameter[object.parameter] = &binding;
+            if (check::Footprint* const footprint = arguments[object.parameter].footprint) {
+                launch.footprints.resize(kernel.objects.size());
+                launch.footprints[id] = footprint;
+                // That would hide accesses from the observer.
+                launch.elides_race_checks = false;
+            }
         } else if (object.space == ir::Space::Constant) {
             binding.data = constants.emplace_back(object.size).data();
             std::memcpy(binding.data, object.contents.data(), object.contents.size());
@@ -207,7 +213,8 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     }
     std::optional<check::Aliases> aliases;
     if (m_prepared->may_alias && !aliases.emplace(code, launch.bindings).is_empty()) launch.aliases = &*aliases;
-    if (!waits.is_empty()) {
+    // The host may end any wait, so none can be proved endless.
+    if (!waits.is_empty() && std::ranges::none_of(arguments, &Argument::is_concurrent)) {
         launch.waits = &waits;
         launch.schedule.may_groups_wait = waits.can_wait_for_other_groups();
     }
@@ -222,9 +229,9 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     }
     std::shared_ptr<memory::UndoLog> undo;
     RaceFreeLaunches::Key key;
-    // The host's own memory has no known end, so it cannot be saved.
+
     if (races && races->plan.may_groups_race && !driver && ir::volume(range.groups()) > 1 && threads > 1 &&
-        std::ranges::none_of(arguments, &Argument::is_boundless)) {
+        std::ranges::all_of(arguments, &Argument::can_be_restored)) {
         key = m_race_free->key_of(launch);
         if (!m_race_free->contains(key))
             undo = std::make_shared<memory::UndoLog>(launch.bindings, races->plan.written_buffers);
@@ -234,6 +241,9 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     if (undo && outcome.is_complete && outcome.findings.empty()) m_race_free->add(std::move(key));
     outcome.undo = std::move(undo);
     if (buffers) buffers->write_back();
+    for (findings::Finding& finding : outcome.findings)
+        if (auto* use = std::get_if<findings::UndefinedUse>(&finding.detail); use != nullptr && buffers)
+            buffers->complete(*use);
     if (races) outcome.shadow_size = races->shadow.size();
     if (profile) outcome.work = std::move(profile->by_site);
     return outcome;

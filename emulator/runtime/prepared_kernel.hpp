@@ -17,7 +17,8 @@
 
 namespace ki::check {
 struct Prepared;
-}
+class Footprint;
+} // namespace ki::check
 
 namespace ki::memory {
 class UndoLog;
@@ -46,6 +47,11 @@ struct Argument {
     std::uint64_t start = 0; ///< Where in the buffer the parameter points.
     bool is_shared = false; ///< The kernel sees it at the host's address.
     bool is_boundless = false; ///< As in memory::Binding.
+    bool is_concurrent = false; ///< The host uses it during the launch, through atomics.
+    check::Footprint* footprint = nullptr; ///< Receives the bytes that are touched, unless the checks are basic.
+
+    /// Whether a launch can be made again from the same contents.
+    bool can_be_restored() const { return !is_boundless && !is_concurrent; }
 };
 
 /// Lets other threads, and signal handlers, follow and stop a launch.

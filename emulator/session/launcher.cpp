@@ -9,6 +9,7 @@
 #include "support/float_environment.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <set>
 
 namespace ki::session {
@@ -64,6 +65,7 @@ Verdict Launcher::launch(const Launch& launch) const {
 
 Verdict Launcher::launch(const Launch& launch, Progress& progress) const {
     const support::DefaultFloatEnvironment environment;
+    check_device_limits(launch);
     std::vector<Trials::Trial> trials;
     if (m_trials) {
         m_kernel.validate(launch.range, launch.arguments);
@@ -113,7 +115,7 @@ Launcher::Run Launcher::run(const Launch& launch, const ir::Range& range, std::u
                             Progress& progress) const {
     const runtime::PreparedKernel& kernel = m_shuffled && seed != 0 ? *m_shuffled : m_kernel;
     // A seed then gives one order of atomics.
-    const unsigned threads = m_options.schedules > 1 ? 1 : m_options.settings.threads;
+    const unsigned threads = m_options.schedules > 1 || m_groups_have_raced ? 1 : m_options.settings.threads;
     Run run{.seed = seed};
     double confirming = 0;
     const auto run_kernel = [&] {
@@ -126,12 +128,13 @@ Launcher::Run Launcher::run(const Launch& launch, const ir::Range& range, std::u
                                                 ir::SiteId loop) { tell_of_long_group(group, loop, progress); },
              .patience = progress.patience});
         // Which accesses of different groups are found to race depends on the threads, so one thread has the last word.
-        if (run.outcome.undo && run.outcome.is_complete && has_new_race_across_groups(launch, range, run.outcome)) {
+        if (run.outcome.undo && run.outcome.is_complete && has_race_across_groups(range, run.outcome)) {
+            m_groups_have_raced = true;
             const support::Clock::time_point start = support::Clock::now();
             run.outcome.undo->undo();
             runtime::Outcome again = kernel.launch(range, launch.arguments, progress, {1, seed});
             // The race is real even if this order of atomics does not have it.
-            if (!again.is_complete || !has_new_race_across_groups(launch, range, again))
+            if (!again.is_complete || !has_race_across_groups(range, again))
                 std::ranges::copy_if(run.outcome.findings, std::back_inserter(again.findings), spans_groups);
             run.outcome = std::move(again);
             confirming = support::seconds_since(start);
@@ -167,13 +170,31 @@ Launcher::Run Launcher::run_repeatedly(const Launch& launch, Progress& progress)
     return last;
 }
 
-bool Launcher::has_new_race_across_groups(const Launch& launch, const ir::Range& range,
-                                          const runtime::Outcome& outcome) const {
-    if (std::ranges::none_of(outcome.findings, spans_groups)) return false;
-    return std::ranges::any_of(
-        review(subject_for(range), outcome.findings, m_options).reports, [&](const Report& report) {
-            return spans_groups(*report.record) && !(launch.is_reported && launch.is_reported(report.diagnostic.cause));
-        });
+bool Launcher::has_race_across_groups(const ir::Range& range, const runtime::Outcome& outcome) const {
+    return std::ranges::any_of(outcome.findings, spans_groups) &&
+           std::ranges::any_of(review(subject_for(range), outcome.findings, m_options).reports,
+                               [](const Report& report) { return spans_groups(*report.record); });
+}
+
+void Launcher::check_device_limits(const Launch& launch) const {
+    const DeviceProfile* const device = m_options.device;
+    if (device == nullptr) return;
+    std::uint64_t local_memory = 0;
+    for (const ir::Object& object : m_code.objects)
+        if (object.space == ir::Space::Local)
+            local_memory +=
+                object.parameter < launch.arguments.size() ? launch.arguments[object.parameter].size : object.size;
+    const auto refuse = [&](const std::string& need, const std::string& limit) {
+        throw BadInput(
+            fmt::format("kernel {} needs {}, and --device {} allows {}", m_code.name, need, device->name, limit));
+    };
+    if (const std::uint64_t items = ir::volume(launch.range.group_size); items > m_options.max_group_size)
+        refuse(fmt::format("groups of {} work-items", items), std::to_string(m_options.max_group_size));
+    if (local_memory > m_options.local_memory)
+        refuse(fmt::format("{} bytes of local memory", local_memory), std::to_string(m_options.local_memory));
+    if (const std::uint32_t lanes = m_code.required_sub_group_size;
+        lanes != 0 && std::ranges::count(device->sub_group_sizes(), lanes) == 0)
+        refuse(fmt::format("sub-groups of {}", lanes), fmt::to_string(fmt::join(device->sub_group_sizes(), " or ")));
 }
 
 Verdict Launcher::judge(const Launch& launch, const ir::Range& range, Run run, const Progress& progress) const {
@@ -203,9 +224,10 @@ Verdict Launcher::judge(const Launch& launch, const ir::Range& range, Run run, c
 }
 
 Verdict Launcher::launch_with_variations(const Launch& launch, Progress& progress) const {
-    if (std::ranges::any_of(launch.arguments, &runtime::Argument::is_boundless))
+    if (!std::ranges::all_of(launch.arguments, &runtime::Argument::can_be_restored))
         throw Unsupported("--schedules and several sub-group sizes cannot repeat kernel " + m_code.name +
-                          " on the host's own memory, whose sizes ki-emu does not know");
+                          " on the host's own memory, whose sizes ki-emu does not know, or on memory that the host "
+                          "shares through atomics");
     m_kernel.validate(launch.range, launch.arguments);
     const Snapshot inputs(m_code, launch.arguments);
     Verdict verdict = judge(launch, launch.range, run_repeatedly(launch, progress), progress);

@@ -1,7 +1,8 @@
 // The one owner of a checked launch: options in, verdict out. Every host launches through it.
 //
 // A launch runs in the default floating-point environment, after its trials. Its claim, if the kernel has one, is
-// verified. A race between groups is confirmed on one thread, so that its report does not depend on timing. With
+// verified. A race between groups is confirmed on one thread, so that neither its report nor the results depend on
+// timing, and later launches of that kernel use one thread at once. With
 // --schedules or several sub-group sizes it is then repeated from the same inputs, and the buffers end as the first run
 // left them.
 #pragma once
@@ -25,8 +26,6 @@ struct Launch {
     std::function<std::vector<findings::Diagnostic>(const findings::Subject&)> check_results;
     /// Adds what the host knows to the records, before they are put into words.
     std::function<void(std::span<findings::Finding>)> refine;
-    /// Whether the host has already reported a cause, which then needs no confirming.
-    std::function<bool(const std::string& cause)> is_reported;
 };
 
 class Launcher {
@@ -49,8 +48,8 @@ private:
     findings::Subject subject_for(const ir::Range& range) const;
     Run run(const Launch& launch, const ir::Range& range, std::uint64_t seed, Progress& progress) const;
     Run run_repeatedly(const Launch& launch, Progress& progress) const;
-    bool has_new_race_across_groups(const Launch& launch, const ir::Range& range,
-                                    const runtime::Outcome& outcome) const;
+    bool has_race_across_groups(const ir::Range& range, const runtime::Outcome& outcome) const;
+    void check_device_limits(const Launch& launch) const;
     Verdict judge(const Launch& launch, const ir::Range& range, Run run, const Progress& progress) const;
     Verdict launch_with_variations(const Launch& launch, Progress& progress) const;
     void add_trials(Verdict& verdict, const Launch& launch, std::vector<Trials::Trial> trials) const;
@@ -63,6 +62,7 @@ private:
     std::optional<runtime::PreparedKernel> m_shuffled; ///< For further schedules, if the first seed is zero.
     std::optional<ClaimChecker> m_claim;
     std::unique_ptr<Trials> m_trials; ///< Null if the order of atomics cannot matter.
+    mutable std::atomic<bool> m_groups_have_raced = false;
 };
 
 /// Adds to a verdict all that came of a run besides its findings.

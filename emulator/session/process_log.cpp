@@ -16,7 +16,8 @@ void ProcessLog::write(const std::function<std::string(bool colour)>& text) cons
     const support::File file(m_options.log.empty() ? nullptr : std::fopen(m_options.log.c_str(), "ae"));
     std::FILE* const stream = file ? file.get() : stderr;
     const std::string bytes = text(report::wants_colour(stream));
-    std::fwrite(bytes.data(), 1, bytes.size(), stream);
+    // The host may be in the middle of a print, with the stream's lock held, when it touches guarded memory.
+    std::ignore = ::write(fileno(stream), bytes.data(), bytes.size());
 }
 
 void ProcessLog::show(const findings::Diagnostic& diagnostic) const {
@@ -28,7 +29,10 @@ void ProcessLog::say(std::string_view message) const {
 }
 
 void ProcessLog::save() {
-    m_summary.omitted = m_positions.size() - m_summary.findings.size();
+    m_summary.findings.assign(m_major.begin(), m_major.end());
+    m_summary.findings.insert(m_summary.findings.end(), m_minor.begin(), m_minor.end());
+    m_summary.findings.resize(std::min<std::uint64_t>(m_summary.findings.size(), m_options.max_findings));
+    m_summary.omitted = m_by_cause.size() - m_summary.findings.size();
     try {
         if (!is_alone())
             support::write_file(m_options.results / fmt::format("{}{}", getpid(), summary_extension),
@@ -47,23 +51,30 @@ void ProcessLog::save() {
 
 void ProcessLog::add(findings::Diagnostic finding, const Completion& complete) {
     const std::scoped_lock lock(m_mutex);
-    const auto [entry, is_new] = m_positions.try_emplace(finding.cause, m_positions.size());
-    if (!is_new && entry->second < m_summary.findings.size()) m_summary.findings[entry->second].count += finding.count;
-    if (!is_new || entry->second >= m_options.max_findings) return;
-    if (complete) complete(finding);
-    show(finding);
-    m_summary.findings.push_back(std::move(finding));
+    if (m_suppressed_causes.contains(finding.cause)) {
+        ++m_summary.suppressed;
+        return;
+    }
+    const auto [entry, is_new] = m_by_cause.try_emplace(finding.cause);
+    if (entry->second != nullptr) entry->second->count += finding.count;
+    std::deque<findings::Diagnostic>& list = finding.is_minor() ? m_minor : m_major;
+    if (!is_new || list.size() >= m_options.max_findings) return;
+    if (complete && !complete(finding)) {
+        m_suppressed_causes.insert(std::move(m_by_cause.extract(entry).key()));
+        ++m_summary.suppressed;
+        return;
+    }
+    if (!finding.is_minor()) show(finding);
+    if (on_report) on_report(report::render_text(finding, false));
+    entry->second = &list.emplace_back(std::move(finding));
     save();
 }
 
-void ProcessLog::add_host_fault(findings::Diagnostic finding, const std::string& kernel) {
-    if (is_suppressed(finding, kernel, m_options)) count_suppressed(1);
+void ProcessLog::add_host_fault(findings::Diagnostic finding, std::initializer_list<std::string> kernels) {
+    if (std::ranges::any_of(kernels,
+                            [&](const std::string& kernel) { return is_suppressed(finding, kernel, m_options); }))
+        count_suppressed(1);
     else add(std::move(finding));
-}
-
-bool ProcessLog::has_cause(const std::string& cause) const {
-    const std::scoped_lock lock(m_mutex);
-    return m_positions.contains(cause);
 }
 
 void ProcessLog::add_failure(const std::string& message, const std::optional<findings::Diagnostic>& where) {
@@ -71,6 +82,7 @@ void ProcessLog::add_failure(const std::string& message, const std::optional<fin
     if (std::exchange(m_summary.error, message) == message) return;
     if (where) show(m_summary.stops.emplace_back(*where));
     say(message);
+    if (on_report) on_report(message);
     save();
 }
 
@@ -93,10 +105,11 @@ void ProcessLog::add_profile(report::Profile profile) {
 
 void ProcessLog::finish() {
     const std::scoped_lock lock(m_mutex);
+    save();
+    for (const findings::Diagnostic& finding : std::span(m_summary.findings).subspan(m_major.size())) show(finding);
     if (is_alone())
         for (const report::Profile& profile : m_summary.profiles)
             write([&](bool colour) { return report::render_text(profile, colour) + "\n"; });
-    save();
 }
 
 } // namespace ki::session

@@ -5,9 +5,11 @@
 #include "report/summary.hpp"
 #include "session/options/options.hpp"
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace ki::session {
 
@@ -20,12 +22,14 @@ public:
     /// Writes a line that is no finding.
     void say(std::string_view message) const;
 
-    using Completion = std::function<void(findings::Diagnostic&)>;
+    /// Returns false if the finding turns out to be suppressed.
+    using Completion = std::function<bool(findings::Diagnostic&)>;
     /// `complete` is called only if the finding is to be shown.
     void add(findings::Diagnostic finding, const Completion& complete = {});
-    /// Takes a fault of the host, unless it is suppressed. `kernel` is the one that it launches, if any.
-    void add_host_fault(findings::Diagnostic finding, const std::string& kernel = {});
-    bool has_cause(const std::string& cause) const;
+    /// Takes a fault of the host, unless it is suppressed. `kernels` are those that it is about, if any.
+    void add_host_fault(findings::Diagnostic finding, std::initializer_list<std::string> kernels = {""});
+    /// It is told the text of each new finding and failure, with a lock held.
+    std::function<void(const std::string&)> on_report;
     /// Notes a launch that did not finish.
     void add_failure(const std::string& message, const std::optional<findings::Diagnostic>& where = {});
 
@@ -47,7 +51,12 @@ private:
 
     const Options& m_options;
     mutable std::mutex m_mutex;
-    std::map<std::string, std::size_t> m_positions; ///< By cause. One past the shown findings is omitted.
+    /// By cause; null if it is omitted.
+    std::map<std::string, findings::Diagnostic*> m_by_cause;
+    std::set<std::string> m_suppressed_causes;
+    /// The minor findings are shown last, as the process exits.
+    std::deque<findings::Diagnostic> m_major;
+    std::deque<findings::Diagnostic> m_minor;
     report::Summary m_summary;
 };
 

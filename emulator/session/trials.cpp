@@ -25,7 +25,7 @@ constexpr std::array orders{Order{EngineKind::Simd, false}, Order{EngineKind::Fi
 bool can_be_saved(std::span<const runtime::Argument> arguments) {
     std::uint64_t bytes = 0;
     for (const runtime::Argument& argument : arguments) bytes += std::min(argument.size, max_bytes + 1);
-    return bytes <= max_bytes && std::ranges::none_of(arguments, &runtime::Argument::is_boundless);
+    return bytes <= max_bytes && std::ranges::all_of(arguments, &runtime::Argument::can_be_restored);
 }
 
 void blame_unstarted_groups(findings::Finding& finding) {

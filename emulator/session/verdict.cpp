@@ -35,6 +35,7 @@ Verdict review(const findings::Subject& subject, std::span<const findings::Findi
             verdict.reports.push_back({std::move(diagnostic), finding});
         }
     }
+    std::ranges::stable_partition(verdict.reports, [](const Report& report) { return !report.diagnostic.is_minor(); });
     return verdict;
 }
 

@@ -19,7 +19,7 @@ TEST_CASE("program: overrun", "[.]") {
 TEST_CASE("exec shows a fault once, with its source and launch, and exits with 1") {
     const auto result = exec("overrun");
     CHECK(result.exit_status == 1);
-    CHECK(has(result.errors, " 2 |     a[n + get_global_id(0)] = 1;"));
+    CHECK(has(result.errors, "    a[n + get_global_id(0)] = 1;"));
     CHECK(has(result.errors, "= launch: number 1, kernel k, global size 4, group size 4\n             a = buffer 1 (16 "
                              "bytes)\n             n = 1\n"));
     CHECK(result.errors.ends_with("\nki-emu: 1 finding: 100 launches; all checks\n"));
@@ -125,8 +125,9 @@ TEST_CASE("program: unwritten", "[.]") {
     cl_mem second = host.buffer(Ints(100));
     clEnqueueCopyBuffer(host.queue, first, second, 31 * 4, 4, 7 * 4, 0, nullptr, nullptr);
     for (int at = 0; at < 9; ++at) {
-        const std::string source =
-            std::string(at, '\n') + "kernel void k(global int *a, int at) { if (a[at]) a[99] = 1; }";
+        const std::string source = "#line " + std::to_string(at + 1) +
+                                   " \"k.cl\"\n"
+                                   "kernel void k(global int *a, int at) { if (a[at]) a[99] = 1; }";
         cl_kernel test = host.kernel(source.c_str());
         Host::pass(test, second, at);
         CHECK(host.launch(test, 1) == CL_SUCCESS);
@@ -158,7 +159,7 @@ TEST_CASE("a plain copy of an undefined value is a fault once the host reads it"
     const Json result = verdict_on("copies", {"--capture", folder.path()});
     REQUIRE(listed(result, "kind") == Words{"uninitialized-read"});
     CHECK(has(ki_emu({"run", folder.path("k-1")}).output, result["findings"][0]["message"]));
-    CHECK(result["findings"][0]["locations"][0]["line"] == 3);
+    CHECK(has(result["findings"][0]["message"], "buffer 'read'"));
 }
 
 TEST_CASE("program: everything", "[.]") {
@@ -242,8 +243,10 @@ TEST_CASE("program: shared", "[.]") {
     clSetKernelArgSVMPointer(kernel, 0, static_cast<void*>(table));
     clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof row, static_cast<const void*>(&row));
     CHECK(host.launch(kernel, 2) == CL_SUCCESS);
+    clFinish(host.queue);
     clSVMFree(host.context, row);
     CHECK(host.launch(kernel, 1) == CL_SUCCESS);
+    clFinish(host.queue);
     clSVMFree(host.context, row);
     clSVMFree(host.context, static_cast<void*>(table));
     CHECK(host.launch(kernel, 2) == CL_INVALID_KERNEL_ARGS);

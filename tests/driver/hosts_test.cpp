@@ -12,7 +12,8 @@ using namespace ki::test;
 namespace {
 
 /// Where it writes depends on what it overwrites, so only a second run from the same inputs finds the same race.
-constexpr const char* racy = R"(kernel void k(global int *next, global int *out) {
+constexpr const char* racy = R"(#line 1 "k.cl"
+kernel void k(global int *next, global int *out) {
     int i = get_global_id(0);
     int to = next[i] % 40000;
     next[i] = -1;

@@ -12,7 +12,8 @@ TEST_CASE("exec gathers all processes in one page, one SARIF log and one profile
     CHECK(result.exit_status == 1);
     Json log = Json::parse(result.output)["runs"][0];
     REQUIRE(log["results"].size() == 1);
-    CHECK(log["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"] == 2);
+    CHECK(has(log["results"][0]["locations"][0]["physicalLocation"]["contextRegion"]["snippet"]["text"],
+              "a[n + get_global_id(0)]"));
     REQUIRE(log["properties"]["profile"].size() == 1);
     CHECK(log["properties"]["profile"][0]["launches"] == 200);
     CHECK(log["properties"]["profile"][0]["total"]["written"]["global"] == 200 * 4 * 4);

@@ -38,7 +38,7 @@ TEST_CASE("a kernel follows the host's pointers through shared memory, and may s
     CHECK(clSetKernelArgSVMPointer(kernel, 0, &copy) == CL_INVALID_ARG_VALUE);
     CHECK(clEnqueueSVMMemcpy(host.queue, CL_TRUE, &copy, last, sizeof copy + 1, 0, nullptr, nullptr) ==
           CL_INVALID_VALUE);
-    CHECK(clSVMAlloc(host.context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, 4, 0) == nullptr);
+    CHECK(clSVMAlloc(host.context, CL_MEM_SVM_ATOMICS, 4, 0) == nullptr);
 }
 
 TEST_CASE("unified memory describes itself, and one flag lets a kernel reach all allocations of a kind") {

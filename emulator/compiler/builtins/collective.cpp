@@ -245,6 +245,32 @@ void add_core(BuiltinTable& table, const std::string& prefix, Scope scope) {
                   {prefix + "any", vote(combinations[2])}});
 }
 
+/// Intel's shuffle from the two sub-groups that lie side by side in `low` and `high`.
+Number shuffled_across(const Call& call, Number low, Number high, Number source) {
+    const Number size = sub_group_size(call);
+    const Number from_low = shuffled(call, Scope::ActiveItems, low, source);
+    return select(source < size, from_low, shuffled(call, Scope::ActiveItems, high, source - size));
+}
+
+/// Returns where a component of one of Intel's block functions lies. The first makes the sub-group meet.
+Pointer in_block(const Call& call, NumberType type, unsigned component) {
+    if (component == 0) meet(call, {.scope = Scope::SubGroup}, {call.pointer(0).address()});
+    return call.pointer(0).plus(lane(call) + (sub_group_size(call) * component), type.bytes());
+}
+
+Numbers read_block(const Call& call) {
+    Numbers values;
+    for (unsigned i = 0; i < call.result_width; ++i)
+        values.push_back(load(in_block(call, call.result_type, i), call.result_type, 1, {call.result_type.bytes()})[0]);
+    return values;
+}
+
+Numbers write_block(const Call& call) {
+    for (unsigned i = 0; i < call[1].size(); ++i)
+        store(in_block(call, call[1][i].type, i), {call[1][i]}, {call[1][i].type.bytes()});
+    return {};
+}
+
 /// The extensions' functions concern only the items that execute them.
 void add_extensions(BuiltinTable& table) {
     constexpr Scope active = Scope::ActiveItems;
@@ -270,6 +296,11 @@ void add_extensions(BuiltinTable& table) {
         {"sub_group_shuffle_down",
          with_call([](C call, Operands in) { return shuffled(call, active, in.x, lane(call) + in.y); })},
 
+        {"intel_sub_group_shuffle_down",
+         with_call([](C call, Operands in) { return shuffled_across(call, in.x, in.y, lane(call) + in.z); })},
+        {"intel_sub_group_shuffle_up", with_call([](C call, Operands in) {
+             return shuffled_across(call, in.x, in.y, lane(call) + sub_group_size(call) - in.z);
+         })},
         {"sub_group_elect", with_call([](C call, Operands) { return from_first(call, lane(call)) == lane(call); })},
         {"sub_group_non_uniform_all",
          with_call([](C call, Operands in) { return ballot(call, active, in.x == 0) == 0; })},
@@ -297,13 +328,16 @@ void add_extensions(BuiltinTable& table) {
         {"get_sub_group_ge_mask", lane_mask([](Number own) { return ~lanes_below(own); })},
         {"get_sub_group_gt_mask", lane_mask([](Number own) { return ~lanes_below(own + 1); })},
     });
+    for (const std::string name : {"sub_group_shuffle", "sub_group_shuffle_xor"})
+        table.emplace("intel_" + name, table.at(name));
 }
 
 } // namespace
 
 bool may_synchronize(std::string_view name) {
     return name.starts_with("work_group_") || name.starts_with("sub_group_") || name.starts_with("async_work_group_") ||
-           name == "barrier" || name == "wait_group_events" || name == "shfl" || name == "ballot";
+           name.starts_with("intel_sub_group_") || name == "barrier" || name == "wait_group_events" || name == "shfl" ||
+           name == "ballot";
 }
 
 bool concerns_active_items(const std::string& name) {
@@ -336,6 +370,15 @@ void add_collective_builtins(BuiltinTable& table) {
          with_call([](const Call& call, Operands in) { return shuffled(call, Scope::SubGroup, in.x, in.y, {in.z}); })},
         {"ballot", with_call([](const Call& call, Operands in) { return ballot(call, Scope::SubGroup, in.x != 0); })},
     });
+    table.emplace("intel_sub_group_broadcast", table.at("sub_group_broadcast"));
+    for (const auto& [form, collective] : forms)
+        for (const Combination& combination : std::span(combinations).first(3))
+            table.emplace(std::string("intel_sub_group_") + form + combination.name,
+                          combining(Scope::SubGroup, collective, combination));
+    for (const std::string type : {"", "_uc", "_us", "_ui", "_ul"})
+        for (const char* width : width_suffixes)
+            table.insert({{"intel_sub_group_block_read" + type + width, read_block},
+                          {"intel_sub_group_block_write" + type + width, write_block}});
 }
 
 } // namespace ki::compiler

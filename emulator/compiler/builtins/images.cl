@@ -120,3 +120,24 @@ void ki_image_write(Image image, int4 at, uint4 colour) {
         store_channel(image, texel_at(image, at), channel, bits);
     }
 }
+
+// Intel's block functions take rows as bytes, in words of 32 bits. Each lane has `size` bytes.
+static global uchar *block_byte(Image image, int x, int y) { return image + x + y * ki_builtin_image_field(image, STEP_Y); }
+static int row_bytes(Image image) { return FIELD(WIDTH) * FIELD(CHANNELS) * FIELD(CHANNEL_SIZE); }
+
+ulong ki_image_block_read(Image image, int4 at, int size) {
+    ulong bits = 0;
+    for (int i = 0; i < size; i++) {
+        const int x = at.x + (int)get_sub_group_local_id() * size + i;
+        const int inside = x < 0 ? x & 3 : x < row_bytes(image) ? x : ((row_bytes(image) - 1) & ~3) + (x & 3);
+        bits |= (ulong)*block_byte(image, min(inside, row_bytes(image) - 1), min(max(at.y, 0), FIELD(HEIGHT) - 1)) << 8 * i;
+    }
+    return bits;
+}
+
+void ki_image_block_write(Image image, int4 at, int size, ulong bits) {
+    for (int i = 0; i < size; i++) {
+        const int x = at.x + (int)get_sub_group_local_id() * size + i;
+        if ((uint)x < row_bytes(image) && (uint)at.y < FIELD(HEIGHT)) *block_byte(image, x, at.y) = bits >> 8 * i;
+    }
+}

@@ -12,14 +12,12 @@ struct Lack {
 };
 
 constexpr std::array lacks{
-    Lack{"intel_sub_group_", "Intel's sub-group functions"},
+    Lack{"intel_sub_group_avc", "Intel's motion estimation"},
+    Lack{"intel_sub_group_media", "Intel's media block functions"},
+    Lack{"intel_sub_group_2d", "Intel's 2D block functions"},
+    Lack{"_matrix_mad_", "Intel's matrix functions"},
     Lack{"_depth_t", "depth images"},
     Lack{"_msaa_", "multi-sample images"},
-    Lack{"read_pipe", "pipes"},
-    Lack{"write_pipe", "pipes"},
-    Lack{"get_pipe_", "pipes"},
-    Lack{"enqueue_kernel", "device-side enqueue"},
-    Lack{"queue_t", "device-side enqueue"},
 };
 
 } // namespace

@@ -43,6 +43,13 @@ public:
             for (std::size_t i = 0; i < ir::image_shapes.size(); ++i)
                 if (name.ends_with(ir::image_shapes[i].type_name)) result.image_shape = static_cast<std::uint8_t>(i);
             type = m_context.UnsignedCharTy;
+        } else if (type->isPipeType()) {
+            result.kind = ir::Parameter::Kind::Pipe;
+            result.space = ir::Space::Global;
+            type = m_context.UnsignedCharTy;
+        } else if (type->isQueueT()) {
+            result.kind = ir::Parameter::Kind::Queue;
+            type = m_context.UnsignedLongTy;
         } else if (type->isSamplerT()) {
             result.kind = ir::Parameter::Kind::Sampler;
             type = m_context.UnsignedIntTy;

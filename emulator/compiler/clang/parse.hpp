@@ -16,6 +16,7 @@ struct Parsed {
     std::unique_ptr<llvm::Module> module; ///< Null after an error.
     std::vector<KernelDeclaration> kernels;
     SourceIndex index;
+    std::vector<KernelDeclaration> blocks; ///< As in ir::Program.
 };
 
 struct ClangSetup {

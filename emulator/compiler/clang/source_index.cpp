@@ -55,7 +55,32 @@ public:
             if (!m_sources.isInSystemHeader(declaration->getLocation())) visit(*declaration);
     }
 
+    /// Gives each stretch after a #line its text, at the lines that it claims.
+    void finish() {
+        std::map<clang::FileID, std::vector<std::string_view>> lines;
+        for (const auto& [key, stretch] : m_stretches) {
+            const auto& [file, path, shift] = key;
+            if (!lines.contains(file)) lines[file] = support::lines_of(m_sources.getBufferData(file));
+            // A comment before the first line may be about it.
+            const std::int64_t first = std::max({std::int64_t{stretch.first} - 1, 1 - shift, std::int64_t{1}});
+            std::string& text =
+                m_index.m_files[stretch.number].text.assign(static_cast<std::size_t>(first + shift - 1), '\n');
+            for (auto line = static_cast<std::size_t>(first);
+                 line <= std::min<std::size_t>(stretch.last, lines[file].size()); ++line)
+                text.append(lines[file][line - 1]).push_back('\n');
+        }
+    }
+
 private:
+    static constexpr unsigned max_presumed_line = 1U << 22U;
+
+    /// The lines that one #line numbers count as a file of their own.
+    struct Stretch {
+        std::uint32_t number;
+        std::uint32_t first;
+        std::uint32_t last;
+    };
+
     void visit(const clang::Decl& declaration) {
         if (declaration.getLocation().isInvalid()) return;
         if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
@@ -96,6 +121,7 @@ private:
             if (const auto* lambda = llvm::dyn_cast<clang::LambdaExpr>(expression))
                 for (const clang::ParmVarDecl* parameter : lambda->getCallOperator()->parameters())
                     add_variable(*parameter);
+            if (const auto* block = llvm::dyn_cast<clang::BlockExpr>(expression)) visit(block->getBody());
         } else if (llvm::isa<clang::ReturnStmt>(statement)) {
             add_point(statement->getBeginLoc(), statement->getSourceRange(), true);
         } else if (const auto* declarations = llvm::dyn_cast<clang::DeclStmt>(statement)) {
@@ -117,6 +143,19 @@ private:
         return entry->second;
     }
 
+    void renumber(Entry& entry, clang::FileID file, const clang::PresumedLoc& presumed) {
+        const std::string path = normalized(presumed.getFilename());
+        const std::int64_t shift = std::int64_t{presumed.getLine()} - entry.line;
+        const auto [known, is_new] = m_stretches.try_emplace(
+            {file, path, shift}, Stretch{static_cast<std::uint32_t>(m_index.m_files.size()), entry.line, entry.line});
+        if (is_new) m_index.m_files.push_back({path});
+        Stretch& stretch = known->second;
+        stretch.first = std::min(stretch.first, entry.line);
+        stretch.last = std::max(stretch.last, entry.line);
+        entry.file = stretch.number;
+        entry.line = presumed.getLine();
+    }
+
     Entry entry_for(clang::SourceRange range) {
         const clang::CharSourceRange expanded = m_sources.getExpansionRange(range);
         const auto [file, begin] = m_sources.getDecomposedLoc(expanded.getBegin());
@@ -125,8 +164,15 @@ private:
             last + clang::Lexer::MeasureTokenLength(expanded.getEnd(), m_sources, m_context.getLangOpts());
         const llvm::StringRef text = m_sources.getBufferData(file).slice(begin, last_file == file ? end : begin + 1);
         const auto length = std::max<std::size_t>(1, std::min(text.find_first_of("\r\n"), text.size()));
-        return {file_number(file), m_sources.getLineNumber(file, begin), m_sources.getColumnNumber(file, begin),
-                static_cast<std::uint32_t>(length)};
+        Entry entry{0, m_sources.getLineNumber(file, begin), m_sources.getColumnNumber(file, begin),
+                    static_cast<std::uint32_t>(length)};
+        const clang::PresumedLoc presumed = m_sources.getPresumedLoc(expanded.getBegin());
+        const bool is_renamed = presumed.isValid() && presumed.getFileID().isInvalid();
+        if (presumed.isValid() && presumed.getLine() - 1 < max_presumed_line &&
+            (is_renamed || presumed.getLine() != entry.line))
+            renumber(entry, file, presumed);
+        else entry.file = file_number(file);
+        return entry;
     }
 
     Entry* add_point(clang::SourceLocation point, clang::SourceRange range, bool is_return = false) {
@@ -157,6 +203,7 @@ private:
     const clang::ASTContext& m_context;
     const clang::SourceManager& m_sources;
     std::map<clang::FileID, std::uint32_t> m_numbers;
+    std::map<std::tuple<clang::FileID, std::string, std::int64_t>, Stretch> m_stretches;
 };
 
 class SourceIndex::ModuleVisitor {
@@ -232,7 +279,9 @@ bool SourceIndex::is_listed(const llvm::DILocation* location) const {
 }
 
 void SourceIndex::add(clang::ASTContext& context) {
-    Visitor(*this, context).visit_scope(*context.getTranslationUnitDecl());
+    Visitor visitor(*this, context);
+    visitor.visit_scope(*context.getTranslationUnitDecl());
+    visitor.finish();
 }
 
 const SourceIndex::Entry* SourceIndex::find(const llvm::DILocation* location) const {

@@ -13,7 +13,7 @@ template <ModuleReader read> Parsed parse(llvm::LLVMContext& context, ir::Compil
 
 } // namespace
 
-const Dialect spirv_dialect{.parse = parse<read_spirv>, .add_parameters = add_members};
-const Dialect llvm_dialect{.parse = parse<read_llvm>, .add_parameters = add_members};
+const Dialect spirv_dialect{.parse = parse<read_spirv>, .add_parameters = add_members_and_variables};
+const Dialect llvm_dialect{.parse = parse<read_llvm>, .add_parameters = add_members_and_variables};
 
 } // namespace ki::compiler

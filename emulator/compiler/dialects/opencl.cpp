@@ -3,6 +3,7 @@
 #include "compiler/dialects/dialect.hpp"
 #include "compiler/passes/passes.hpp"
 
+#include "compiler/dialects/intel_sub_groups.hpp"
 #include "ir/features.hpp"
 #include "support/error.hpp"
 
@@ -36,7 +37,7 @@ std::string prelude() {
         if (feature.macro_from != 0)
             text +=
                 fmt::format("#if __OPENCL_C_VERSION__ >= {}\n#define {} 1\n#endif\n", feature.macro_from, feature.name);
-    return text + "#include <opencl-c-base.h>\n";
+    return text + "#pragma clang system_header\n#include <opencl-c-base.h>\n" + intel_sub_group_declarations();
 }
 
 std::vector<std::string> clang_arguments(const ir::CompileRequest& request) {
@@ -69,6 +70,7 @@ Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation, SourceInd
 
 } // namespace
 
-const Dialect opencl_dialect{.parse = parse, .prepare = restore_conversions, .add_parameters = add_members};
+const Dialect opencl_dialect{
+    .parse = parse, .prepare = restore_conversions, .add_parameters = add_members_and_variables};
 
 } // namespace ki::compiler

@@ -99,7 +99,8 @@ Pointer Objects::start_of(const Value& origin) {
     // The contents may point to other objects, or to this one.
     if (const auto* global = dyn_cast<GlobalVariable>(&origin); global && objects[id].space == ir::Space::Constant) {
         std::string contents;
-        write_constant(*global->getInitializer(), 0, contents);
+        write_constant(*global->getInitializer(), 0, m_layout, contents,
+                       [this](const Constant& pointer, std::uint64_t) { return constant_address(pointer); });
         objects[id].contents = std::move(contents);
     }
     return start;
@@ -143,7 +144,7 @@ ir::Object Objects::describe(const Value& origin) {
             !isa<UndefValue>(global.getInitializer()))
             throw Unsupported("local memory cannot be initialised, as '" + object.name + "' is");
         if (object.space != ir::Space::Local && !global.isConstant())
-            throw Unsupported("ki-emu does not support program-scope global variables such as '" + object.name + "'");
+            throw Unsupported("ki-emu does not support a mutable global variable such as '" + object.name + "'");
     }
     if (variable) {
         object.name = variable->getName();
@@ -171,34 +172,6 @@ std::uint64_t Objects::constant_address(const Constant& pointer) {
         return (number ? number->getZExtValue() : constant_address(inner)) + offset.getZExtValue();
     }
     throw Unsupported("a constant is initialised with an expression that ki-emu cannot evaluate");
-}
-
-void Objects::write_constant(const Constant& value, std::uint64_t offset, std::string& bytes) {
-    if (value.isNullValue() || isa<UndefValue>(value)) return;
-    Type* type = value.getType();
-    const auto write = [&](StringRef data) {
-        bytes.resize(std::max<std::size_t>(bytes.size(), offset + data.size()));
-        bytes.replace(offset, data.size(), data);
-    };
-    if (const auto* data = dyn_cast<ConstantDataSequential>(&value)) {
-        write(data->getRawDataValues());
-    } else if (isa<ConstantAggregate>(value)) {
-        auto* record = dyn_cast<StructType>(type);
-        for (unsigned i = 0; i < value.getNumOperands(); ++i) {
-            const Constant& element = *value.getAggregateElement(i);
-            const std::uint64_t step = record ? m_layout.getStructLayout(record)->getElementOffset(i)
-                                              : i * m_layout.getTypeAllocSize(element.getType());
-            write_constant(element, offset + step, bytes);
-        }
-    } else {
-        std::uint64_t bits = 0;
-        if (const auto* integer = dyn_cast<ConstantInt>(&value)) bits = integer->getLimitedValue();
-        else if (const auto* real = dyn_cast<ConstantFP>(&value))
-            bits = real->getValue().bitcastToAPInt().getLimitedValue();
-        else bits = constant_address(value);
-        const auto little_endian = std::bit_cast<std::array<char, 8>>(bits);
-        write({little_endian.data(), std::min<std::size_t>(8, m_layout.getTypeStoreSize(type))});
-    }
 }
 
 } // namespace ki::compiler

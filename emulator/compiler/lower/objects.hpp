@@ -23,7 +23,6 @@ public:
 private:
     void trace_origins(llvm::Function& function);
     ir::Object describe(const llvm::Value& origin);
-    void write_constant(const llvm::Constant& value, std::uint64_t offset, std::string& bytes);
     std::uint64_t constant_address(const llvm::Constant& pointer);
 
     const llvm::DataLayout& m_layout;

@@ -14,6 +14,11 @@ using namespace llvm;
 
 constexpr std::size_t max_scalars = 1U << 16U;
 
+bool is_handle(const Type* type) {
+    return type->isTargetExtTy() && is_contained({"spirv.Event", "spirv.DeviceEvent", "spirv.Queue", "spirv.ReserveId"},
+                                                 type->getTargetExtName());
+}
+
 void append_scalars(Type* type, std::vector<NumberType>& scalars) {
     if (type->isStructTy()) {
         for (Type* member : type->subtypes()) append_scalars(member, scalars);
@@ -21,7 +26,7 @@ void append_scalars(Type* type, std::vector<NumberType>& scalars) {
         const std::uint64_t count =
             type->isArrayTy() ? type->getArrayNumElements() : cast<FixedVectorType>(type)->getNumElements();
         for (std::uint64_t i = 0; i < count; ++i) append_scalars(type->getContainedType(0), scalars);
-    } else if (type->isPointerTy() || (type->isTargetExtTy() && type->getTargetExtName() == "spirv.Event")) {
+    } else if (type->isPointerTy() || is_handle(type)) {
         scalars.push_back(uint64);
     } else if (type->isIntegerTy() && type->getIntegerBitWidth() <= 64) {
         scalars.push_back({NumberType::Kind::Unsigned, type->getIntegerBitWidth()});

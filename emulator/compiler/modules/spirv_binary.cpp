@@ -16,8 +16,8 @@ namespace ki::compiler::spirv {
 namespace {
 
 constexpr std::size_t header_words = 5;
-constexpr spv_target_env environment = SPV_ENV_UNIVERSAL_1_4;
-static_assert(ir::newest_spirv == 4);
+constexpr spv_target_env environment = SPV_ENV_UNIVERSAL_1_6;
+static_assert(ir::newest_spirv == 6);
 
 [[noreturn]] void reject(std::string_view why) { throw BadInput(fmt::format("the SPIR-V module is damaged: {}", why)); }
 
@@ -28,13 +28,15 @@ void check_version(unsigned major, unsigned minor) {
             fmt::format("the module is SPIR-V {}.{}, and ki-emu reads 1.0 to 1.{}", major, minor, ir::newest_spirv));
 }
 
-/// The version is that of the comment which spirv-dis writes, or the newest.
+/// The version is that of the comment which spirv-dis writes, and at least 1.4.
 std::vector<std::uint32_t> assemble(std::string text) {
     // The assembler's comments end only at a line feed.
     for (std::size_t i = 0; i < text.size(); ++i)
         if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
-    if (llvm::StringRef version = llvm::StringRef(text).split("; Version: 1.").second; !version.empty())
-        if (unsigned minor = 0; !version.consumeInteger(10, minor)) check_version(1, minor);
+    unsigned minor = 0;
+    if (llvm::StringRef version = llvm::StringRef(text).split("; Version: 1.").second;
+        !version.consumeInteger(10, minor))
+        check_version(1, minor);
     spvtools::SpirvTools tools(environment);
     std::string problem;
     tools.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t& at, const char* message) {
@@ -42,6 +44,7 @@ std::vector<std::uint32_t> assemble(std::string text) {
     });
     std::vector<std::uint32_t> words;
     if (!tools.Assemble(text, &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS)) throw BadInput(problem);
+    words[1] = (1U << 16U) | (std::max(minor, 4U) << 8U);
     return words;
 }
 

@@ -15,9 +15,12 @@ constexpr const char* sampler_literal = "__translate_sampler_initializer";
 
 Type* plain_type(Type* type) {
     if (!type->isTargetExtTy()) return type;
-    if (type->getTargetExtName() == "spirv.Image") return PointerType::get(type->getContext(), global_space);
+    if (type->getTargetExtName() == "spirv.Image" || type->getTargetExtName() == "spirv.Pipe")
+        return PointerType::get(type->getContext(), global_space);
     return type->getTargetExtName() == "spirv.Sampler" ? Type::getInt32Ty(type->getContext()) : type;
 }
+
+constexpr const char* block_prefix = "intel_sub_group_block_";
 
 bool is_image_builtin(StringRef name) {
     return name.starts_with("read_image") || name.starts_with("write_image") || name.starts_with("get_image_");
@@ -37,6 +40,7 @@ public:
 
     Value* run(StringRef name) {
         if (name.consume_front("get_image_")) return query(name);
+        if (name.starts_with(block_prefix)) return transfer_block();
         Value* const dimensions = m_builder.getInt32(m_dimensions);
         check_format(name);
         if (name.starts_with("write_")) {
@@ -106,6 +110,31 @@ private:
                 m_image);
     }
 
+    /// Each component is a further row.
+    Value* transfer_block() {
+        const bool writes = m_call.arg_size() == 3;
+        Type* const type = writes ? m_call.getArgOperand(2)->getType() : m_call.getType();
+        const auto* vector = dyn_cast<FixedVectorType>(type);
+        Value* const size = m_builder.getInt32(type->getScalarSizeInBits() / 8);
+        Value* result = Constant::getNullValue(type);
+        for (unsigned row = 0; row < (vector ? vector->getNumElements() : 1); ++row) {
+            Value* const at = m_builder.CreateAdd(
+                coordinates(1), ConstantDataVector::get(m_call.getContext(), ArrayRef<std::uint32_t>{0, row, 0, 0}));
+            if (writes) {
+                Value* const data = m_call.getArgOperand(2);
+                result = library("ki_image_block_write",
+                                 {m_image, at, size,
+                                  m_builder.CreateZExt(vector ? m_builder.CreateExtractElement(data, row) : data,
+                                                       m_builder.getInt64Ty())});
+                continue;
+            }
+            Value* const part =
+                m_builder.CreateTrunc(library("ki_image_block_read", {m_image, at, size}), type->getScalarType());
+            result = vector ? m_builder.CreateInsertElement(result, part, row) : part;
+        }
+        return result;
+    }
+
     void check_finite(Value* coordinates) {
         Value* holds = m_builder.getTrue();
         for (unsigned axis = 0; axis < m_axes; ++axis) {
@@ -163,7 +192,9 @@ private:
 bool uses_images(const Module& module) {
     return any_of(module, [](const Function& function) {
         return any_of(function.users(), [](const User* user) {
-            return isa<Instruction>(user) && is_image_builtin(builtin_called(*cast<Instruction>(user)));
+            const std::string name = isa<Instruction>(user) ? builtin_called(*cast<Instruction>(user)) : "";
+            return is_image_builtin(name) ||
+                   (name.starts_with(block_prefix) && user->getOperand(0)->getType()->isTargetExtTy());
         });
     });
 }
@@ -185,8 +216,9 @@ void expand_images(Function& function) {
     }
     for (CallInst* call : calls) {
         const std::string name = builtin_called(*call);
-        if (name != sampler_literal && !is_image_builtin(name)) continue;
-        call->replaceAllUsesWith(name == sampler_literal ? call->getArgOperand(0) : Expansion(*call).run(name));
+        const bool is_cast = name == sampler_literal || name == "ki_pipe_read" || name == "ki_pipe_write";
+        if (!is_cast && !is_image_builtin(name) && !name.starts_with(block_prefix)) continue;
+        call->replaceAllUsesWith(is_cast ? call->getArgOperand(0) : Expansion(*call).run(name));
         call->eraseFromParent();
     }
     if (!calls.empty()) inline_calls(function);

@@ -66,17 +66,6 @@ void drop_copies(Argument& holder) {
     }
 }
 
-Function& with_parameters(Function& function, ArrayRef<Type*> types) {
-    Function& wider = *Function::Create(FunctionType::get(function.getReturnType(), types, false),
-                                        function.getLinkage(), function.getName(), function.getParent());
-    wider.setAttributes(function.getAttributes());
-    wider.setSubprogram(function.getSubprogram());
-    wider.splice(wider.begin(), &function);
-    for (Argument& argument : function.args()) argument.replaceAllUsesWith(wider.getArg(argument.getArgNo()));
-    function.eraseFromParent();
-    return wider;
-}
-
 void replace_load(LoadInst& load, Argument& member) {
     IRBuilder<> builder(&load);
     for (User* user : load.users())
@@ -87,6 +76,17 @@ void replace_load(LoadInst& load, Argument& member) {
 }
 
 } // namespace
+
+Function& with_parameters(Function& function, ArrayRef<Type*> types) {
+    Function& wider = *Function::Create(FunctionType::get(function.getReturnType(), types, false),
+                                        function.getLinkage(), function.getName(), function.getParent());
+    wider.setAttributes(function.getAttributes());
+    wider.setSubprogram(function.getSubprogram());
+    wider.splice(wider.begin(), &function);
+    for (Argument& argument : function.args()) argument.replaceAllUsesWith(wider.getArg(argument.getArgNo()));
+    function.eraseFromParent();
+    return wider;
+}
 
 Function& add_members(Function& function, ir::Kernel& kernel) {
     const DataLayout& data = function.getDataLayout();

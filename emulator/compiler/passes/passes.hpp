@@ -77,7 +77,7 @@ llvm::Function& flatten(llvm::Function& kernel);
 bool inline_calls(llvm::Function& function);
 void merge_straight_runs(llvm::Function& function);
 
-/// Makes each image a pointer to its texels and each sampler an integer, and inlines the image built-ins from
+/// Makes each image or pipe a pointer to its memory and each sampler an integer, and inlines the image built-ins from
 /// builtins/images.cl, which must be linked to a module that uses_images().
 void expand_images(llvm::Function& function);
 bool uses_images(const llvm::Module& module);
@@ -139,6 +139,16 @@ inline constexpr const char* note_marker = "ki.note";
 
 /// Gives the function and the kernel a further parameter for each pointer in a struct that is passed by value.
 llvm::Function& add_members(llvm::Function& function, ir::Kernel& kernel);
+/// Does that, and then adds one for each program-scope variable that the function can reach.
+llvm::Function& add_members_and_variables(llvm::Function& function, ir::Kernel& kernel);
+/// Replaces a function by one with these parameters, of which the first are its own.
+llvm::Function& with_parameters(llvm::Function& function, llvm::ArrayRef<llvm::Type*> types);
+
+/// Writes a constant's bytes from `offset` on, and leaves out the zeros at its end. `address_at` gives a pointer's
+/// bits.
+void write_constant(const llvm::Constant& value, std::uint64_t offset, const llvm::DataLayout& layout,
+                    std::string& bytes,
+                    llvm::function_ref<std::uint64_t(const llvm::Constant& pointer, std::uint64_t offset)> address_at);
 
 /// That of a parameter which points into the address space with this number.
 ir::Space space_numbered(unsigned number);

@@ -3,6 +3,7 @@
 
 #include "exec/check/aliases.hpp"
 #include "exec/check/deadlock/waits.hpp"
+#include "exec/check/footprint.hpp"
 #include "exec/check/profile.hpp"
 #include "exec/check/races/plan.hpp"
 #include "exec/check/races/weak_memory.hpp"
@@ -16,6 +17,7 @@ struct Prepared {
         : code(std::move(original)), stretches(is_profiled ? add_counts(code) : std::vector<Stretch>()),
           sources(selection.uninit ? std::optional(instrument(code)) : std::nullopt), waits(code, may_buffers_overlap) {
         if (selection.races) races.emplace(code);
+        if (selection != Selection{false, false}) mark_buffer_accesses(code);
         may_alias = mark_alias_accesses(code);
         has_weak_loads = races && check::has_weak_loads(code);
     }

@@ -14,6 +14,7 @@ struct SharedRaces;
 struct SharedProfile;
 class BufferDefinedness;
 class Aliases;
+class Footprint;
 class WeakMemory;
 } // namespace ki::check
 
@@ -54,6 +55,7 @@ struct Launch {
     ResidentGroups* resident_groups = nullptr;
     check::SharedProfile* profile = nullptr;
     check::Aliases* aliases = nullptr;
+    std::vector<check::Footprint*> footprints; ///< By object; empty if none has one.
     check::WeakMemory* weak_memory = nullptr; ///< That of the buffers.
 };
 

@@ -54,6 +54,9 @@ Observer::Observer(const Launch& launch, std::uint32_t capacity, memory::Address
                 want = Want::Always;
             if (is_atomic && launch.weak_memory != nullptr) want = Want::Always;
             if (m_profiler && access.object == ir::none) want = Want::Always;
+            if (!launch.footprints.empty() &&
+                (access.object == ir::none || launch.footprints[access.object] != nullptr))
+                want = Want::Always;
             if (launch.aliases != nullptr && launch.aliases->watches(access.object)) want = Want::Always;
             if (launch.undo != nullptr && ir::writes(instruction.op, access) &&
                 (access.object == ir::none ? launch.undo->follows_any() : launch.undo->follows(access.object)))
@@ -232,6 +235,8 @@ bool Observer::observe(const ir::Instruction& instruction, Execution& execution)
     for_each_batch(instruction, instruction.op, execution, [&](const Batch& batch) {
         const ir::Access& access = m_launch.kernel.accesses[instruction.detail];
         if (m_profiler) m_profiler->count(instruction, access, batch);
+        if (!m_launch.footprints.empty() && m_launch.footprints[batch.object] != nullptr)
+            m_launch.footprints[batch.object]->note(batch, ir::access_kind(instruction.op, access), access.size());
         if (ir::writes(instruction.op, access)) save_for_undo(batch, access.size());
         if (m_launch.aliases != nullptr && m_launch.aliases->watches(access.object))
             m_launch.aliases->note(batch, instruction, m_log);
@@ -340,6 +345,7 @@ void Observer::execute(const ir::Instruction& instruction, Execution& execution)
         break;
     case Op::Note: break;
 #define KI_PURE(name, ...) case Op::name:
+#include "exec/check/footprint.hpp"
 #include "ir/opcodes.def"
     case Op::Query:
     case Op::Load:

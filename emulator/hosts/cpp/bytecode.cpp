@@ -82,10 +82,13 @@ std::shared_ptr<const bytecode> compile(const configured& backend, const std::st
     });
 }
 
-bound_arguments::bound_arguments(const ir::Kernel& code, const std::vector<argument>& arguments)
+bound_arguments::bound_arguments(const bytecode& compiled, const std::vector<argument>& arguments)
     : numbers(arguments.size()), all(arguments.size()) {
-    for (std::size_t i = 0; i < std::min(arguments.size(), code.parameters.size()); ++i) {
-        const ir::Parameter& parameter = code.parameters[i];
+    const std::span<const ir::Parameter> declared = compiled.code.declared_parameters();
+    if (arguments.size() == declared.size())
+        all.insert(all.end(), compiled.hidden.begin() + std::ssize(declared), compiled.hidden.end());
+    for (std::size_t i = 0; i < std::min(arguments.size(), declared.size()); ++i) {
+        const ir::Parameter& parameter = declared[i];
         all[i] = with_context("the argument for '" + parameter.declaration + "': ",
                               [&] { return bind(parameter, arguments[i], numbers[i]); });
     }
@@ -99,7 +102,7 @@ std::size_t required_items(const bytecode& code) {
 result run_bytecode(const launch& launch, const bytecode& code, const std::vector<argument>& arguments) {
     return cpp::throwing<std::invalid_argument>([&] {
         const ir::Range range = cpp::make_range(launch, code.code);
-        const bound_arguments bound(code.code, arguments);
+        const bound_arguments bound(code, arguments);
         result found;
         cpp::add_verdict(found, code.launcher.launch({range, bound.all}));
         return found;

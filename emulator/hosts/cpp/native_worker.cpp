@@ -119,7 +119,7 @@ template <class Suspend> void NativeWorker::suspended(const ir::Barrier* barrier
         m_traced.push_back(barrier);
         const ir::Index groups = m_launch.range.groups();
         m_code.note_path(m_group.id[0] + (groups[0] * (m_group.id[1] + (groups[1] * m_group.id[2]))), m_item,
-                         capture_call_path());
+                         support::capture_native_stack());
     }
     throw Dismissal{};
 }

@@ -149,7 +149,7 @@ std::optional<result> check_as_bytecode(const launch& launch, const bytecode& co
     const ir::Range range = cpp::throwing<std::invalid_argument>([&] { return cpp::make_range(launch, code.code); });
     try {
         if (arguments == nullptr) throw BadInput("an argument is no buffer, view or plain value");
-        const bound_arguments bound(code.code, *arguments);
+        const bound_arguments bound(code, *arguments);
         if (bound.all.size() != code.code.parameters.size()) throw BadInput("it has default arguments");
         const session::Snapshot inputs(code.code, bound.all);
         session::Verdict verdict = code.launcher.launch({range, bound.all});

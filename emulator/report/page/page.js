@@ -16,7 +16,7 @@ function header() {
 
 function findingList(chosen) {
   const entry = (finding, i) => {
-    const [label] = finding.labels;
+    const [label] = finding.locations;
     return html("a", {href: `#${i + 1}`, "aria-current": i === chosen && "true"}, html("b", {}, finding.kind),
                 html("span", {}, finding.message), label && html("code", {}, `${label.file}:${label.line}`));
   };

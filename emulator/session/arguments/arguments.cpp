@@ -4,6 +4,7 @@
 #include "session/arguments/images.hpp"
 #include "session/arguments/npy.hpp"
 #include "session/arguments/scalars.hpp"
+#include "session/arguments/variables.hpp"
 #include "session/files/sim.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -260,7 +261,8 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
     for (const Assignment& assignment : assignments) chosen[find_parameter(kernel, assignment.name)] = assignment;
     std::vector<std::string> missing;
     for (std::size_t i = 0; i < chosen.size(); ++i)
-        if (chosen[i].name.empty() && !kernel.parameters[i].member) missing.push_back(example(kernel.parameters[i]));
+        if (chosen[i].name.empty() && i < kernel.declared_parameters().size())
+            missing.push_back(example(kernel.parameters[i]));
     if (!missing.empty())
         reject(kernel,
                fmt::format("missing {}: {}", missing.size() == 1 ? "argument" : "arguments", fmt::join(missing, " ")));
@@ -290,6 +292,12 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
     }
     for (const std::size_t i : aliases)
         views[i] = explained(kernel, chosen[i], "--arg", [&] { return alias_of(kernel, *this, chosen[i].value); });
+    add_variables(kernel, views, [&](std::size_t i) {
+        const ir::Parameter& parameter = kernel.parameters[i];
+        buffers[i] =
+            Buffer(parameter.layout, (parameter.variable->size + parameter.layout.size - 1) / parameter.layout.size);
+        return buffers[i].bytes().data();
+    });
 }
 
 Arguments::Arguments(const ir::Kernel& kernel, const Options& options)

@@ -5,6 +5,7 @@
 #include "ir/compilation.hpp"
 #include "runtime/device.hpp"
 #include "runtime/settings.hpp"
+#include "session/options/devices.hpp"
 
 #include <ki/options.hpp>
 
@@ -58,6 +59,7 @@ struct Options {
     double atol = 0;
     ki::claims claims = claims::verify;
     bool fuses = true;
+    bool reports_leaks = false;
     double timeout = 0; ///< Zero for none.
     std::vector<findings::Suppression> suppressions;
 
@@ -73,6 +75,7 @@ struct Options {
     std::filesystem::path results;
 
     // ---- What a driver says of its device
+    const DeviceProfile* device = nullptr;
     DeviceType device_type = DeviceType::Gpu;
     std::uint64_t max_group_size = ir::max_group_size;
     std::uint64_t local_memory = std::uint64_t{64} << 10U;
@@ -82,7 +85,8 @@ struct Options {
     /// Returns the size that launches have first. `required` is the kernel's own, or zero.
     std::uint32_t sub_group_size(std::uint32_t required = 0) const {
         if (!sub_group_sizes.empty()) return sub_group_sizes[0];
-        return required != 0 ? required : ir::default_sub_group_size;
+        if (required != 0) return required;
+        return device != nullptr ? device->sub_group_size : ir::default_sub_group_size;
     }
     /// Whether each launch is repeated with other seeds or sub-group sizes.
     bool varies() const { return schedules > 1 || sub_group_sizes.size() > 1; }

@@ -87,6 +87,14 @@ void set_sub_group_sizes(Options& options, Text value, Folder /*folder*/) {
     for (std::uint32_t size = ir::max_sub_group_size; size > 0; size /= 2) add(size);
 }
 
+void set_device(Options& options, Text value, Folder /*folder*/) {
+    std::vector<std::string_view> names;
+    for (const DeviceProfile& profile : device_profiles) names.push_back(profile.name);
+    options.device = &device_profiles.at(support::position_among(value, names));
+    options.max_group_size = options.device->max_group_size;
+    options.local_memory = options.device->local_memory;
+}
+
 void set_checks(Options& options, Text value, Folder /*folder*/) {
     check::Selection& checks = options.settings.checks = {false, false};
     for (const std::string_view check : split(value, ',')) {
@@ -307,6 +315,8 @@ std::vector<OptionRow> make_table() {
         {"--no-race-elision", nullptr, checking,
          "Repeat in every group the race checks that the SIMD engine has proved needless",
          [](Options& o, Text v, Folder) { o.settings.elides_race_checks = !is_on(v); }},
+        {"--leaks", nullptr, driving, "Report the objects that the program has not released when it exits",
+         [](Options& o, Text v, Folder) { o.reports_leaks = is_on(v); }},
         {"--no-fusion", nullptr, driving, "Fuse no built-ins in command buffers",
          [](Options& o, Text v, Folder) { o.fuses = !is_on(v); }},
         {"--timeout", "SECONDS", checking | Debug, "Stop after this long, and say where the items were",
@@ -361,6 +371,9 @@ std::vector<OptionRow> make_table() {
          {},
          Path},
 
+        {"--device", "nvidia|amd|intel|apple|mali", checking | Debug,
+         "Take the sub-group size and the limits on groups and local memory from such a GPU", set_device,
+         [](Current o) { return o.device != nullptr ? values_of(o.device->name) : Values(); }},
         {"--device-type", "gpu|cpu|accelerator", driving, "What the device calls itself; gpu by default",
          [](Options& o, Text v, Folder) { o.device_type = parse_choice<DeviceType>(v, device_type_names); }},
         {"--max-group-size", "N", driving,

@@ -81,7 +81,7 @@ private:
         Covered& covered = m_covered.try_emplace(m_layout.identity(release), time).first->second;
         const bool is_reached_by_more = covered.roots.add(roots);
         const bool is_older = time <= covered.time;
-        covered.time = std::min(covered.time, time);
+        if (is_reached_by_more) covered.time = std::min(covered.time, time);
         return is_older && !is_reached_by_more;
     }
 

@@ -67,7 +67,7 @@ private:
 } // namespace
 
 BufferDefinedness::BufferDefinedness(const ir::Kernel& kernel, std::span<const memory::Binding> bindings)
-    : m_bindings(bindings), m_parts(bindings.size()) {
+    : m_bindings(bindings), m_parts(bindings.size()), m_copied(bindings.size()) {
     std::vector<ir::ObjectId> buffers;
     for (ir::ObjectId id = 0; id < bindings.size(); ++id)
         if (kernel.objects[id].parameter != ir::none && bindings[id].data != nullptr) buffers.push_back(id);
@@ -100,6 +100,12 @@ void BufferDefinedness::add_map(std::span<const ir::ObjectId> objects, std::uint
             map.own[m_parts[id].first_word + word] |= (*binding.undefined)[word] & bits_within(binding.size, word);
     }
     map.words = map.bits->empty() ? nullptr : map.bits->data();
+}
+
+void BufferDefinedness::complete(findings::UndefinedUse& use) const {
+    if (use.use != findings::UndefinedUse::Use::Copy) return;
+    use.copied_begin = m_copied[use.buffer].begin;
+    use.copied_end = m_copied[use.buffer].end;
 }
 
 void BufferDefinedness::write_back() const {
@@ -309,6 +315,7 @@ void Definedness::store_in_buffer(const Batch& batch, unsigned size, const Shado
             clearing.add(offset, size);
             continue;
         }
+        m_buffers.note_copy(batch.object, offset, size);
         std::uint64_t* const words = m_buffers.make_words(batch.object);
         for (unsigned i = 0; words != nullptr && i < size; ++i) {
             const std::atomic_ref word(words[(offset + i) / word_bits]);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "exec/check/batch.hpp"
+#include "exec/check/footprint.hpp"
 #include "exec/check/uninit/origin.hpp"
 
 #include <atomic>
@@ -29,6 +30,12 @@ public:
     /// Hands the bits of buffers that overlap in part back to their owners, after the launch.
     void write_back() const;
 
+    void note_copy(ir::ObjectId object, std::uint64_t offset, std::uint64_t size) {
+        m_copied[object].add(offset, offset + size);
+    }
+    /// Adds to a finding where the launch has copied undefined values to.
+    void complete(findings::UndefinedUse& use) const;
+
 private:
     /// The bits of a buffer, or of several that overlap.
     struct Map {
@@ -48,6 +55,7 @@ private:
     std::mutex m_mutex;
     std::deque<Map> m_maps;
     std::vector<Part> m_parts; ///< By object.
+    std::vector<Hull> m_copied; ///< Likewise.
 };
 
 /// The shadows of one component, for each item.

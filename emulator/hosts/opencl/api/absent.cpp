@@ -36,10 +36,6 @@ KI_API cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue
     return refuse("changing a queue's properties", Kind::Queue, queue);
 }
 
-KI_API cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id, cl_command_queue) {
-    return refuse("queues on the device", Kind::Context, context);
-}
-
 KI_API cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK*)(void*), void*, size_t, cl_uint,
                                     const cl_mem*, const void**, cl_uint, const cl_event*, cl_event*) {
     return refuse("native kernels", Kind::Queue, queue);
@@ -54,13 +50,4 @@ KI_API cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint,
 
 KI_API cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK*)(cl_program, void*), void*) {
     return refuse("destructors of program-scope variables", Kind::Program, program);
-}
-
-KI_API cl_mem clCreatePipe(cl_context context, cl_mem_flags, cl_uint, cl_uint, const cl_pipe_properties*,
-                           cl_int* error) {
-    return no_object(error, refuse("pipes", Kind::Context, context));
-}
-
-KI_API cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info, size_t, void*, size_t*) {
-    return refuse("pipes", Kind::Memory, pipe, CL_INVALID_MEM_OBJECT);
 }

@@ -23,6 +23,7 @@ template <class Body> cl_int guard(const Body& body, const char* call = __builti
         code = current_error(call);
     }
     current_call = outer;
+    if (are_callbacks_due && *outer == '\0') call_error_callbacks();
     return code;
 }
 

@@ -1,6 +1,7 @@
 // Buffers, and what all memory objects have in common.
 #include "hosts/opencl/api/info.hpp"
 #include "hosts/opencl/api/memory.hpp"
+#include "hosts/opencl/core/maps.hpp"
 #include "hosts/opencl/core/shared.hpp"
 
 using namespace ki;
@@ -36,9 +37,9 @@ cl_mem make_buffer(cl_context context, const cl_mem_properties* properties, cl_m
         buffer->offset = shared.offset;
     } else {
         buffer->allocate(pointer, wants_address ? Sharing::BufferAddress : Sharing::None);
+        if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->data(), pointer, size);
         if (wants_address) addressed.add_buffer(buffer);
     }
-    if ((flags & CL_MEM_COPY_HOST_PTR) != 0) std::memcpy(buffer->data(), pointer, size);
     return buffer->publish(buffer->name());
 }
 
@@ -58,8 +59,8 @@ void describe(const Memory& memory, cl_mem_info name, const Info& info) {
     case CL_MEM_TYPE: return info.put<cl_mem_object_type>(memory.type);
     case CL_MEM_FLAGS: return info.put<cl_mem_flags>(memory.flags);
     case CL_MEM_SIZE: return info.put<size_t>(memory.size);
-    case CL_MEM_HOST_PTR: return info.handle((memory.flags & CL_MEM_USE_HOST_PTR) != 0 ? memory.data() : nullptr);
-    case CL_MEM_MAP_COUNT: return info.put<cl_uint>(memory.map_count());
+    case CL_MEM_HOST_PTR: return info.handle((memory.flags & CL_MEM_USE_HOST_PTR) != 0 ? memory.host_data() : nullptr);
+    case CL_MEM_MAP_COUNT: return info.put<cl_uint>(map_count(memory));
     case CL_MEM_REFERENCE_COUNT: return info.put<cl_uint>(memory.references());
     case CL_MEM_CONTEXT: return info.handle(memory.context->handle());
     case CL_MEM_ASSOCIATED_MEMOBJECT: return info.handle(memory.parent ? memory.parent->handle() : nullptr);
@@ -89,7 +90,7 @@ KI_API cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_cre
                                 cl_int* error) {
     return create(error, [&] {
         const Ref<Memory> whole = get<Memory>(handle);
-        require(!whole->image && !whole->parent, CL_INVALID_MEM_OBJECT, "{} is an image or a sub-buffer",
+        require(whole->is_buffer() && !whole->parent, CL_INVALID_MEM_OBJECT, "{} is no buffer, or is a sub-buffer",
                 whole->name());
         const Ref<Memory> part = make_memory(whole->context, nullptr, flags);
         whole->check_layout_known();

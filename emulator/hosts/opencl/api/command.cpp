@@ -1,9 +1,12 @@
 #include "hosts/opencl/api/command.hpp"
+#include "hosts/opencl/core/maps.hpp"
+#include "hosts/opencl/core/transfers.hpp"
 
 namespace ki::opencl {
 
 Command::Command(cl_command_queue queue, cl_uint wait_count, const cl_event* waits, cl_event* event)
     : m_queue(get<Queue>(queue)), m_event(event) {
+    require(!m_queue->size, CL_INVALID_COMMAND_QUEUE, "the queue is on the device");
     require((wait_count == 0) == (waits == nullptr), CL_INVALID_EVENT_WAIT_LIST,
             "the list of events does not fit its count of {}", wait_count);
     for (cl_event handle : std::span(waits, wait_count))
@@ -13,7 +16,7 @@ Command::Command(cl_command_queue queue, cl_uint wait_count, const cl_event* wai
 
 Ref<Memory> Command::buffer(cl_mem handle) const {
     Ref<Memory> memory = use<Memory>(handle);
-    require(!memory->image, CL_INVALID_MEM_OBJECT, "an image is given for a buffer");
+    require(memory->is_buffer(), CL_INVALID_MEM_OBJECT, "{} is given for a buffer", memory->name());
     memory->check_layout_known();
     return memory;
 }
@@ -24,14 +27,24 @@ Ref<Memory> Command::image(cl_mem handle) const {
     return memory;
 }
 
-void Command::submit(cl_command_type type, std::function<void()> action, cl_bool is_blocking) const {
-    if (m_queue->recording != nullptr) {
-        if (action) m_queue->recording->push_back(std::move(action));
+void Command::submit(cl_command_type type, std::function<void()> action, cl_bool is_blocking,
+                     const CommandTraits& traits) const {
+    Context& context = *m_queue->context;
+    session::Command command{.call = current_call, .kernel = traits.kernel, .queue = m_queue->number};
+    if (action) command.stack.capture_python();
+    // Otherwise a report can only be about this command, and is made while the call is on the stack.
+    if (action && (m_queue->record || traits.outlasts_call || context.has_parallel_commands ||
+                   ++context.commands <= always_traced_commands))
+        command.stack.capture_native();
+    if (m_queue->record) {
+        m_queue->record(std::move(command), type, std::move(action));
         return;
     }
     const Ref<Event> event = make_member<Event>(m_queue->context);
     event->queue = m_queue;
     event->type = type;
+    event->is_concurrent = traits.is_concurrent;
+    *event->command = std::move(command);
     event->submit(m_waits, std::move(action));
     if (is_blocking != CL_FALSE)
         require(event->wait() == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
@@ -48,58 +61,36 @@ void Command::transfer(cl_command_type type, const Window& target, const Window&
                 "the source at byte {} and the target at byte {} overlap, with {} slices of {} rows of {} bytes, and "
                 "pitches of {} and {}",
                 source.offset, target.offset, region[2], region[1], region[0], source.row_step, source.slice_step);
-    submit(
-        type,
-        [=, call = current_call] {
-            // This is how OpenCL lets a host synchronise the memory of CL_MEM_USE_HOST_PTR.
-            const bool is_in_place = target.start() == source.start();
-            if (source.memory && !is_in_place) source.memory->check_unmapped(false, call);
-            if (target.memory && !is_in_place) target.memory->check_unmapped(true, call);
-            if (source.memory && (!target.memory || target.memory->allocation->is_open)) show_to_host(source, region);
-            copy(target, source, region);
-        },
-        is_blocking);
+    submit(type, [=] { opencl::transfer(target, source, region, is_blocking != CL_FALSE); }, is_blocking,
+           {.outlasts_call = is_blocking == CL_FALSE && !(target.memory && source.memory)});
 }
 
 void Command::fill(cl_command_type type, const Window& target, std::vector<std::byte> pattern,
                    const ir::Index& region) const {
-    submit(type, [=, pattern = std::move(pattern), call = current_call] {
-        if (target.memory) target.memory->check_unmapped(true, call);
-        opencl::fill(target, pattern, region);
-    });
+    const auto action = [=, pattern = std::move(pattern)] {
+        opencl::transfer({target.memory.get(), target.bytes(region)}, {}, false,
+                         [&] { opencl::fill(target, pattern, region); });
+    };
+    submit(type, action, CL_FALSE, {.outlasts_call = !target.memory});
 }
 
 void* Command::map(cl_command_type type, const Window& window, const ir::Index& region, cl_map_flags flags,
                    cl_bool is_blocking) const {
     require(flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0,
             CL_INVALID_VALUE, "the flags {:#x} of the map do not go together", flags);
-    const bool writes = flags != CL_MAP_READ;
-    Memory& memory = *window.memory;
-    memory.check_host_access((flags & CL_MAP_READ) != 0, writes && flags != 0);
-    submit(
-        type,
-        [=, &memory] {
-            if (!memory.is_fine_grained())
-                memory.allocation->mappings.push_back(
-                    {window.start(), memory.serial, memory.name(), memory.offset, memory.offset + memory.size, writes});
-            if (flags == CL_MAP_READ) show_to_host(window, region);
-            // What the host then writes cannot be seen.
-            if (writes) define(window, region);
-        },
-        is_blocking);
-    if (!memory.is_fine_grained()) memory.add_map(window.start());
-    return window.start();
+    window.memory->check_host_access((flags & CL_MAP_READ) != 0, flags != CL_MAP_READ && flags != 0);
+    std::function<void()> action = enqueue_map(window, region, flags, is_blocking != CL_FALSE);
+    try {
+        submit(type, std::move(action), is_blocking, {.outlasts_call = is_blocking == CL_FALSE});
+    } catch (const Error&) {
+        forget_map(*window.memory, window.host_start());
+        throw;
+    }
+    return window.host_start();
 }
 
 void Command::unmap(cl_command_type type, const Ref<Memory>& memory, const void* pointer) const {
-    memory->remove_map(pointer);
-    submit(type, [=] {
-        std::vector<Allocation::Mapping>& mappings = memory->allocation->mappings;
-        const auto own = std::ranges::find_if(mappings, [&](const Allocation::Mapping& mapping) {
-            return mapping.pointer == pointer && mapping.serial == memory->serial;
-        });
-        if (own != mappings.end()) mappings.erase(own);
-    });
+    submit(type, enqueue_unmap(memory, pointer));
 }
 
 void Command::migrate(cl_command_type type, cl_mem_migration_flags flags) const {

@@ -7,6 +7,12 @@
 
 namespace ki::opencl {
 
+struct CommandTraits {
+    std::string kernel;
+    bool outlasts_call = false; ///< The host's memory stays in its hands until the host waits.
+    bool is_concurrent = false; ///< As in Event.
+};
+
 class Command {
 public:
     /// Checks the queue and the events to wait for.
@@ -24,7 +30,9 @@ public:
 
     Context& context() const { return *m_queue->context; }
 
-    void submit(cl_command_type type, std::function<void()> action = {}, cl_bool is_blocking = CL_FALSE) const;
+    void submit(cl_command_type type, std::function<void()> action = {}, cl_bool is_blocking = CL_FALSE,
+                const CommandTraits& traits = {}) const;
+
     /// Checks the host's access and the overlap, and submits a copy.
     void transfer(cl_command_type type, const Window& target, const Window& source, const ir::Index& region,
                   cl_bool is_blocking = CL_FALSE) const;

@@ -8,7 +8,7 @@ namespace {
 
 using Notify = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
 
-Ref<Context> make_context(const cl_context_properties* properties, Notify notify, const void* user_data) {
+Ref<Context> make_context(const cl_context_properties* properties, Notify notify, void* user_data) {
     auto context = std::make_shared<Context>();
     context->shared = std::make_shared<SharedMemory>();
     context->properties =
@@ -19,6 +19,12 @@ Ref<Context> make_context(const cl_context_properties* properties, Notify notify
                    (name == CL_CONTEXT_INTEROP_USER_SYNC && (value == CL_FALSE || value == CL_TRUE));
         });
     check_callback(notify, user_data);
+    // This arranges for the reports that are made at exit.
+    process_log();
+    if (notify != nullptr) {
+        context->on_error = [=](const char* text) { notify(text, nullptr, 0, user_data); };
+        add_error_callback(context);
+    }
     return context;
 }
 

@@ -4,6 +4,7 @@
 #include "hosts/opencl/api/info.hpp"
 #include "hosts/opencl/core/built_in.hpp"
 #include "hosts/opencl/core/extensions.hpp"
+#include "ir/device_objects.hpp"
 #include "ir/features.hpp"
 
 #include <CL/cl_ext.h>
@@ -20,7 +21,9 @@ constexpr cl_device_atomic_capabilities atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED
                                                   CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
                                                   CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
-std::vector<cl_name_version> extensions() {
+} // namespace
+
+std::vector<cl_name_version> ki::opencl::extensions() {
     std::vector list{named("cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2)),
                      named("cl_exp_defined_builtin_kernels", CL_EXP_DEFINED_BUILTIN_KERNELS_EXTENSION_VERSION),
                      named("cl_exp_tensor", CL_EXP_TENSOR_EXTENSION_VERSION),
@@ -34,6 +37,8 @@ std::vector<cl_name_version> extensions() {
     return list;
 }
 
+namespace {
+
 std::vector<cl_name_version> language_features() {
     std::vector<cl_name_version> list;
     for (const ir::Feature& feature : ir::features)
@@ -43,8 +48,8 @@ std::vector<cl_name_version> language_features() {
 
 std::vector<cl_name_version> language_versions() {
     std::vector<cl_name_version> list;
-    for (const cl_version version :
-         {CL_MAKE_VERSION(1U, 0U, 0U), CL_MAKE_VERSION(1U, 1U, 0U), CL_MAKE_VERSION(1U, 2U, 0U), opencl_version})
+    for (const cl_version version : {CL_MAKE_VERSION(1U, 0U, 0U), CL_MAKE_VERSION(1U, 1U, 0U),
+                                     CL_MAKE_VERSION(1U, 2U, 0U), CL_MAKE_VERSION(2U, 0U, 0U), opencl_version})
         list.push_back(named("OpenCL C", version));
     return list;
 }
@@ -66,35 +71,19 @@ void describe_modules(cl_device_info name, const Info& info) {
     else info.list(list);
 }
 
-/// A client takes 32 if that is offered, which would undo the user's choice of another size.
-std::vector<size_t> sub_group_sizes() {
-    if (options().sub_group_size() != ir::default_sub_group_size) return {options().sub_group_size()};
-    return {1, 2, 4, 8, 16, 32, 64};
-}
-
 void describe_absent(cl_device_info name, const Info& info) {
     switch (name) {
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-    case CL_DEVICE_HOST_UNIFIED_MEMORY:
-    case CL_DEVICE_PIPE_SUPPORT: return info.truth(false);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return info.truth(false);
     case CL_DEVICE_VENDOR_ID:
     case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
     case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
-    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    case CL_DEVICE_MAX_PIPE_ARGS:
-    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-    case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return info.put<cl_uint>(0);
-    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return info.put<size_t>(0);
-    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+
     case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
     case half_fp_atomic_capabilities:
@@ -118,8 +107,7 @@ void describe_limit(cl_device_info name, const Info& info) {
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return info.put<size_t>(chosen.max_group_size);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return info.put<size_t>(std::min<size_t>(chosen.sub_group_size(), chosen.max_group_size));
-    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-        return info.put<cl_uint>((chosen.max_group_size + chosen.sub_group_size() - 1) / chosen.sub_group_size());
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS: return info.put<cl_uint>(max_sub_groups());
     case CL_DEVICE_GLOBAL_MEM_SIZE: return info.put<cl_ulong>(chosen.global_memory);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return info.put<cl_ulong>(max_allocation());
     case CL_DEVICE_LOCAL_MEM_SIZE: return info.put<cl_ulong>(chosen.local_memory);
@@ -134,7 +122,16 @@ void describe_limit(cl_device_info name, const Info& info) {
     case CL_DEVICE_MAX_READ_IMAGE_ARGS: return info.put<cl_uint>(128);
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
     case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return info.put<cl_uint>(64);
+    case CL_DEVICE_MAX_PIPE_ARGS:
+    case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+    case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
     case CL_DEVICE_MAX_SAMPLERS: return info.put<cl_uint>(16);
+    case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return info.put<cl_uint>(max_packet_size);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return info.put<cl_uint>(max_device_queue_size);
+    case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return info.put<cl_uint>(std::tuple_size_v<decltype(ir::DeviceState::times)>);
+    case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+    case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return info.put<size_t>(max_variable_size);
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
     case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return info.put<size_t>(max_image_size);
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
@@ -172,6 +169,7 @@ void describe_device(cl_device_info name, const Info& info) {
     case CL_DEVICE_LINKER_AVAILABLE:
     case CL_DEVICE_ENDIAN_LITTLE:
     case CL_DEVICE_IMAGE_SUPPORT:
+    case CL_DEVICE_PIPE_SUPPORT:
     case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
     case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
@@ -203,7 +201,7 @@ void describe_device(cl_device_info name, const Info& info) {
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return info.put<cl_device_mem_cache_type>(CL_READ_WRITE_CACHE);
     case CL_DEVICE_SVM_CAPABILITIES:
         return info.put<cl_device_svm_capabilities>(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
-                                                    CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
+                                                    CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_ATOMICS);
     case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
@@ -219,6 +217,9 @@ void describe_device(cl_device_info name, const Info& info) {
     case CL_DEVICE_BUILT_IN_KERNELS: return info.text(fmt::to_string(fmt::join(built_in_names(), ";")));
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return info.list(built_in_versions());
     case command_buffer_capabilities: return info.put<cl_bitfield>(command_buffer_can_print);
+    case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+        return info.put<cl_bitfield>(CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
+    case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     case command_buffer_supported_queue_properties:
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return info.put<cl_command_queue_properties>(queue_properties);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return info.put<size_t>(1);

@@ -87,7 +87,7 @@ cl_mem make_image(cl_context context, const cl_mem_properties* properties, cl_me
             "an image has at most {} bytes, not {}; see KI_EMU_GLOBAL_MEMORY", max_allocation(), image->size);
     if (is_of_buffer) {
         const Ref<Memory> buffer = get<Memory>(description->buffer, CL_INVALID_IMAGE_DESCRIPTOR);
-        require(!buffer->image && buffer->context == image->context && image->size <= buffer->size,
+        require(buffer->is_buffer() && buffer->context == image->context && image->size <= buffer->size,
                 CL_INVALID_IMAGE_DESCRIPTOR, "{} is no buffer of the context with {} bytes or more", buffer->name(),
                 image->size);
         image->share(buffer, 0);

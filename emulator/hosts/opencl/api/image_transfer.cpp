@@ -30,6 +30,8 @@ Box box_in(const Ref<Memory>& image, const size_t* origin, const size_t* region)
 
 /// The other side of a transfer of `box`. A pitch of zero stands for the tightest.
 Window with_pitches(Window window, const Box& box, size_t row_pitch = 0, size_t slice_pitch = 0) {
+    require(slice_pitch == 0 || box.window.memory->slice_pitch() != 0, CL_INVALID_VALUE,
+            "an image without slices or layers takes no slice pitch");
     const bool has_layers_as_rows = box.window.memory->type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
     window.row_step = std::max(row_pitch, has_layers_as_rows ? slice_pitch : 0);
     if (window.row_step == 0) window.row_step = box.region[0];

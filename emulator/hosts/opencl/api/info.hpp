@@ -49,6 +49,8 @@ private:
 inline constexpr cl_version opencl_version = CL_MAKE_VERSION(3, 0, 0);
 
 cl_name_version named(std::string_view name, cl_version version);
+/// Those of the device, which are the platform's too.
+std::vector<cl_name_version> extensions();
 /// The names, with blanks between them.
 std::string names_in(const std::vector<cl_name_version>& list);
 

@@ -39,9 +39,10 @@ void describe(const ir::Parameter& parameter, cl_kernel_arg_info name, const Inf
             CL_KERNEL_ARG_ACCESS_READ_ONLY + (std::ranges::find(accesses, parameter.access) - accesses.begin()));
     case CL_KERNEL_ARG_TYPE_NAME: return info.text(parameter.type_name);
     case CL_KERNEL_ARG_TYPE_QUALIFIER:
-        return info.put<cl_kernel_arg_type_qualifier>(flag("const", CL_KERNEL_ARG_TYPE_CONST) |
-                                                      flag("restrict", CL_KERNEL_ARG_TYPE_RESTRICT) |
-                                                      flag("volatile", CL_KERNEL_ARG_TYPE_VOLATILE));
+        return info.put<cl_kernel_arg_type_qualifier>(
+            flag("const", CL_KERNEL_ARG_TYPE_CONST) | flag("restrict", CL_KERNEL_ARG_TYPE_RESTRICT) |
+            flag("volatile", CL_KERNEL_ARG_TYPE_VOLATILE) |
+            (parameter.kind == ir::Parameter::Kind::Pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0));
     case CL_KERNEL_ARG_NAME: return info.text(parameter.name);
     default: Info::unknown(name);
     }
@@ -61,6 +62,10 @@ void describe_groups(const KernelObject& kernel, cl_kernel_work_group_info name,
     case CL_KERNEL_PRIVATE_MEM_SIZE: return info.put<cl_ulong>(kernel.memory_in(ir::Space::Private));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return info.put<size_t>(std::min<size_t>(kernel.sub_group_size(), options().max_group_size));
+    case CL_KERNEL_GLOBAL_WORK_SIZE:
+        require(kernel.built_in() != nullptr, CL_INVALID_VALUE, "only a built-in kernel has a largest global size");
+        // Its range means nothing.
+        return info.list(std::vector<size_t>(3, SIZE_MAX));
     case CL_KERNEL_SPILL_MEM_SIZE_INTEL: return info.put<cl_ulong>(0);
     default: Info::unknown(name);
     }
@@ -84,7 +89,8 @@ void describe_sub_groups(const KernelObject& kernel, cl_kernel_sub_group_info na
         size[0] *= count * lanes;
         return info.list(size);
     }
-    case CL_KERNEL_MAX_NUM_SUB_GROUPS: return info.put<size_t>(sub_groups_in(largest_group(kernel)));
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS:
+        return info.put<size_t>(std::min(sub_groups_in(largest_group(kernel)), max_sub_groups()));
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: return info.put<size_t>(kernel.code.required_sub_group_size);
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return info.put<size_t>(0);
     default: Info::unknown(name);

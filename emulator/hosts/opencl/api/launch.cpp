@@ -1,5 +1,6 @@
 #include "hosts/opencl/api/command.hpp"
 #include "hosts/opencl/core/built_in_launch.hpp"
+#include "hosts/opencl/core/device_queue.hpp"
 #include "runtime/device.hpp"
 
 #include <fmt/ranges.h>
@@ -38,8 +39,13 @@ void launch(const Command& command, cl_command_type type, cl_kernel handle, cl_u
                 "a launch with no dimensions has no global size");
         require(dimensions > 0 || group_size == nullptr, CL_INVALID_WORK_GROUP_SIZE,
                 "a launch with no dimensions has no group size");
-        command.submit(type, BuiltInLaunch(*kernel));
+        command.submit(type, BuiltInLaunch(*kernel), CL_FALSE, {kernel->code.name});
         return;
+    }
+    if (!kernel->code.refusal.empty()) {
+        const std::string message = fmt::format("cannot run kernel {}: {}", kernel->code.name, kernel->code.refusal);
+        process_log().add_failure(message);
+        throw Error(CL_INVALID_OPERATION, message);
     }
     require(dimensions >= 1 && dimensions <= 3, CL_INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not {}",
             dimensions);
@@ -72,7 +78,8 @@ void launch(const Command& command, cl_command_type type, cl_kernel handle, cl_u
         require(size <= limit, CL_OUT_OF_RESOURCES, "kernel {} needs {} bytes of {} memory, and the limit is {}",
                 kernel->code.name, size, name(space), limit);
     }
-    command.submit(type, [launch = std::move(launch)]() mutable { launch.run(); });
+    const CommandTraits traits{.kernel = kernel->code.name, .is_concurrent = launch.shares_atomics_with_host()};
+    command.submit(type, [launch = std::move(launch)]() mutable { run_with_children(launch); }, CL_FALSE, traits);
 }
 
 } // namespace

@@ -24,15 +24,15 @@ std::string names_in(const std::vector<cl_name_version>& list) {
 namespace {
 
 void describe_platform(cl_platform_info name, const Info& info) {
-    const std::vector extensions{named("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))};
+
     switch (name) {
     case CL_PLATFORM_PROFILE: return info.text("FULL_PROFILE");
     case CL_PLATFORM_VERSION: return info.text("OpenCL 3.0 ki-emu " KI_EMU_VERSION);
     case CL_PLATFORM_NUMERIC_VERSION: return info.put<cl_version>(opencl_version);
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return info.text("ki-emu");
-    case CL_PLATFORM_EXTENSIONS: return info.text(names_in(extensions));
-    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return info.list(extensions);
+    case CL_PLATFORM_EXTENSIONS: return info.text(names_in(extensions()));
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return info.list(extensions());
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return info.put<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return info.text("KI");
     default: Info::unknown(name);

@@ -76,7 +76,8 @@ void describe(const Build& build, cl_program_build_info name, const Info& info) 
     case CL_PROGRAM_BUILD_OPTIONS: return info.text(build.options);
     case CL_PROGRAM_BUILD_LOG: return info.text(build.log);
     case CL_PROGRAM_BINARY_TYPE: return info.put<cl_program_binary_type>(build.binary.type);
-    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return info.put<size_t>(0);
+    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+        return info.put<size_t>(build.executable ? build.executable->size_of_variables() : 0);
     default: Info::unknown(name);
     }
 }
@@ -163,15 +164,20 @@ KI_API cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device
                 CL_INVALID_VALUE, "the lists of headers do not fit their count of {}", header_count);
         require(program->source || program->module, CL_INVALID_OPERATION, "the program has no source or module");
         std::vector<ir::SourceFile> files;
+        // A name may lead up from the folder that is searched, which must exist even then.
+        std::filesystem::path folder = header_folder;
         for (cl_uint i = 0; i < header_count && program->source; ++i) {
             require(names[i] != nullptr, CL_INVALID_VALUE, "the name of header {} is null", i);
-            files.push_back(
-                {std::filesystem::path(header_folder) / names[i], get<Program>(headers[i])->source.value_or("")});
+            files.push_back({names[i], get<Program>(headers[i])->source.value_or("")});
+            for (const std::filesystem::path& part : std::filesystem::path(names[i]))
+                if (part == "..") folder /= "_";
         }
+        if (folder != header_folder) files.push_back({"<none>"});
+        for (ir::SourceFile& file : files) file.path = (folder / file.path).lexically_normal();
         request.carry_out(*program, CL_COMPILE_PROGRAM_FAILURE, [&] {
             Unit unit = program->unit(request.options(), CL_INVALID_COMPILER_OPTIONS);
             unit.request.headers = files;
-            if (!files.empty()) unit.request.include_paths.emplace(unit.request.include_paths.begin(), header_folder);
+            if (!files.empty()) unit.request.include_paths.emplace(unit.request.include_paths.begin(), folder);
             return compile(std::move(unit), CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, program->module);
         });
     });

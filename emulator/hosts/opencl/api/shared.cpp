@@ -41,7 +41,8 @@ void fill_shared(const Command& command, cl_command_type type, void* pointer, co
 void set_pointer_argument(cl_kernel handle, cl_uint index, const void* pointer) {
     const Ref<KernelObject> kernel = get<KernelObject>(handle);
     const ir::Parameter& parameter = kernel->parameter(index);
-    require(parameter.is_pointer() && parameter.space != ir::Space::Local && !parameter.is_image(),
+    require(parameter.is_pointer() && parameter.space != ir::Space::Local &&
+                parameter.kind == ir::Parameter::Kind::Plain,
             CL_INVALID_ARG_VALUE, "'{}' takes no shared pointer", parameter.declaration);
     KernelObject::ArgumentValue argument{.is_set = true};
     const auto address = reinterpret_cast<std::uintptr_t>(pointer);
@@ -103,10 +104,10 @@ void announce(KernelObject& kernel, cl_kernel_exec_info name, size_t size, const
 KI_API void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
     return create(nullptr, [&] {
         const Ref<Context> context = get<Context>(handle);
-        require((flags & CL_MEM_SVM_ATOMICS) == 0, CL_INVALID_VALUE,
-                "ki-emu does not support atomics between the host and a kernel");
-        require((flags & ~(kernel_access_flags | CL_MEM_SVM_FINE_GRAIN_BUFFER)) == 0, CL_INVALID_VALUE,
-                "the flags {:#x} have unknown bits", flags);
+        require((flags & CL_MEM_SVM_ATOMICS) == 0 || (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0, CL_INVALID_VALUE,
+                "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
+        require((flags & ~(kernel_access_flags | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)) == 0,
+                CL_INVALID_VALUE, "the flags {:#x} have unknown bits", flags);
         Memory::check_flags(flags & kernel_access_flags);
         check_allocation(size, alignment);
         return static_cast<void*>(context->shared->allocate(Sharing::Virtual, flags, size)->data());

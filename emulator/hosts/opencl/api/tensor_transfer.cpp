@@ -1,6 +1,7 @@
 // The commands that move the elements of tensors, by their coordinates.
 #include "hosts/opencl/api/command.hpp"
 #include "hosts/opencl/api/functions.hpp"
+#include "hosts/opencl/core/transfers.hpp"
 #include "tensors/compute.hpp"
 
 namespace ki::opencl {
@@ -15,6 +16,10 @@ struct Box {
 
     tensors::Operand operand() const {
         return window.memory ? window.memory->operand(tensor, window.offset) : tensors::Operand{tensor, window.start()};
+    }
+
+    TransferSide side() const {
+        return {window.memory.get(), bytes_of(tensor, window.bytes({1, 1, 1}).runs()[0].begin)};
     }
 };
 
@@ -70,19 +75,16 @@ void transfer(const Command& command, cl_command_type type, const Box& target, c
     if (!from) to->check_host_access(false, true);
     require(!tensors::overlap(target.operand(), source.operand()), CL_MEM_COPY_OVERLAP,
             "the source and the target overlap");
-    command.submit(
-        type,
-        [=, call = current_call] {
-            if (from) from->check_unmapped(false, call);
-            if (to) to->check_unmapped(true, call);
-            if (from && (!to || to->allocation->is_open) && !from->allocation->suspicions.empty())
-                tensors::for_each_index(source.tensor.shape, [&](const Sizes& index) {
-                    show_to_host({.memory = from, .offset = source.window.offset + source.tensor.offset_of(index)},
-                                 {tensors::size_of(source.tensor.type), 1, 1});
-                });
-            tensors::copy(target.operand(), source.operand());
-        },
-        is_blocking);
+    const auto move = [=] {
+        if (from && (!to || to->allocation->is_open) && !from->allocation->suspicions.empty())
+            tensors::for_each_index(source.tensor.shape, [&](const Sizes& index) {
+                show_to_host({.memory = from, .offset = source.window.offset + source.tensor.offset_of(index)},
+                             {tensors::size_of(source.tensor.type), 1, 1});
+            });
+        tensors::copy(target.operand(), source.operand());
+    };
+    command.submit(type, [=] { opencl::transfer(target.side(), source.side(), is_blocking != CL_FALSE, move); },
+                   is_blocking, {.outlasts_call = is_blocking == CL_FALSE});
 }
 
 /// Returns the tensor's side, and then the other.

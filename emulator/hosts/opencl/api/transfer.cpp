@@ -106,8 +106,8 @@ KI_API cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem source, cl_
         const ir::Index box = box_of(region);
         from = at_box(from, source_origin, box, source_row_pitch, source_slice_pitch);
         to = at_box(to, target_origin, box, target_row_pitch, target_slice_pitch);
-        require(source != target || from.row_step == to.row_step || from.slice_step == to.slice_step, CL_INVALID_VALUE,
-                "a copy within one buffer has different pitches");
+        require(source != target || (from.row_step == to.row_step && from.slice_step == to.slice_step),
+                CL_INVALID_VALUE, "a copy within one buffer has different pitches");
         command.transfer(CL_COMMAND_COPY_BUFFER_RECT, to, from, box);
     });
 }

@@ -66,9 +66,12 @@ KI_API cl_int clMemFreeINTEL(cl_context context, void* pointer) {
     return guard([&] { get<Context>(context)->shared->free(pointer); });
 }
 
-/// It need not wait, since a command keeps its memory alive.
-KI_API cl_int clMemBlockingFreeINTEL(cl_context context, void* pointer) {
-    return guard([&] { get<Context>(context)->shared->free(pointer); });
+KI_API cl_int clMemBlockingFreeINTEL(cl_context handle, void* pointer) {
+    return guard([&] {
+        const Ref<Context> context = get<Context>(handle);
+        if (pointer != nullptr) finish_all(*context);
+        context->shared->free(pointer, true);
+    });
 }
 
 KI_API cl_int clGetMemAllocInfoINTEL(cl_context context, const void* pointer, cl_mem_info_intel name, size_t capacity,

@@ -7,6 +7,8 @@
 
 #include <fmt/ranges.h>
 
+#include <deque>
+
 namespace ki::opencl {
 
 BuiltInLaunch::BuiltInLaunch(const KernelObject& kernel) : m_launches{Launch(kernel, {})} {
@@ -42,6 +44,7 @@ std::string BuiltInLaunch::fusion_text() const {
 void BuiltInLaunch::operator()() const {
     std::vector<std::string> kernels;
     std::vector<std::uint64_t> numbers;
+    std::deque<DeviceAccess> accesses;
     for (std::size_t step = 0; step < m_chain.size(); ++step) {
         const tensors::Call& call = m_chain[step];
         const std::string& kernel = kernels.emplace_back(m_launches[step].code.name);
@@ -49,10 +52,16 @@ void BuiltInLaunch::operator()() const {
         for (std::size_t i = 0; i < call.operands().size(); ++i) {
             const Memory& memory = *m_launches[step].memories[i];
             memory.allocation->undefined.settle();
+            const bool writes = &call.operand(i) == &call.result();
+            support::ByteSet bytes = bytes_of(memory.tensor->tensor, memory.offset);
+            if (!writes) memory.check_unchanged(bytes);
+            memory.note_use(writes ? ir::writing_access : 0, std::move(bytes));
+            memory.allocation->has_unseen_results = writes;
+            accesses.emplace_back(&memory, writes);
             if (!memory.allocation->mappings.empty())
                 memory.check_unmapped(
-                    &call.operand(i) == &call.result(),
-                    fmt::format("kernel {}, through '{}',", kernel, tensors::operands_of(call.id())[i]), kernel);
+                    writes, fmt::format("kernel {}, through '{}',", kernel, tensors::operands_of(call.id())[i]),
+                    kernel);
         }
     }
     std::vector<session::Verdict> verdicts = session::launch_built_ins(m_chain, options(), kernels);
@@ -61,7 +70,11 @@ void BuiltInLaunch::operator()() const {
         for (session::Report& report : verdicts[step].reports) {
             report.diagnostic.notes.push_back(
                 {"launch", fmt::format("number {}, kernel {}", numbers[step], kernels[step])});
-            process_log().add(std::move(report.diagnostic));
+            process_log().add(std::move(report.diagnostic), [](findings::Diagnostic& finding) {
+                Running::current->command->stack.capture_native();
+                session::add_stacks(finding, Running::current->command->stack, nullptr);
+                return true;
+            });
         }
     }
 }

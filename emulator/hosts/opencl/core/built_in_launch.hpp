@@ -1,7 +1,7 @@
 // The launch of a built-in kernel, or of several that are fused.
 #pragma once
 
-#include "hosts/opencl/core/kernel.hpp"
+#include "hosts/opencl/core/launch.hpp"
 
 namespace ki::opencl {
 

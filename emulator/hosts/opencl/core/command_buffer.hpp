@@ -21,11 +21,18 @@ struct CommandBuffer : Member<Kind::CommandBuffer, struct _cl_command_buffer_khr
     Properties<cl_ulong> properties;
 
 private:
+    struct Recorded {
+        session::Command command;
+        std::function<void()> action;
+        std::vector<cl_uint> waits; ///< A sync point is a position, from 1.
+        bool is_barrier = false;
+    };
+
     mutable std::mutex m_mutex;
     Ref<Queue> m_recorder;
-    cl_uint m_sync_points = 0;
+
     bool m_is_finalized = false;
-    std::vector<std::function<void()>> m_actions;
+    std::vector<Recorded> m_commands;
 };
 
 } // namespace ki::opencl

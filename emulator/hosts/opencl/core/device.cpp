@@ -72,6 +72,15 @@ void check_device_type(cl_device_type type) {
             CL_DEVICE_NOT_FOUND, "the device has another type; see KI_EMU_DEVICE_TYPE");
 }
 
+std::vector<std::size_t> sub_group_sizes() {
+    if (options().device != nullptr && options().sub_group_sizes.empty()) return options().device->sub_group_sizes();
+    // A client takes 32 if that is offered, which would undo the user's choice of another size.
+    if (options().sub_group_size() != ir::default_sub_group_size) return {options().sub_group_size()};
+    return {1, 2, 4, 8, 16, 32, 64};
+}
+
+std::size_t max_sub_groups() { return (options().max_group_size + sub_group_sizes()[0] - 1) / sub_group_sizes()[0]; }
+
 cl_ulong now() {
     return static_cast<cl_ulong>(std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
 }

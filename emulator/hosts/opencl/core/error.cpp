@@ -59,6 +59,8 @@ std::string error_name(cl_int code) {
                                       KI_NAME(CL_INVALID_IMAGE_DESCRIPTOR),
                                       KI_NAME(CL_INVALID_COMPILER_OPTIONS),
                                       KI_NAME(CL_INVALID_LINKER_OPTIONS),
+                                      KI_NAME(CL_INVALID_PIPE_SIZE),
+                                      KI_NAME(CL_INVALID_DEVICE_QUEUE),
                                       KI_NAME(CL_INVALID_TENSOR_LAYOUT_EXP),
                                       KI_NAME(CL_INVALID_TENSOR_LAYOUT_TYPE_EXP),
                                       KI_NAME(CL_INVALID_TENSOR_SHAPE_EXP),

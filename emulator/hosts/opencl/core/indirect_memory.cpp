@@ -1,5 +1,6 @@
 // The memory that a launch reaches by address: through the pointers in its struct arguments, and those in memory.
-#include "hosts/opencl/core/kernel.hpp"
+#include "exec/memory/address_space.hpp"
+#include "hosts/opencl/core/launch.hpp"
 #include "hosts/opencl/core/shared.hpp"
 #include "runtime/device.hpp"
 
@@ -36,11 +37,10 @@ bool follows_addresses(const ir::Kernel& code) {
 
 } // namespace
 
-std::vector<Ref<Memory>> Launch::add_reached(const KernelObject& kernel) {
-    const ir::Kernel& own = kernel.code;
+std::vector<Ref<Memory>> Launch::add_reached(const ir::Kernel& own, const KernelObject* kernel, const Launch* parent) {
     const bool has_members = arguments.size() < own.parameters.size();
     if (!has_members && !follows_addresses(own) && !context->has_host_addresses) return {};
-    const KernelObject::Announced announced = kernel.announced();
+    const KernelObject::Announced announced = kernel != nullptr ? kernel->announced() : KernelObject::Announced();
     std::set<std::uint64_t> bound;
     std::map<std::uint64_t, Ref<Memory>> named;
     for (const KernelObject::ArgumentValue& argument : arguments) {
@@ -51,6 +51,9 @@ std::vector<Ref<Memory>> Launch::add_reached(const KernelObject& kernel) {
         if (const auto found = context->shared->find(reinterpret_cast<std::uintptr_t>(memory->data())); found.memory)
             named.emplace(found.memory->serial, found.memory);
     }
+    if (parent != nullptr)
+        for (const Ref<Memory>& memory : parent->memories)
+            if (memory && memory->allocation->sharing != Sharing::None) named.emplace(memory->serial, memory);
     for (const auto& [kind, addresses] : announced.lists)
         for (const std::uintptr_t address : addresses)
             if (const auto found = context->shared->find(address); found.memory)
@@ -65,10 +68,16 @@ std::vector<Ref<Memory>> Launch::add_reached(const KernelObject& kernel) {
         bound.insert(memory->serial);
     };
     for (const ir::Parameter& parameter : std::span(own.parameters).subspan(arguments.size())) {
+        if (parameter.variable) {
+            add(executable->variable(parameter.variable->symbol), 0);
+            continue;
+        }
         std::uintptr_t address = 0;
         const std::string_view holder = arguments[parameter.member->holder].bytes;
         if (!holder.empty()) std::memcpy(&address, holder.data() + parameter.member->offset, sizeof address);
-        if (const auto found = context->shared->find(address); found.memory && may_use(*found.memory))
+        if (const Window inherited = parent != nullptr ? parent->resolve(address) : Window(); inherited.memory)
+            add(inherited.memory, static_cast<std::int64_t>(inherited.offset));
+        else if (const auto found = context->shared->find(address); found.memory && may_use(*found.memory))
             add(found.memory, found.offset);
         else if (context->has_host_addresses && is_host_address(address))
             arguments.push_back(
@@ -94,6 +103,20 @@ std::vector<Ref<Memory>> Launch::add_reached(const KernelObject& kernel) {
             arguments.resize(own.parameters.size() + std::bit_ceil(count), {.is_set = true});
     }
     return kept;
+}
+
+Window Launch::resolve(std::uint64_t address) const {
+    for (ir::ObjectId id = 0; id < code.objects.size(); ++id) {
+        const ir::Object& object = code.objects[id];
+        if (object.parameter == ir::none || !memories[object.parameter]) continue;
+        const Ref<Memory>& memory = memories[object.parameter];
+        const bool is_shared = memory->allocation->sharing != Sharing::None;
+        const std::uint64_t offset =
+            address - (is_shared ? reinterpret_cast<std::uintptr_t>(memory->data()) : ir::address_of(id, object.space));
+        if (offset + memory::max_stray < memory->size + (2 * memory::max_stray))
+            return {.memory = memory, .offset = offset};
+    }
+    return {};
 }
 
 void Launch::explain_strays(std::span<findings::Finding> findings) const {

@@ -1,6 +1,7 @@
 #include "hosts/opencl/core/kernel.hpp"
 
 #include "hosts/opencl/core/device.hpp"
+#include "hosts/opencl/core/event.hpp"
 
 #include <cstring>
 
@@ -11,8 +12,8 @@ template <class Api> Api handle_in(const ir::Parameter& parameter, std::size_t s
     Api handle = nullptr;
     require(size == sizeof(void*), CL_INVALID_ARG_SIZE, "'{}' takes a handle of {} bytes, not {}",
             parameter.declaration, sizeof(void*), size);
-    require(value != nullptr || !parameter.is_image(), CL_INVALID_ARG_VALUE, "the value for '{}' is null",
-            parameter.declaration);
+    require(value != nullptr || parameter.kind != ir::Parameter::Kind::Queue, CL_INVALID_ARG_VALUE,
+            "the value for '{}' is null", parameter.declaration);
     if (value != nullptr) std::memcpy(static_cast<void*>(&handle), value, size);
     return handle;
 }
@@ -25,9 +26,9 @@ std::string bytes_of(const Sampler& sampler) {
 }
 
 void check_fit(const ir::Parameter& parameter, const Memory& memory) {
-    require(parameter.is_image() == memory.image.has_value() && parameter.image_shape == memory.image_shape,
-            parameter.is_image() && memory.image ? CL_INVALID_ARG_VALUE : CL_INVALID_MEM_OBJECT,
-            "{} does not have the type of '{}'", memory.name(), parameter.declaration);
+    require(parameter.is_image() == memory.image.has_value() && parameter.image_shape == memory.image_shape &&
+                (parameter.kind == ir::Parameter::Kind::Pipe) == memory.pipe.has_value(),
+            CL_INVALID_MEM_OBJECT, "{} does not have the type of '{}'", memory.name(), parameter.declaration);
     const cl_mem_flags excluded = (parameter.access != "write_only" ? CL_MEM_WRITE_ONLY : 0) |
                                   (parameter.access != "read_only" ? CL_MEM_READ_ONLY : 0);
     require(!parameter.is_image() || (memory.flags & excluded) == 0, CL_INVALID_ARG_VALUE,
@@ -61,6 +62,11 @@ void KernelObject::set_argument(cl_uint index, std::size_t size, const void* val
     ArgumentValue argument{.is_set = true};
     if (parameter.kind == ir::Parameter::Kind::Sampler) {
         argument.bytes = bytes_of(*get<Sampler>(handle_in<cl_sampler>(parameter, size, value)));
+    } else if (parameter.kind == ir::Parameter::Kind::Queue) {
+        auto* const handle = handle_in<cl_command_queue>(parameter, size, value);
+        require(get<Queue>(handle, CL_INVALID_DEVICE_QUEUE)->size.has_value(), CL_INVALID_DEVICE_QUEUE,
+                "'{}' takes a queue on the device", parameter.declaration);
+        argument.bytes.assign(static_cast<const char*>(value), size);
     } else if (parameter.space == ir::Space::Local) {
         require(value == nullptr, CL_INVALID_ARG_VALUE, "'{}' takes a size and a null value", parameter.declaration);
         require(size > 0, CL_INVALID_ARG_SIZE, "the size for '{}' is zero", parameter.declaration);
@@ -71,10 +77,10 @@ void KernelObject::set_argument(cl_uint index, std::size_t size, const void* val
                 parameter.layout.size, size);
         argument.bytes.assign(static_cast<const char*>(value), size);
     } else if (auto* const handle = handle_in<cl_mem>(parameter, size, value);
-               handle != nullptr || parameter.is_image()) {
+               handle != nullptr || parameter.kind != ir::Parameter::Kind::Plain) {
         const Ref<Memory> memory = get<Memory>(handle);
-        require(memory->context == context, CL_INVALID_MEM_OBJECT,
-                "the memory object for '{}' belongs to another context", parameter.declaration);
+        require(memory->context == context, CL_INVALID_CONTEXT, "the memory object for '{}' belongs to another context",
+                parameter.declaration);
         check_fit(parameter, *memory);
         if (built_in() == nullptr) memory->check_layout_known();
         argument.memory = memory;

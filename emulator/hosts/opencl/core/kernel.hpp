@@ -1,4 +1,4 @@
-// Kernels with their arguments, and their launches.
+// Kernels with their arguments.
 #pragma once
 
 #include "hosts/opencl/core/memory.hpp"
@@ -55,30 +55,6 @@ private:
     mutable std::mutex m_mutex;
     std::vector<ArgumentValue> m_arguments;
     Announced m_announced;
-};
-
-/// A kernel with the arguments that it had when it was enqueued.
-struct Launch {
-    /// Throws if an argument is missing or released.
-    Launch(const KernelObject& kernel, const ir::Range& launched_range);
-
-    /// Runs it, and reports what it finds.
-    void run();
-
-    Ref<Context> context;
-    Ref<Executable> executable;
-    ir::Range range;
-    /// After the declared ones come the members, and then what it reaches through pointers in memory.
-    std::vector<KernelObject::ArgumentValue> arguments;
-    std::vector<Ref<Memory>> memories; ///< By argument; null where there is none.
-    const ir::Kernel& code; ///< With a parameter for each argument.
-
-private:
-    const ir::Kernel& complete_arguments(const KernelObject& kernel);
-    /// Returns the allocations that it has added, which keeps them alive.
-    std::vector<Ref<Memory>> add_reached(const KernelObject& kernel);
-    /// Says of each access to no object whether its allocation is freed or was not announced.
-    void explain_strays(std::span<findings::Finding> findings) const;
 };
 
 } // namespace ki::opencl

@@ -2,6 +2,7 @@
 
 #include "hosts/opencl/core/device.hpp"
 #include "hosts/opencl/core/reporter.hpp"
+#include "ir/device_objects.hpp"
 #include "support/text.hpp"
 
 #include <atomic>
@@ -22,11 +23,43 @@ void for_each_row(const ir::Index& region, const Visit& visit, const Windows&...
                    (z * windows.slice_step))...);
 }
 
+void pass_on_suspicions(const Window& target, const Window& source, const ir::Index& region) {
+    const support::ByteSet copied = source.bytes(region);
+    const std::uint64_t shift = target.memory->offset + target.offset - source.memory->offset - source.offset;
+    for (auto [key, suspicion] : decltype(Allocation::suspicions)(source.memory->allocation->suspicions)) {
+        const auto run = copied.first_common({suspicion.range.begin, suspicion.range.size()});
+        if (!run) continue;
+        suspicion.offset = std::min(std::clamp(suspicion.offset, run->begin, run->end - 1) + shift,
+                                    target.memory->allocation->size - 1);
+        suspicion.range = {run->begin + shift, std::min(suspicion.range.end, copied.runs().back().end) + shift};
+        target.memory->allocation->suspicions.insert_or_assign(key, std::move(suspicion));
+    }
+}
+
 std::byte* base_of(const Window& window) { return window.memory ? window.memory->allocation->data : window.host; }
 
 } // namespace
 
+Allocation::~Allocation() {
+    if (has_hosts_memory() && has_unseen_results) {
+        static std::once_flag once;
+        std::call_once(once, [] {
+            process_log().say("a kernel's results in a buffer with CL_MEM_USE_HOST_PTR were never mapped or read, so "
+                              "they have not reached the host's memory");
+        });
+    }
+    if (!pages) return;
+    pages->end_guard();
+    pages->discard();
+}
+
 Memory::Memory() : serial(++last_serial) {}
+
+Memory::~Memory() {
+    // Such a callback tells the host that no command uses the memory any more.
+    if (allocation && has_destruction_callbacks()) command_order().wait_for(allocation->uses);
+    call_destruction_callbacks();
+}
 
 void Memory::check_flags(cl_mem_flags flags) {
     require((flags & ~(kernel_access_flags | host_access_flags | host_pointer_flags)) == 0, CL_INVALID_VALUE,
@@ -46,10 +79,18 @@ void Memory::check_host_pointer(cl_mem_flags flags, const void* pointer) {
 
 void Memory::allocate(void* pointer, Sharing sharing) {
     allocation = std::make_shared<Allocation>();
-    if ((flags & CL_MEM_USE_HOST_PTR) != 0) allocation->data = static_cast<std::byte*>(pointer);
+    allocation->size = size;
+    const bool is_hosts = (flags & CL_MEM_USE_HOST_PTR) != 0;
+    if (is_hosts && (sharing != Sharing::None || !command_order().is_on()))
+        allocation->data = static_cast<std::byte*>(pointer);
     else if (sharing == Sharing::None) allocation->data = (allocation->own = memory::Bytes(size)).data();
     else allocation->data = (allocation->pages = std::make_shared<Pages>(size))->data();
+    if (is_hosts && allocation->data != pointer) {
+        allocation->view = std::make_unique<HostView>(allocation->own.span(), static_cast<std::byte*>(pointer));
+        allocation->view->copy_to_device(all_bytes());
+    }
     allocation->sharing = sharing;
+    allocation->is_concurrent = (flags & CL_MEM_SVM_ATOMICS) != 0;
     allocation->is_open = is_fine_grained() || sharing == Sharing::Host || sharing == Sharing::Migrating;
     allocation->undefined =
         Undefined(size, pointer == nullptr && !allocation->is_open && options().settings.checks.uninit);
@@ -92,6 +133,8 @@ ir::Promise Memory::promise() const {
 
 std::string Memory::name() const {
     if (tensor) return fmt::format("tensor {} ({})", serial, tensor->tensor.text());
+    if (!variable.empty()) return fmt::format("variable '{}'", variable);
+    if (pipe) return fmt::format("pipe {} ({})", serial, support::counted(pipe->capacity, "packet"));
     return fmt::format("{} {} ({})", image ? "image" : (context ? "buffer" : "shared allocation"), serial,
                        support::counted(size, "byte"));
 }
@@ -103,8 +146,12 @@ void Memory::check_host_access(bool reads, bool writes) const {
     if ((flags & CL_MEM_HOST_NO_ACCESS) != 0) denial = "CL_MEM_HOST_NO_ACCESS";
     if (denial == nullptr) return;
     const std::string message = fmt::format("{} is given {}, which was created with {}", current_call, name(), denial);
-    report_host_fault(findings::Kind::HostAccessViolation, {current_call, denial}, message,
-                      "the call fails; leave out the flag, or copy through another buffer");
+    report_fault({findings::Kind::HostAccessViolation,
+                  {current_call, denial},
+                  message,
+                  "the call fails; leave out the flag, or copy through another buffer",
+                  "",
+                  creation.get()});
     throw Error(CL_INVALID_OPERATION, message);
 }
 
@@ -113,29 +160,58 @@ void Memory::check_unmapped(bool writes, std::string_view user, const std::strin
         if (!(writes || mapping.is_for_writing) || mapping.end <= offset || offset + size <= mapping.begin) continue;
         const char* const use = writes ? "writes" : "reads";
         const char* const purpose = mapping.is_for_writing ? "writing" : "reading";
-        report_host_fault(findings::Kind::MappedBufferUse, {user, use, purpose},
-                          fmt::format("{} {} {} while {} is mapped for {}", user, use, name(),
-                                      mapping.serial == serial ? "it" : mapping.name, purpose),
-                          "let clEnqueueUnmapMemObject finish first", kernel);
+        report_fault({findings::Kind::MappedBufferUse,
+                      {user, use, purpose},
+                      fmt::format("{} {} {} while {} is mapped for {}", user, use, name(),
+                                  mapping.serial == serial ? "it" : mapping.name, purpose),
+                      "let clEnqueueUnmapMemObject finish first",
+                      kernel,
+                      creation.get()});
         return;
     }
 }
 
-void Memory::add_map(const void* pointer) {
-    const std::scoped_lock lock(m_mutex);
-    m_maps.push_back(pointer);
+void Memory::note_use(unsigned kind, support::ByteSet bytes, bool is_exact) const {
+    if (allocation->is_concurrent || pipe || variable == ir::DeviceState::symbol) return;
+    if ((kind & ir::writing_access) == 0) allocation->has_unseen_results = false;
+    const Ref<session::Command>& command = Running::current->command;
+    command_order().add_use(allocation->uses, {command, kind, std::move(bytes), is_exact},
+                            [this] { return session::CommandOrder::Target{name(), offset, creation.get()}; });
 }
 
-void Memory::remove_map(const void* pointer) {
-    const std::scoped_lock lock(m_mutex);
-    const auto found = std::ranges::find(m_maps, pointer);
-    require(found != m_maps.end(), CL_INVALID_VALUE, "{} is not mapped at {}", name(), pointer);
-    m_maps.erase(found);
+void Memory::check_unchanged(const support::ByteSet& bytes) const {
+    // A use while it is mapped has its own report.
+    if (!allocation->has_hosts_memory() || !allocation->mappings.empty()) return;
+    const std::optional<std::uint64_t> changed = allocation->view->first_change(bytes);
+    if (!changed) return;
+    const session::Command& command = *Running::current->command;
+    const std::string user = command.name();
+    report_fault({findings::Kind::CommandRace,
+                  {"CL_MEM_USE_HOST_PTR", user},
+                  fmt::format("the host has changed or freed byte {} of {} without a map, and {} may not see that",
+                              *changed - offset, name(), user),
+                  "the memory of CL_MEM_USE_HOST_PTR belongs to the buffer: write it between clEnqueueMapBuffer and "
+                  "the unmap, or pass it to clEnqueueWriteBuffer",
+                  command.kernel,
+                  creation.get()});
 }
 
-cl_uint Memory::map_count() const {
-    const std::scoped_lock lock(m_mutex);
-    return static_cast<cl_uint>(m_maps.size());
+DeviceAccess::DeviceAccess(const Memory* memory, bool writes) {
+    if (memory == nullptr) return;
+    if (writes && memory->allocation->has_hosts_memory()) memory->allocation->view->prepare_for_change();
+    m_pages = memory->allocation->pages.get();
+    if (m_pages != nullptr) m_pages->open();
+}
+
+DeviceAccess::~DeviceAccess() {
+    if (m_pages != nullptr) m_pages->close();
+}
+
+support::ByteSet Window::bytes(const ir::Index& region) const {
+    support::ByteSet set;
+    const std::uintptr_t base = memory ? 0 : reinterpret_cast<std::uintptr_t>(host);
+    for_each_row(region, [&](std::uint64_t row) { set.add(base + row, region[0]); }, *this);
+    return set;
 }
 
 void copy(const Window& target, const Window& source, const ir::Index& region) {
@@ -148,6 +224,8 @@ void copy(const Window& target, const Window& source, const ir::Index& region) {
         },
         target, source);
     if (!source.memory) define(target, region);
+    else if (target.memory && !source.memory->allocation->suspicions.empty())
+        pass_on_suspicions(target, source, region);
 }
 
 void fill(const Window& target, std::span<const std::byte> pattern, const ir::Index& region) {
@@ -176,7 +254,7 @@ void show_to_host(const Window& source, const ir::Index& region) {
         if (!allocation.undefined.holds(suspicion.offset)) return true;
         bool is_read = false;
         for_each_row(region, [&](std::uint64_t row) { is_read |= suspicion.offset - row < region[0]; }, source);
-        if (is_read) suspicion.report();
+        if (is_read) suspicion.report("");
         return is_read;
     });
 }

@@ -1,5 +1,6 @@
 #include "hosts/opencl/core/object.hpp"
 
+#include "hosts/opencl/core/device.hpp"
 #include "hosts/opencl/core/extensions.hpp"
 #include "hosts/opencl/core/reporter.hpp"
 
@@ -80,9 +81,10 @@ Handles& handles() {
 
 void note_use_after_release(Kind kind, const std::string& name) {
     if (kind == Kind::Memory)
-        report_host_fault(findings::Kind::UseAfterRelease, {current_call},
-                          fmt::format("{} is given {}, which has been released", current_call, name),
-                          "release a memory object once for its creation and once for each retain, after its last use");
+        report_fault({findings::Kind::UseAfterRelease,
+                      {current_call},
+                      fmt::format("{} is given {}, which has been released", current_call, name),
+                      "release a memory object once for its creation and once for each retain, after its last use"});
 }
 
 } // namespace
@@ -100,6 +102,8 @@ void Object::call_destruction_callbacks() {
 }
 
 void* Object::publish(Kind kind, std::string name) {
+    if (kind == Kind::Memory || kind == Kind::Program || options().reports_leaks)
+        creation = std::make_shared<session::HostStack>(session::HostStack::capture());
     const std::scoped_lock lock(handles().mutex);
     auto& dead = handles().dead.at(static_cast<std::size_t>(kind));
     if (dead.size() > remembered_deaths) {
@@ -145,6 +149,22 @@ void Object::release() {
 void Object::on_destruction(std::function<void()> callback) {
     const std::scoped_lock lock(handles().mutex);
     m_callbacks.push_back(std::move(callback));
+}
+
+void report_leaks() {
+    // In the order of their addresses, those of one kind are in that of their creation.
+    std::map<std::pair<Kind, const void*>, Ref<Object>> held;
+    {
+        const std::scoped_lock lock(handles().mutex);
+        for (const auto& [address, handle] : handles().known)
+            if (handle.owned && handle.owned->creation) held[{handle.kind, address}] = handle.owned;
+    }
+    for (const auto& [key, object] : held)
+        report_fault({.kind = findings::Kind::LeakedObject,
+                      .names = {row_of(key.first).name},
+                      .message = fmt::format("the program exits without releasing this {}", row_of(key.first).name),
+                      .help = "release an object once for its creation and once for each retain",
+                      .stack = object->creation.get()});
 }
 
 Ref<Object> find_object(const void* address, Kind kind, cl_int code) {

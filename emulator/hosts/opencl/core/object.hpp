@@ -5,7 +5,9 @@
 #pragma once
 
 #include "hosts/opencl/core/error.hpp"
+#include "session/origin/host_stack.hpp"
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -39,9 +41,13 @@ public:
     /// Such functions are called in reverse order.
     void on_destruction(std::function<void()> callback);
 
+    /// Set by publish() for memory and programs, and for all objects if leaks are reported.
+    std::shared_ptr<const session::HostStack> creation;
+
 protected:
     /// For a subclass whose callbacks must see its members.
     void call_destruction_callbacks();
+    bool has_destruction_callbacks() const { return !m_callbacks.empty(); }
 
 private:
     Handle* m_handle = nullptr;
@@ -52,6 +58,9 @@ template <class T> using Ref = std::shared_ptr<T>;
 
 /// Throws the kind's own error, or `code`, unless the handle is of a living object of that kind.
 Ref<Object> find_object(const void* handle, Kind kind, cl_int code);
+
+/// Reports the objects to which the program still holds references.
+void report_leaks();
 
 template <Kind kind_of_object, class ApiHandle> struct ObjectOf : Object {
     using Api = ApiHandle;
@@ -68,10 +77,20 @@ template <class T> Ref<T> get(typename T::Api handle, cl_int code = CL_SUCCESS) 
 /// A list of properties as the program gave it, with its zero; empty if it gave none.
 template <class Property> using Properties = std::vector<Property>;
 
+/// A second queue may yet come, so the first commands of a context are traced as if it had one.
+inline constexpr std::uint64_t always_traced_commands = 32;
+
 struct Context : ObjectOf<Kind::Context, cl_context> {
     Properties<cl_context_properties> properties;
     Ref<class SharedMemory> shared;
     bool has_host_addresses = false; ///< Its kernels may use any.
+    std::function<void(const char*)> on_error;
+
+    /// It has had a second queue, or one that is out of order. Until then no two commands can race.
+    std::atomic<bool> has_parallel_commands = false;
+    std::atomic<std::uint64_t> queues = 0;
+    std::atomic<std::uint64_t> commands = 0;
+    std::atomic<cl_command_queue> default_device_queue = nullptr;
 };
 
 /// An object that belongs to a context.

@@ -2,7 +2,9 @@
 
 #include "hosts/opencl/core/device.hpp"
 #include "hosts/opencl/core/reporter.hpp"
+#include "ir/device_objects.hpp"
 #include "runtime/compiler.hpp"
+#include "session/arguments/variables.hpp"
 #include "support/text.hpp"
 
 #include <cstring>
@@ -31,9 +33,10 @@ void embed_includes(ir::CompileRequest& request, const std::vector<ir::Dependenc
     }
 }
 
-/// Returns why the kernel cannot run; empty if it can.
+/// Returns what is wrong with the kernel itself, and not only beyond ki-emu; empty if nothing is.
 std::string obstacle_in(const ir::Kernel& kernel) {
-    if (!kernel.refusal.empty()) return fmt::format("in kernel {}: {}", kernel.name, kernel.refusal);
+    if (kernel.refusal.find("is declared but never defined") != std::string::npos)
+        return fmt::format("in kernel {}: {}", kernel.name, kernel.refusal);
     try {
         if (!kernel.equal_to.empty() && options().claims != claims::ignore) const tensors::Claim claim(kernel);
     } catch (const std::runtime_error& error) {
@@ -48,6 +51,8 @@ Build finish(ir::Compilation compilation, Binary binary) {
     const bool is_executable = binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     for (const ir::Kernel& kernel : compilation.program.kernels) {
         const std::string obstacle = is_executable ? obstacle_in(kernel) : "";
+        if (is_executable && obstacle.empty() && !kernel.refusal.empty())
+            build.log += fmt::format("warning: ki-emu cannot run kernel {}: {}\n", kernel.name, kernel.refusal);
         if (obstacle.empty()) continue;
         build.log += fmt::format("error: {}\n", obstacle);
         has_failed = true;
@@ -65,7 +70,41 @@ Build finish(ir::Compilation compilation, Binary binary) {
 } // namespace
 
 Executable::Executable(ir::Compilation compiled, bool needs_uniform, std::vector<BuiltIn> defined)
-    : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform), built_ins(std::move(defined)) {}
+    : compilation(std::move(compiled)), needs_uniform_groups(needs_uniform), built_ins(std::move(defined)) {
+    for (const std::vector<ir::Kernel>* kernels : {&compilation.program.kernels, &compilation.program.blocks})
+        for (const ir::Kernel& kernel : *kernels)
+            for (const ir::Parameter& parameter : kernel.parameters)
+                if (parameter.variable) m_declared_variables.emplace(parameter.variable->symbol, &*parameter.variable);
+}
+
+Ref<Memory> Executable::variable(const std::string& symbol) {
+    const std::scoped_lock lock(m_mutex);
+    if (!m_variables.empty()) return m_variables.at(symbol);
+    for (const auto& [name, declared] : m_declared_variables) {
+        const Ref<Memory>& memory = m_variables[name] = std::make_shared<Memory>();
+        memory->size = declared->size;
+        memory->variable = name;
+        memory->allocate(nullptr, Sharing::BufferAddress);
+        memory->allocation->undefined.define(0, memory->size);
+    }
+    for (const auto& [name, declared] : m_declared_variables)
+        session::initialize(*declared, m_variables[name]->data(),
+                            [this](const std::string& other) { return m_variables.at(other)->data(); });
+    return m_variables.at(symbol);
+}
+
+std::uint64_t Executable::size_of_variables() const {
+    std::uint64_t total = 0;
+    for (const auto& [name, declared] : m_declared_variables)
+        if (name != ir::DeviceState::symbol) total += declared->size;
+    return total;
+}
+
+const std::vector<unsigned>& Executable::access_kinds(const ir::Kernel& kernel) {
+    const auto [entry, is_new] = m_access_kinds.try_emplace(&kernel);
+    if (is_new) entry->second = ir::access_kinds_by_parameter(kernel);
+    return entry->second;
+}
 
 const ir::Kernel& Executable::widened(const ir::Kernel* kernel, std::size_t count, bool is_host) {
     if (count == kernel->parameters.size()) return *kernel;

@@ -3,6 +3,7 @@
 
 #include "hosts/opencl/core/binary.hpp"
 #include "hosts/opencl/core/built_in.hpp"
+#include "hosts/opencl/core/memory.hpp"
 #include "session/launcher.hpp"
 
 #include <atomic>
@@ -19,6 +20,13 @@ public:
     /// The kernel as an engine runs it. For commands alone, which hold the device's lock.
     const session::Launcher& launcher(const ir::Kernel& kernel);
 
+    /// Returns the memory of a program-scope variable, which has its first value until a kernel changes it.
+    Ref<Memory> variable(const std::string& symbol);
+    std::uint64_t size_of_variables() const;
+
+    /// Returns ir::access_kinds_by_parameter(), which it keeps.
+    const std::vector<unsigned>& access_kinds(const ir::Kernel& kernel);
+
     const ir::Compilation compilation;
     const bool needs_uniform_groups;
     const std::vector<BuiltIn> built_ins; ///< One for each kernel, or none.
@@ -27,6 +35,9 @@ private:
     std::mutex m_mutex;
     std::map<std::pair<const ir::Kernel*, std::size_t>, ir::Kernel> m_widened;
     std::map<const ir::Kernel*, session::Launcher> m_launchers;
+    std::map<const ir::Kernel*, std::vector<unsigned>> m_access_kinds;
+    std::map<std::string, const ir::ProgramVariable*> m_declared_variables;
+    std::map<std::string, Ref<Memory>> m_variables;
 };
 
 /// What the last attempt to build, compile or link left.

@@ -1,6 +1,7 @@
 #include "hosts/opencl/core/shared.hpp"
 
 #include "exec/memory/address_space.hpp"
+#include "hosts/opencl/core/device.hpp"
 #include "hosts/opencl/core/reporter.hpp"
 
 namespace ki::opencl {
@@ -13,13 +14,32 @@ std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::ui
 
 [[noreturn]] void reject_freed(const char* what, const char* help, cl_int code) {
     const std::string message = fmt::format("{} is given a pointer that {}", current_call, what);
-    report_host_fault(findings::Kind::UseAfterRelease, {current_call, what}, message, help);
+    report_fault({findings::Kind::UseAfterRelease, {current_call, what}, message, help});
     throw Error(code, message);
 }
 
 } // namespace
 
+void SharedMemory::guard(const Memory& memory) {
+    const Allocation& allocation = *memory.allocation;
+    if (!allocation.pages || allocation.is_open || !command_order().is_on()) return;
+    const bool can_be_mapped = allocation.sharing != Sharing::Device;
+    allocation.pages->guard([=, name = memory.name(), creation = memory.creation](std::int64_t offset,
+                                                                                  const session::HostStack& stack) {
+        report_fault({findings::Kind::CommandRace,
+                      {"unmapped"},
+                      fmt::format("the host touches byte {} of {}, which {}", offset, name,
+                                  can_be_mapped ? "it has not mapped" : "is the device's alone"),
+                      can_be_mapped ? "use it between the end of a map and the unmap, or allocate it as fine-grained"
+                                    : "copy it with a command",
+                      "",
+                      creation.get(),
+                      &stack});
+    });
+}
+
 void SharedMemory::add(const Ref<Memory>& memory, bool is_owned) {
+    guard(*memory);
     const std::scoped_lock lock(m_mutex);
     for (; m_freed_extent > max_freed_extent; m_freed.pop_front())
         m_freed_extent -= m_entries.extract(m_freed.front()).mapped().pages->extent();
@@ -49,6 +69,7 @@ Ref<Memory> SharedMemory::allocate(Sharing sharing, cl_svm_mem_flags flags, std:
     memory->flags = flags;
     memory->size = size;
     memory->allocate(nullptr, sharing);
+    memory->creation = std::make_shared<session::HostStack>(session::HostStack::capture());
     add(memory, true);
     return memory;
 }
@@ -58,15 +79,36 @@ void SharedMemory::add_buffer(const Ref<Memory>& buffer) {
     buffer->on_destruction([this, address = address_of(buffer->data())] { retire(address); });
 }
 
-void SharedMemory::free(const void* pointer) {
+void SharedMemory::free(const void* pointer, bool has_waited) {
     if (pointer == nullptr) return;
     std::unique_lock lock(m_mutex);
-    if (const auto found = m_entries.find(address_of(pointer)); found != m_entries.end() && found->second.owned) {
-        retire(found->first);
-        return;
-    }
+    const auto found = m_entries.find(address_of(pointer));
+    const Ref<Memory> memory = found == m_entries.end() ? nullptr : found->second.owned;
+    if (memory) retire(found->first);
     lock.unlock();
-    reject_freed("has been freed, or starts no allocation", "free each allocation once", CL_INVALID_VALUE);
+    if (!memory) reject_freed("has been freed, or starts no allocation", "free each allocation once", CL_INVALID_VALUE);
+    if (has_waited) command_order().wait_for(memory->allocation->uses);
+    if (!command_order().is_on()) return;
+    std::optional<Running> by_host;
+    if (Running::current == nullptr) {
+        const auto command = std::make_shared<session::Command>(
+            session::Command{.call = current_call, .stack = session::HostStack::capture()});
+        command_order().follow_host(command->clock);
+        by_host.emplace(command, nullptr);
+    }
+    memory->note_use(ir::writing_access, memory->all_bytes());
+}
+
+SharedMemory::~SharedMemory() {
+    if (!options().reports_leaks) return;
+    for (const auto& [address, entry] : m_entries)
+        if (entry.owned)
+            report_fault(
+                {.kind = findings::Kind::LeakedObject,
+                 .names = {"shared allocation"},
+                 .message = fmt::format("the program releases a context without freeing {}", entry.owned->name()),
+                 .help = "free each allocation once",
+                 .stack = entry.owned->creation.get()});
 }
 
 SharedMemory::Found SharedMemory::find(std::uintptr_t address) const {

@@ -12,10 +12,16 @@ namespace ki::opencl {
 /// A context's.
 class SharedMemory {
 public:
+    SharedMemory() = default;
+    SharedMemory(const SharedMemory&) = delete;
+    SharedMemory& operator=(const SharedMemory&) = delete;
+    ~SharedMemory(); // NOLINT(bugprone-exception-escape)
+
     /// It lives until it is freed or its context ends, and while a command uses it.
     Ref<Memory> allocate(Sharing sharing, cl_svm_mem_flags flags, std::uint64_t size);
-    /// Reports and throws unless `pointer` starts an allocation.
-    void free(const void* pointer);
+    /// Reports and throws unless `pointer` starts an allocation. Unless the call `has_waited` for all commands, it may
+    /// race with them.
+    void free(const void* pointer, bool has_waited = false);
     /// A buffer counts as freed once it is destroyed.
     void add_buffer(const Ref<Memory>& buffer);
 
@@ -43,6 +49,7 @@ private:
 
     void add(const Ref<Memory>& memory, bool is_owned);
     void retire(std::uintptr_t address);
+    static void guard(const Memory& memory);
 
     /// A buffer may be destroyed while it is held.
     mutable std::recursive_mutex m_mutex;

@@ -4,6 +4,7 @@
 #include "tensors/opencl_numbers.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace ki::opencl {
 namespace {
@@ -85,6 +86,28 @@ void Descriptor::check_fit(const Descriptor& actual, std::string_view operand) c
     require(has_mutable_layout || (lies_alike && actual.is_opaque == is_opaque), CL_INVALID_ARG_VALUE,
             "'{}' was described with {}, and is given a tensor with {}", operand, layout_text(*this),
             layout_text(actual));
+}
+
+support::ByteSet bytes_of(const tensors::Tensor& tensor, std::uint64_t base) {
+    std::multimap<std::uint64_t, std::uint64_t> by_stride;
+    for (std::size_t axis = 0; axis < tensor.rank(); ++axis)
+        if (tensor.shape[axis] > 1 && tensor.strides[axis] != 0)
+            by_stride.emplace(tensor.strides[axis] * tensors::size_of(tensor.type), tensor.shape[axis]);
+    // The axes that are dense make one row.
+    std::uint64_t row = tensors::size_of(tensor.type);
+    std::vector<std::uint64_t> starts{base};
+    for (const auto& [stride, extent] : by_stride) {
+        if (starts.size() == 1 && stride == row) {
+            row *= extent;
+            continue;
+        }
+        for (std::size_t i = 0, count = starts.size() * (extent - 1); i < count; ++i)
+            starts.push_back(starts[i] + stride);
+    }
+    std::ranges::sort(starts);
+    support::ByteSet bytes;
+    for (const std::uint64_t start : starts) bytes.add(start, row);
+    return bytes;
 }
 
 } // namespace ki::opencl

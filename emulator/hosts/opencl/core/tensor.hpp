@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ki/cl_tensors.h"
+#include "support/byte_set.hpp"
 #include "tensors/tensor.hpp"
 
 namespace ki::opencl {
@@ -25,5 +26,8 @@ private:
     void read_properties(const cl_tensor_desc_exp& given);
     void read_layout(const cl_tensor_desc_exp& given);
 };
+
+/// Returns the offsets of all elements, each plus `base`.
+support::ByteSet bytes_of(const tensors::Tensor& tensor, std::uint64_t base);
 
 } // namespace ki::opencl
