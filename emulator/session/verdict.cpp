@@ -28,6 +28,9 @@ Verdict review(const findings::Subject& subject, std::span<const findings::Findi
     for (const findings::Finding& finding : findings) {
         if (consequences.contains(finding) || is_harmless_copy(finding)) continue;
         findings::Diagnostic diagnostic = report::describe(subject, finding);
+        if (const auto* use = std::get_if<findings::UndefinedUse>(&finding.detail);
+            use != nullptr && use->use == findings::UndefinedUse::Use::Copy)
+            verdict.undefined_copies.emplace_back(*use, diagnostic.cause);
         if (findings::is_suppressed(diagnostic, subject, options.suppressions)) {
             ++verdict.suppressed;
         } else if (causes.insert(diagnostic.cause).second) {

@@ -24,6 +24,8 @@ struct Report {
 struct Verdict {
     std::vector<Report> reports; ///< One for each cause.
     std::uint64_t suppressed = 0;
+    /// Each copy of an undefined value to a result, with its cause, even if another finding stands for it.
+    std::vector<std::pair<findings::UndefinedUse, std::string>> undefined_copies;
     std::string output; ///< What the kernel printed.
     std::optional<report::Profile> profile;
     std::string stop_reason; ///< Such as "timed out after 2 s"; empty if the launch finished.

@@ -85,6 +85,14 @@ TEST_CASE("program: undefined value passed on", "[.]") {
     Host::pass(producer, first);
     host.launch(producer, 4);
     clEnqueueCopyBuffer(host.queue, first, second, 0, 0, 16, 0, nullptr, nullptr);
+    // This one has its own report, which stands for the copy.
+    cl_kernel both = host.kernel(
+        "kernel void k(global int *out) { local int cell[1]; out[0] = cell[0]; if (cell[0] > 5) out[1] = 0; }");
+    cl_mem third = host.unwritten(2);
+    Host::pass(both, third);
+    host.launch(both, 1);
+    Host::pass(consumer, third, host.unwritten(1), 0);
+    host.launch(consumer, 1);
     for (const int at : {3, 2, 6}) {
         Host::pass(consumer, second, host.unwritten(1), at);
         host.launch(consumer, 1);
@@ -94,10 +102,11 @@ TEST_CASE("program: undefined value passed on", "[.]") {
 TEST_CASE("an undefined value that passes through buffers is reported once, by its first cause") {
     const Json result = verdict_on("undefined value passed on");
     const Words found = listed(result, "message");
-    REQUIRE(found.size() == 2);
-    CHECK(has(found[0], "'tile'"));
-    CHECK(has(result["findings"][0]["notes"]["used by"], "launch number 2"));
-    CHECK(has(found[1], "buffer 'in'"));
+    REQUIRE(found.size() == 3);
+    CHECK(has(found[0], "'cell'"));
+    CHECK(has(found[1], "'tile'"));
+    CHECK(has(result["findings"][1]["notes"]["used by"], "launch number 4"));
+    CHECK(has(found[2], "buffer 'in'"));
 }
 
 TEST_CASE("program: minor finding first", "[.]") {

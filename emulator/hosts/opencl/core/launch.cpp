@@ -138,7 +138,8 @@ void Launch::run() {
     if (verdict.profile) process_log().add_profile(std::move(*verdict.profile));
     process_log().count_suppressed(verdict.suppressed);
     uses.finish();
-    if (!verdict.reports.empty() || !verdict.stop_reason.empty()) report_launch(*this, number, verdict, uses, capture);
+    if (!verdict.reports.empty() || !verdict.undefined_copies.empty() || !verdict.stop_reason.empty())
+        report_launch(*this, number, verdict, uses, capture);
     if (!verdict.stop_reason.empty()) throw Error(CL_OUT_OF_RESOURCES, verdict.stop_reason);
 }
 

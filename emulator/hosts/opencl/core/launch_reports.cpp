@@ -74,6 +74,12 @@ session::ProcessLog::Completion completion(const Launch& launch, std::uint64_t n
     };
 }
 
+/// Returns the buffer that keeps the report of a copy to it; null if the host reads that unseen.
+const Memory* keeper_of(const Launch& launch, const UndefinedUse& copy) {
+    const Memory* const memory = launch.memories[launch.code.objects[copy.buffer].parameter].get();
+    return memory != nullptr && !memory->allocation->is_open ? memory : nullptr;
+}
+
 /// Returns the report of the earlier launch that has put the value into the buffer that it comes from, if one has.
 Report first_cause(const Launch& launch, const UndefinedUse& use, const LaunchUses& uses) {
     if (use.source.kind != findings::Source::Kind::Object) return {};
@@ -92,6 +98,7 @@ void report_launch(const Launch& launch, std::uint64_t number, const session::Ve
     Running::current->command->stack.capture_native();
     // The first report writes the capture, which must by then know every buffer that it has to print.
     std::vector<std::function<void()>> due;
+    std::map<std::string, Report> by_cause;
     for (const session::Report& found : verdict.reports) {
         Report report = [diagnostic = found.diagnostic,
                          complete = completion(launch, number, found.diagnostic, capture)](const std::string& use) {
@@ -110,20 +117,20 @@ void report_launch(const Launch& launch, std::uint64_t number, const session::Ve
             later_use = fmt::format("launch number {}, kernel {}: {}", number, launch.code.name,
                                     support::trim(found.diagnostic.labels.at(0).source_line));
         }
+        by_cause[found.diagnostic.cause] = report;
         const bool is_copy = use != nullptr && use->use == UndefinedUse::Use::Copy;
-        const std::size_t parameter = is_copy ? launch.code.objects[use->buffer].parameter : 0;
-        if (is_copy && capture) capture->print(parameter);
-        if (const Memory* const memory = is_copy ? launch.memories[parameter].get() : nullptr;
-            memory != nullptr && !memory->allocation->is_open)
-            due.emplace_back([=, &launch] {
-                memory->allocation->suspicions[{launch.code.name, use->site}] = {
-                    memory->offset + use->offset,
-                    {memory->offset + use->copied_begin, memory->offset + use->copied_end},
-                    report};
-            });
-        else due.emplace_back([=] { report(later_use); });
+        if (is_copy && capture) capture->print(launch.code.objects[use->buffer].parameter);
+        if (!is_copy || keeper_of(launch, *use) == nullptr) due.emplace_back([=] { report(later_use); });
     }
     for (const auto& report : due) report();
+    for (const auto& [use, cause] : verdict.undefined_copies) {
+        const Memory* const memory = keeper_of(launch, use);
+        if (memory == nullptr) continue;
+        // What follows from a suppressed finding is suppressed too.
+        const Report report = by_cause.try_emplace(cause, [](const std::string&) {}).first->second;
+        memory->allocation->suspicions[{launch.code.name, use.site}] = {
+            memory->offset + use.offset, {memory->offset + use.copied_begin, memory->offset + use.copied_end}, report};
+    }
     if (verdict.stop_reason.empty()) return;
     std::optional<findings::Diagnostic> where;
     if (verdict.stopped_at) completion(launch, number, {}, capture)(where.emplace(verdict.stopped_at->diagnostic));
