@@ -50,6 +50,8 @@ TEST_CASE("kernels keep their verdicts and results as SPIR-V, with and without d
         // The producer drops or folds what these break: an alignment, a sign, an assumption, a conversion, restrict.
         "casts_of_variables", "char_array_as_int", "each_way_to_overflow", "offset_multiplied_in_int", "false_assume",
         "infinity_as_integer_start", "restrict_buffers_in_place", "vector_sum_overflows",
+        // Clang does not declare these functions for the producer.
+        "intel_sub_groups",
         // These name a parameter in an alias, and a module without lines has no names.
         "restrict_buffers_in_place_fixed", "uninit_overlap", "wait_on_buffer_passed_twice"};
     for (const std::string& path : cli::find_cases({KI_SOURCE_DIR "/tests/kernels"})) {

@@ -7,7 +7,7 @@ namespace {
 
 constexpr unsigned writing_kinds = (1U << ir::writing_access) | (1U << (ir::writing_access | ir::atomic_access));
 /// A launch that is no larger is traced among a context's first commands.
-constexpr std::uint64_t few_items = 1U << 16U;
+constexpr std::uint64_t few_items = 1024;
 /// Comparing so many bytes of the host's memory for each item costs less than recording which are read.
 constexpr std::uint64_t compared_per_item = 256;
 
