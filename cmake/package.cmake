@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ki-emu)
-install(TARGETS ki-emu ki-compile ki-debug ki-opencl ki-pocl)
+install(TARGETS ki-emu ki-compile ki-debug ki-nvcc ki-opencl ki-pocl ki-cudart)
 if(KI_BUILD_CONFORMANCE)
     install(TARGETS ki-conform)
     install(DIRECTORY conformance/preludes conformance/expected DESTINATION share/doc/ki-emu/conformance)
@@ -23,6 +23,6 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     # Headers that kernels are compiled with, and a library that is loaded late.
     set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-${LLVM_VERSION_MAJOR}-dev, libstdc++-dev, libopenblas0")
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS binutils)
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils, clang-${LLVM_VERSION_MAJOR}, g++")
     include(CPack)
 endif()

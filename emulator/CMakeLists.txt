@@ -77,15 +77,19 @@ target_compile_options(ki_emu INTERFACE
 ki_expose_folder(ki_emu PRIVATE hosts/cpp)
 target_link_libraries(ki_emu PRIVATE ki_session ${CMAKE_DL_LIBS})
 
+# Memory, commands and reports, for both drivers.
+ki_layer(hosts/opencl/core PUBLIC ki_session ${CMAKE_DL_LIBS})
+target_compile_definitions(ki_core PUBLIC ${KI_OPENCL_DEFINITIONS})
+target_compile_options(ki_core PUBLIC -O1)
+target_include_directories(ki_core SYSTEM PUBLIC ${KI_OPENCL_INCLUDE_DIR})
+
 # The OpenCL driver. Its own calls must not reach the loader, which exports the same names, and it stays loaded since
 # its threads and exit handler outlive a dlclose.
-file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS hosts/opencl/*.cpp)
+file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS hosts/opencl/api/*.cpp)
 add_library(ki-opencl SHARED ${opencl_sources})
-target_compile_definitions(ki-opencl PRIVATE ${KI_OPENCL_DEFINITIONS})
+
 ki_expose_folder(ki-opencl PUBLIC hosts/opencl)
-target_compile_options(ki-opencl PRIVATE -O1)
-target_include_directories(ki-opencl SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
-target_link_libraries(ki-opencl PRIVATE ki_session ${CMAKE_DL_LIBS})
+target_link_libraries(ki-opencl PRIVATE ki_core)
 target_link_options(ki-opencl PRIVATE LINKER:-Bsymbolic,-z,nodelete
                                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hosts/opencl/exports.map)
 
@@ -95,6 +99,16 @@ target_include_directories(ki-pocl SYSTEM PRIVATE ${KI_OPENCL_INCLUDE_DIR})
 target_link_libraries(ki-pocl PRIVATE ki-opencl)
 target_link_options(ki-pocl PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hosts/pocl/exports.map)
 set_target_properties(ki-pocl PROPERTIES INSTALL_RPATH $ORIGIN)
+
+# CUDA's runtime. Without a soname, a program records its whole path, and needs no search path.
+file(GLOB cuda_sources CONFIGURE_DEPENDS hosts/cuda/*.cpp)
+add_library(ki-cudart SHARED ${cuda_sources})
+ki_expose_folder(ki-cudart PRIVATE hosts/cuda)
+set_target_properties(ki-cudart PROPERTIES NO_SONAME ON)
+target_include_directories(ki-cudart SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include/ki/cuda/api)
+target_link_libraries(ki-cudart PRIVATE ki_core)
+target_link_options(ki-cudart PRIVATE LINKER:-Bsymbolic,-z,nodelete
+                                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hosts/cuda/exports.map)
 
 ki_layer(compiler PUBLIC ki_ir ${KI_CLANG_LIBRARY} LLVM PRIVATE PkgConfig::SPIRV_TOOLS)
 target_include_directories(ki_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} PRIVATE ${KI_SPIRV_INCLUDE_DIR})

@@ -16,6 +16,15 @@ add_dependencies(ki-emu ki-compile)
 add_dependencies(ki_emu ki-compile)
 add_dependencies(ki-opencl ki-compile)
 
+add_executable(ki-nvcc ki-nvcc/main.cpp ki-nvcc/arguments.cpp ki-nvcc/toolkit.cpp)
+target_include_directories(ki-nvcc PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(ki-nvcc PRIVATE -O0)
+target_compile_definitions(ki-nvcc PRIVATE KI_CLANG_PROGRAM="${LLVM_TOOLS_BINARY_DIR}/clang++"
+                                           KI_EMU_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ki-nvcc PRIVATE ki_runtime)
+add_dependencies(ki-cudart ki-compile)
+add_dependencies(ki-nvcc ki-cudart)
+
 add_executable(ki-debug ki-debug/main.cpp ki-debug/terminal.cpp)
 target_compile_options(ki-debug PRIVATE -O0)
 target_link_libraries(ki-debug PRIVATE ki_debug ki_cli PkgConfig::EDIT)

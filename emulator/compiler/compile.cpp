@@ -57,6 +57,7 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
                           const ir::CompileRequest& request) {
     const Dialect& dialect = dialect_of(request.language);
     ir::Kernel declaration = declared.kernel;
+    declaration.sync = ir::row(request.language).sync;
     add_argument_info(source, declaration);
     try {
         for (const ir::Parameter& parameter : declaration.parameters)
@@ -73,7 +74,7 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         const auto add_notes = [&] {
             if (request.is_for_debugging) note_variables(function, index);
         };
-        inline_passed_functions(function, add_notes);
+        (dialect.inline_rest != nullptr ? dialect.inline_rest : inline_passed_functions)(function, add_notes);
         restore_alignments(function, index);
         expand_images(function);
         expand_async_copies(function);
@@ -112,8 +113,14 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
 ir::Compilation compile(const ir::CompileRequest& request) {
     ir::Compilation result{.request = request};
     llvm::LLVMContext context;
-    const Parsed parsed = parse_units(context, result);
+    Parsed parsed = parse_units(context, result);
     if (parsed.module == nullptr) return result;
+    try {
+        if (const auto finish = dialect_of(request.language).finish) finish(parsed, result);
+    } catch (const BadInput& error) {
+        result.diagnostics += error.what();
+        return result;
+    }
 
     for (llvm::Function& function : *parsed.module) {
         if (const auto prepare = dialect_of(request.language).prepare) prepare(function);

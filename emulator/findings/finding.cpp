@@ -15,6 +15,7 @@ Kind kind_in(const BadAccess& access) {
     case OutOfBounds:
     case Subscript:
     case NoObject:
+    case HostMemory:
     case Unannounced: break;
     }
     return Kind::OutOfBounds;

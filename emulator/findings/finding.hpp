@@ -21,8 +21,9 @@ struct BadAccess {
     enum class Fault : std::uint8_t {
         OutOfBounds,
         Subscript,
-        /// These three have no object. The last two have the size of an allocation of the driver, and an offset in it.
+        /// These four have no object. The last two have the size of an allocation of the driver, and an offset in it.
         NoObject,
+        HostMemory, ///< The host has passed an address that the device cannot reach.
         Freed,
         Unannounced,
         Misaligned,

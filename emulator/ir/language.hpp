@@ -1,6 +1,8 @@
 // The languages that ki-emu reads, and what code outside the compiler has to know of each.
 #pragma once
 
+#include "ir/ordering.hpp"
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -23,7 +25,13 @@ struct LanguageRow {
     bool links = false; ///< It takes further units and OpenCL's build options.
     bool has_specializations = false;
     std::string_view barrier = "barrier({})"; ///< How advice writes a barrier, with a place for its flags.
+    SyncRules sync{};
+    bool has_threads = false; ///< Reports speak of threads, blocks and warps.
 };
+
+/// CUDA does not promise the order of blocks, but NVIDIA's own scan relies on it.
+inline constexpr SyncRules cuda_sync{
+    .exits_arrive = true, .has_independent_lanes = true, .starts_groups_in_order = true};
 
 inline constexpr std::array languages{
 #define KI_LANGUAGE(id, ...) LanguageRow{.language = Language::id, __VA_ARGS__},

@@ -27,6 +27,14 @@ inline constexpr std::array<std::string_view, 4> memory_scope_names{"work_item",
 constexpr std::string_view name(MemoryOrder order) { return order_names[static_cast<std::size_t>(order)]; }
 constexpr std::string_view name(MemoryScope scope) { return memory_scope_names[static_cast<std::size_t>(scope)]; }
 
+/// The rules of synchronisation in which languages differ. The default is OpenCL's, which is KernelIntrinsics' too. Who
+/// takes part in a barrier, and what makes two arrivals the same one, goes by its ir::Scope.
+struct SyncRules {
+    bool exits_arrive = false; ///< An item that has left the kernel counts as present at every barrier.
+    bool has_independent_lanes = false; ///< An item makes progress while others of its sub-group spin.
+    bool starts_groups_in_order = false; ///< A group may wait for one with a lower id.
+};
+
 /// The default is that of OpenCL 1.x's atomics.
 struct Ordering {
     MemoryOrder order = MemoryOrder::Relaxed;

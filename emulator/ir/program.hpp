@@ -107,11 +107,13 @@ enum class AtomicOp : std::uint8_t {
     FloatAdd,
     FloatMin,
     FloatMax,
+    Increment, ///< To zero if the old value is no less than the operand.
+    Decrement, ///< To the operand if the old value is zero or greater than that.
     CompareExchange
 };
-inline constexpr std::array<std::string_view, 16> atomic_names{
-    "add",   "sub",      "and",  "or",    "xor",       "min_s",     "min_u",     "max_s",
-    "max_u", "exchange", "load", "store", "float_add", "float_min", "float_max", "compare_exchange"};
+inline constexpr std::array<std::string_view, 18> atomic_names{
+    "add",      "sub",  "and",   "or",        "xor",       "min_s",     "min_u",     "max_s",     "max_u",
+    "exchange", "load", "store", "float_add", "float_min", "float_max", "increment", "decrement", "compare_exchange"};
 
 struct IndexTerm {
     std::int64_t scale = 1;
@@ -171,12 +173,18 @@ constexpr Query query_of(std::uint32_t detail) { return static_cast<Query>(detai
 constexpr unsigned dimension_of(std::uint32_t detail) { return detail % max_rank; }
 
 /// Who has to meet. ActiveItems are those of a sub-group that come to the same place in lock step, however few.
-enum class Scope : std::uint8_t { Group, SubGroup, ActiveItems };
-inline constexpr std::array<std::string_view, 3> scope_names{"group", "sub_group", "active"};
+///
+/// The last two are CUDA's, and meet wherever they are in the code. A Mask is the lanes that its last argument names,
+/// each at a barrier of the same name and mask. Named has a number and a count of items as its last two arguments:
+/// whole sub-groups arrive at that number, until there are so many items or, for a count of zero, all.
+enum class Scope : std::uint8_t { Group, SubGroup, ActiveItems, Mask, Named };
+inline constexpr std::array<std::string_view, 5> scope_names{"group", "sub_group", "active", "mask", "named"};
+inline constexpr std::uint32_t named_barriers = 16;
 
-enum class Collective : std::uint8_t { None, Reduce, InclusiveScan, ExclusiveScan, Shuffle, Ballot };
-inline constexpr std::array<std::string_view, 6> collective_names{"barrier",        "reduce",  "inclusive_scan",
-                                                                  "exclusive_scan", "shuffle", "ballot"};
+/// A Match gives each item the lanes whose value is its own.
+enum class Collective : std::uint8_t { None, Reduce, InclusiveScan, ExclusiveScan, Shuffle, Ballot, Match };
+inline constexpr std::array<std::string_view, 7> collective_names{
+    "barrier", "reduce", "inclusive_scan", "exclusive_scan", "shuffle", "ballot", "match"};
 
 /// A barrier or collective. Items meet at one only if they agree on the instruction (which implies the calls that led
 /// to it) and on its keys: its uniform arguments, and the iteration of each loop around it.
@@ -192,6 +200,7 @@ struct Barrier {
     std::uint64_t identity = 0; ///< What an exclusive scan starts with.
     std::uint8_t cluster = 0; ///< If not zero, a reduction is over each so many lanes apart.
     bool is_fence = false; ///< Whether its first argument is flags, and it orders the memory that they name.
+    bool is_arrival = false; ///< At a Named barrier: the items go on without waiting for the others.
     /// It carries the definedness of the collective before it, and a shuffle from no item gives `identity`. Set by
     /// check/, and never stored.
     bool is_shadow = false;
@@ -286,6 +295,10 @@ struct Kernel {
     std::vector<Parameter> parameters;
     std::array<std::uint32_t, 3> required_group_size{}; ///< Zeros if there is no requirement.
     std::uint32_t required_sub_group_size = 0;
+    std::uint32_t group_size_limit = max_group_size;
+    SyncRules sync;
+    /// It has atomic loads or stores that are wider than the engines' own, and which another thread could tear.
+    bool needs_one_thread = false;
     std::string attributes; ///< Those of OpenCL C, as the source has them.
     std::string equal_to; ///< The built-in that it claims to compute, as tensors/claim.hpp describes. Mostly empty.
     /// Why the kernel cannot run, if so. It then has no code.

@@ -41,7 +41,7 @@ auto fields(Is<Access> auto& x) {
 }
 auto fields(Is<Barrier> auto& x) {
     return std::tie(x.site, x.name, x.scope, x.arguments, x.loops, x.collective, x.type, x.combine, x.identity,
-                    x.cluster, x.is_fence);
+                    x.cluster, x.is_fence, x.is_arrival);
 }
 auto fields(Is<Print> auto& x) { return std::tie(x.format, x.components); }
 auto fields(Is<Instruction> auto& x) { return std::tie(x.op, x.type, x.results, x.operands, x.detail, x.site); }
@@ -59,9 +59,10 @@ auto fields(Is<Note> auto& x) { return std::tie(x.kind, x.index, x.scalars, x.re
 auto fields(Is<DebugInfo> auto& x) { return std::tie(x.types, x.scopes, x.variables, x.notes); }
 auto fields(Is<Kernel> auto& x) {
     return std::tie(x.name, x.symbol, x.parameters, x.required_group_size[0], x.required_group_size[1],
-                    x.required_group_size[2], x.required_sub_group_size, x.attributes, x.equal_to, x.refusal,
-                    x.value_types, x.presets, x.blocks, x.objects, x.variables, x.accesses, x.barriers, x.prints,
-                    x.sites, x.debug);
+                    x.required_group_size[2], x.required_sub_group_size, x.group_size_limit, x.sync.exits_arrive,
+                    x.sync.has_independent_lanes, x.sync.starts_groups_in_order, x.needs_one_thread, x.attributes,
+                    x.equal_to, x.refusal, x.value_types, x.presets, x.blocks, x.objects, x.variables, x.accesses,
+                    x.barriers, x.prints, x.sites, x.debug);
 }
 auto fields(Is<Program> auto& x) { return std::tie(x.files, x.kernels, x.blocks); }
 auto fields(Is<Specialization> auto& x) { return std::tie(x.id, x.value); }

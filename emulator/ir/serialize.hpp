@@ -10,7 +10,7 @@
 namespace ki::ir {
 
 /// Raise this with any change to the bytecode or to its byte form.
-inline constexpr std::uint32_t format_version = 10;
+inline constexpr std::uint32_t format_version = 11;
 
 std::string serialize(const CompileRequest& request);
 std::string serialize(const Compilation& compilation);

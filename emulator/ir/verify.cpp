@@ -265,7 +265,7 @@ private:
         if (instruction.op == Op::Store) expect_counts(instruction, indices + access.components, 0);
         if (instruction.op == Op::Atomic) {
             expect_counts(instruction, indices + (access.atomic == AtomicOp::CompareExchange ? 2 : 1), 1);
-            require(is_integer(instruction.type) && access.size() == size_of(instruction.type) &&
+            require(is_integer(instruction.type) && std::max(access.size(), 4U) == size_of(instruction.type) &&
                         access.components == 1 && access.alignment == access.size(),
                     "atomic on something other than an aligned integer");
         }
@@ -365,9 +365,12 @@ private:
         const Barrier& barrier = m_kernel.barriers[instruction.detail];
         check_site(barrier.site);
 
-        require(at_most(barrier.scope, Scope::ActiveItems) && at_most(barrier.collective, Collective::Ballot) &&
-                    ((!barrier.name.empty() && !barrier.is_fence) || barrier.arguments > 0),
-                "malformed barrier");
+        require(
+            at_most(barrier.scope, Scope::Named) && at_most(barrier.collective, Collective::Match) &&
+                (barrier.scope != Scope::Mask || (barrier.arguments > 0 && m_kernel.required_sub_group_size == 32)) &&
+                (barrier.scope != Scope::Named || (barrier.arguments == 3 && barrier.collective == Collective::None)) &&
+                ((!barrier.name.empty() && !barrier.is_fence) || barrier.arguments > 0),
+            "malformed barrier");
         const bool has_result = barrier.collective != Collective::None;
         expect_counts(instruction, barrier.keys() + (has_result ? 2 : 0), has_result ? 1 : 0);
         const std::span operands(instruction.operands);
@@ -378,7 +381,7 @@ private:
         require(barrier.type == instruction.type && barrier.type != Type::Bool &&
                     static_cast<std::size_t>(barrier.combine) < op_count && accepts(barrier.combine, barrier.type) &&
                     arity(barrier.combine) == 2 &&
-                    (barrier.collective != Collective::Ballot ||
+                    (barrier.collective < Collective::Ballot ||
                      (barrier.type == Type::I64 && barrier.scope != Scope::Group)),
                 "collective does not fit its type");
     }

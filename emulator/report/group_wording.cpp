@@ -44,6 +44,9 @@ std::string iteration_text(const Party& party) {
 }
 
 std::string arguments_text(const Party& party) {
+    if (party.barrier->scope == ir::Scope::Mask) return fmt::format(" with the mask {:#010x}", party.arguments.back());
+    if (party.barrier->scope == ir::Scope::Named)
+        return fmt::format(" at barrier {} for {} threads", party.arguments[1], party.arguments[2]);
     if (party.barrier->name.empty()) return " with " + flags_text(party.arguments[0]);
     // A wider argument is cut into words, which would mean little.
     return party.arguments.size() == 1 ? fmt::format(" with the argument {}", party.arguments[0]) : "";
@@ -92,7 +95,7 @@ std::string activity(const DiagnosticBuilder& builder, const Party& party, bool 
     case State::Waiting: {
         const std::string which = ordinal(builder, party);
         return builder.name(party.items, "wait") + (which.empty() ? " here" : " at " + which) + iteration_text(party) +
-               (with_flags ? arguments_text(party) : "");
+               (with_flags || party.barrier->scope >= ir::Scope::Mask ? arguments_text(party) : "");
     }
     case State::Returned: return builder.name(party.items) + " left the kernel";
     case State::Ended: return builder.name(party.items) + " ran to the end of the kernel";
@@ -179,6 +182,24 @@ constexpr std::array explanations{
                 "pass the same flags in every item"},
 };
 
+/// For a barrier that names who is to come.
+Diagnostic describe_unmet(DiagnosticBuilder builder, const Party& first, std::uint64_t count) {
+    const ir::Barrier& barrier = *first.barrier;
+    if (count > 1) builder.note("count", fmt::format("{} groups; this is the first", count));
+    const std::string waiting = fmt::format("{} of {} wait{}", builder.name(first.items), builder.group_name(),
+                                            first.items.size() == 1 ? "s" : "");
+    if (barrier.scope == ir::Scope::Named) {
+        builder.note("help", "let as many threads arrive as the count says, in whole warps and with the same count");
+        return builder.finish(
+            fmt::format("{} at the named barrier {}, which is never complete", waiting, first.arguments[1]));
+    }
+    builder.note("help", "name only the lanes that make the call, as __ballot_sync gives them before the branch, and "
+                         "pass one mask in all");
+    return builder.finish(
+        fmt::format("{} at {} for lanes of the mask {:#010x} that never make that call with that mask", waiting,
+                    barrier.name.empty() ? "__syncwarp" : barrier.name, first.arguments.back()));
+}
+
 } // namespace
 
 std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_flags) {
@@ -186,7 +207,9 @@ std::string whereabouts(const ir::Kernel& kernel, const Party& party, bool with_
     for (ir::SiteId site = party.site; site != ir::none; site = kernel.sites[site].caller)
         text += fmt::format(" {} line {}", text.empty() ? "on" : "via", kernel.sites[site].line);
     return text + iteration_text(party) +
-           (with_flags && party.barrier->name.empty() ? fmt::format(" with flags {}", party.arguments[0]) : "");
+           (with_flags && party.barrier->name.empty() && party.barrier->scope < ir::Scope::Mask
+                ? fmt::format(" with flags {}", party.arguments[0])
+                : "");
 }
 
 std::string activity_among(const DiagnosticBuilder& builder, const std::vector<Party>& parties, const Party& party) {
@@ -200,6 +223,7 @@ Diagnostic describe(DiagnosticBuilder builder, const Divergence& divergence, std
     draw_map(builder, divergence.parties);
     note_prints(builder, divergence.parties);
 
+    if (first.barrier->scope >= ir::Scope::Mask) return describe_unmet(std::move(builder), first, count);
     const Difference kind = difference(builder.kernel(), first, divergence.parties[1]);
     const bool is_mixed =
         std::any_of(divergence.parties.begin() + 1, divergence.parties.end(),

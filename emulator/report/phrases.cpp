@@ -1,5 +1,6 @@
 #include "report/phrases.hpp"
 
+#include "report/cuda_words.hpp"
 #include "report/text.hpp"
 
 #include <fmt/format.h>
@@ -113,6 +114,8 @@ std::string DiagnosticBuilder::name(const Items& items, std::string_view verb) c
 
 std::string DiagnosticBuilder::full_name(std::uint32_t item) const {
     const ir::Index local = ir::unravel(item, m_group.size);
+    if (language().has_threads)
+        return fmt::format("threadIdx {} in {} of kernel {}", coordinates(local), group_name(), kernel().name);
     const ir::Index global{m_group.first[0] + local[0], m_group.first[1] + local[1], m_group.first[2] + local[2]};
     return fmt::format("global id {}, local id {} in {} of kernel {}", coordinates(global), coordinates(local),
                        group_name(), kernel().name);
@@ -160,6 +163,7 @@ void DiagnosticBuilder::add_listing() {
 Diagnostic DiagnosticBuilder::finish(std::string message) {
     if (is_listed(m_first_site)) add_listing();
     m_diagnostic.message = std::move(message);
+    if (language().has_threads) put_in_words_of(m_subject.language, m_diagnostic);
     return std::move(m_diagnostic);
 }
 

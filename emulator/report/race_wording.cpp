@@ -66,6 +66,10 @@ std::string help_within_group(const DiagnosticBuilder& builder, const Race& race
     if (first.item == second.item)
         return "an item sees its own write to an image only after atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, "
                "memory_order_acq_rel, memory_scope_work_item)";
+    if (builder.language().has_threads && first.site != second.site &&
+        first.item / builder.sub_group_size() == second.item / builder.sub_group_size())
+        return "the lanes of a warp need not run in lock step, and volatile orders nothing: put __syncwarp() or "
+               "__syncthreads() between them";
     if (race.weak_barrier != ir::none) return fmt::format("add {} to the flags of that barrier", flag);
     if (race.is_past_sub_group_barrier)
         return fmt::format("a sub-group barrier orders only its own sub-group: put {} between them", barrier);
@@ -88,6 +92,9 @@ std::string help(const DiagnosticBuilder& builder, const Race& race) {
     if (!spans_groups) return help_within_group(builder, race);
     if (first.site == second.site && !uses(builder.kernel(), ir::Op::Atomic))
         return "give each group its own elements, or use an atomic";
+    if (uses(builder.kernel(), ir::Op::Atomic) && builder.language().has_threads)
+        return "atomics order nothing by themselves: put __threadfence() before the one that publishes the data, and "
+               "after the one that sees it";
     if (uses(builder.kernel(), ir::Op::Atomic))
         return "between groups, only a release and an acquire of memory_scope_device order accesses; OpenCL 1.x "
                "atomics are relaxed, and mem_fence reaches one group";

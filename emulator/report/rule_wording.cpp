@@ -98,6 +98,24 @@ Words words_for(const DiagnosticBuilder& builder, std::uint32_t item, const Item
     case Rule::FiniteCoordinates:
         return {object("an image") + " is read at a coordinate that is infinite or NaN", "the texel is undefined",
                 "test the coordinates with isfinite, or mend the division that gives them"};
+    case Rule::Assertion: return {"an assertion fails", "this is false for " + builder.name({item})};
+    case Rule::CallDepth:
+        return {
+            fmt::format("a recursion goes past the {} that ki-emu has inlined", support::counted(fault.value, "level")),
+            "this call is not made, so the results are wrong",
+            "make sure that the recursion ends; if it does, check it on a smaller input"};
+    case Rule::FunctionPointer:
+        return {fmt::format("a call through the pointer {:#x}, which is no device function of that type",
+                            static_cast<std::uint64_t>(fault.value)),
+                "this call is not made",
+                "take the address in device code or in a __device__ variable; that of the host means nothing here"};
+    case Rule::OwnLane:
+        return {fmt::format("lane {} calls a warp function with the mask {:#010x}, which does not name it", fault.limit,
+                            fault.value),
+                "the mask must name its caller", "make the call only in the lanes of the mask"};
+    case Rule::BarrierCount:
+        return {fmt::format("a named barrier has the number {} and a count of {} threads", fault.value, fault.limit),
+                "they are given here", "use a number below 16, and a count that is a multiple of 32"};
     case Rule::CopyStride:
         return {"an async copy has a stride of 0", "the stride is 0",
                 "give a stride of 1 or more, counted in elements"};

@@ -37,6 +37,11 @@ std::string stray(DiagnosticBuilder& builder, const BadAccess& access, const cha
         help = "derive the pointer from a buffer or variable, and set it before use";
         return fmt::format("at address {:#x}, which is in no buffer or variable", address);
     }
+    if (access.fault == Fault::HostMemory) {
+        builder.label(access.site, "the pointer leads to no memory of the device");
+        help = "pass memory from cudaMalloc, cudaMallocManaged or cudaMallocHost, and not the host's own";
+        return "through a pointer that the device cannot use";
+    }
     const bool is_freed = access.fault == Fault::Freed;
     builder.label(access.site, is_freed ? "the pointer leads to freed memory" : "the launch may not use this memory");
     help = is_freed ? "free an allocation only after the last launch that uses it"

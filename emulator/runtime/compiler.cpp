@@ -37,9 +37,9 @@ ir::CompileRequest read_request(const fs::path& path) { return request_for(path,
 
 ir::CompileRequest request_for(const fs::path& path, std::string source) {
     const std::string extension = support::extension_of(path);
-    if (extension == ".cu") throw Unsupported(fmt::format("'{}': ki-emu does not read CUDA", path.string()));
+
     const ir::LanguageRow& row = language_of(extension, source);
-    if (row.magic[0].empty() && source.find('\0') != std::string::npos)
+    if (row.magic[0].empty() && !row.is_binary && source.find('\0') != std::string::npos)
         throw BadInput(
             fmt::format("'{}' is not UTF-8 text: it has zero bytes, as UTF-16 and binary files do", path.string()));
     return {.path = path, .source = std::move(source), .language = row.language};

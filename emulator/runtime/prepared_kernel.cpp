@@ -43,6 +43,9 @@ void check_arguments(const ir::Kernel& kernel, const ir::Range& range, std::span
     if (required[0] != 0 && !std::ranges::equal(required, range.group_size))
         throw BadInput(fmt::format("kernel {} requires the group size {}, not {}", kernel.name,
                                    fmt::join(required, ","), fmt::join(range.group_size, ",")));
+    if (ir::volume(range.group_size) > kernel.group_size_limit)
+        throw BadInput(fmt::format("the launch bounds of kernel {} allow {} threads, not {}", kernel.name,
+                                   kernel.group_size_limit, ir::volume(range.group_size)));
     if (const std::uint32_t lanes = kernel.required_sub_group_size; lanes != 0 && lanes != range.sub_group_size)
         throw BadInput(
             fmt::format("kernel {} requires the sub-group size {}, not {}", kernel.name, lanes, range.sub_group_size));
@@ -222,6 +225,7 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     if (m_settings.is_profiled) launch.profile = &profile.emplace(m_prepared->stretches, code.sites.size());
 
     unsigned threads = scheduling.threads == 0 ? default_threads() : scheduling.threads;
+    if (code.needs_one_thread) threads = 1;
     if (m_strips && !driver && scheduling.serial_groups == 0) {
         if (scheduling.threads == 0 && launch.races == nullptr && m_strips->is_brief(range)) threads = 1;
         if (const std::optional<ir::Index> size = m_strips->size_for(launch, threads))

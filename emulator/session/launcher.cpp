@@ -67,7 +67,7 @@ Verdict Launcher::launch(const Launch& launch, Progress& progress) const {
     const support::DefaultFloatEnvironment environment;
     check_device_limits(launch);
     std::vector<Trials::Trial> trials;
-    if (m_trials) {
+    if (m_trials && !launch.is_cooperative) {
         m_kernel.validate(launch.range, launch.arguments);
         trials = m_trials->run(launch.range, launch.arguments);
     }

@@ -26,6 +26,7 @@ struct Launch {
     std::function<std::vector<findings::Diagnostic>(const findings::Subject&)> check_results;
     /// Adds what the host knows to the records, before they are put into words.
     std::function<void(std::span<findings::Finding>)> refine;
+    bool is_cooperative = false; ///< All groups run at once, so any may wait for any other.
 };
 
 class Launcher {

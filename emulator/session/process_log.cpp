@@ -34,8 +34,10 @@ void ProcessLog::save() {
     m_summary.findings.resize(std::min<std::uint64_t>(m_summary.findings.size(), m_options.max_findings));
     m_summary.omitted = m_by_cause.size() - m_summary.findings.size();
     try {
+        // A process may have loaded both drivers.
         if (!is_alone())
-            support::write_file(m_options.results / fmt::format("{}{}", getpid(), summary_extension),
+            support::write_file(m_options.results /
+                                    fmt::format("{}-{}{}", getpid(), static_cast<const void*>(this), summary_extension),
                                 report::serialize(m_summary));
         if (is_alone() && !m_options.json.empty()) {
             nlohmann::ordered_json object = report::render_verdict(m_summary);

@@ -1,5 +1,6 @@
 #include "session/run.hpp"
 
+#include "report/cuda_words.hpp"
 #include "runtime/compiler.hpp"
 #include "runtime/sizes.hpp"
 #include "session/arguments/arguments.hpp"
@@ -42,7 +43,7 @@ public:
         if (!m_results.empty()) launch.is_compared = is_result;
         Verdict verdict = m_launcher.launch(launch, progress);
 
-        result.launch = launch_text(verdict);
+        result.launch = report::in_words_of(m_options.request.language, launch_text(verdict));
         result.checks = m_options.settings.checks;
         result.output = std::move(verdict.output);
         result.profile = std::move(verdict.profile);

@@ -1,5 +1,6 @@
 #include "session/trials.hpp"
 
+#include "ir/cuda.hpp"
 #include "session/progress.hpp"
 #include "session/snapshot.hpp"
 
@@ -37,6 +38,9 @@ void blame_unstarted_groups(findings::Finding& finding) {
 } // namespace
 
 bool Trials::are_worthwhile(const ir::Kernel& code) {
+    // Such a kernel is launched cooperatively.
+    for (const ir::Parameter& parameter : code.parameters)
+        if (parameter.variable && parameter.variable->symbol == ir::grid_symbol) return false;
     return std::ranges::any_of(code.blocks, [](const ir::Block& block) {
         return std::ranges::any_of(block.instructions, [](const ir::Instruction& instruction) {
             return instruction.op == ir::Op::Atomic && instruction.results[0] != ir::none;
@@ -69,6 +73,10 @@ std::vector<Trials::Trial> Trials::run(const ir::Range& range, std::span<const r
         runtime::Outcome outcome = kernel.launch(
             range, arguments, control, {.threads = 1, .is_reversed = order.is_reversed, .serial_groups = groups});
         inputs.restore();
+        if (order.is_reversed && m_code.sync.starts_groups_in_order)
+            std::erase_if(outcome.findings, [](const findings::Finding& any) {
+                return std::holds_alternative<findings::Deadlock>(any.detail);
+            });
         std::ranges::for_each(outcome.findings, blame_unstarted_groups);
         if (!outcome.findings.empty()) trials.push_back({std::move(outcome.findings), order.is_reversed});
     }

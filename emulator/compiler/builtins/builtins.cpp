@@ -9,9 +9,10 @@ namespace ki::compiler {
 std::optional<Numbers> expand_builtin(const Call& call) {
     static const BuiltinTable table = [] {
         BuiltinTable rows;
-        for (const auto add : {add_work_item_builtins, add_math_builtins, add_integer_builtins, add_geometric_builtins,
-                               add_relational_builtins, add_conversion_builtins, add_memory_builtins,
-                               add_atomic_builtins, add_collective_builtins, add_compiler_builtins})
+        for (const auto add :
+             {add_work_item_builtins, add_math_builtins, add_integer_builtins, add_geometric_builtins,
+              add_relational_builtins, add_conversion_builtins, add_memory_builtins, add_atomic_builtins,
+              add_collective_builtins, add_compiler_builtins, add_cuda_builtins, add_rounding_builtins})
             add(rows);
         return rows;
     }();

@@ -81,6 +81,10 @@ Number clamp(Number value, Number low, Number high);
 /// Makes a result undefined unless `low` is below `high`, or if they `may_be_equal` not above it.
 Number if_ordered(Number result, Number low, Number high, bool may_be_equal);
 Number lies_in(const Pointer& pointer, ir::Space space);
+/// `uniform` are the arguments on which the items must agree. Returns the result of a collective.
+Number meet(const Call& call, ir::Barrier barrier, const Numbers& uniform, Number value = {}, Number source = {});
+bool is_cuda_builtin(const std::string& name);
+
 void require_known_flags(Number flags);
 
 /// What a constant memory_scope argument names.
@@ -94,6 +98,8 @@ inline constexpr std::array width_suffixes{"", "2", "3", "4", "8", "16"};
 /// What a suffix such as _rtz in the name asks for.
 Rounding rounding_in(std::string_view name, Rounding otherwise);
 Number round_to_float(Number value, NumberType to, Rounding rounding);
+/// Corrects a result that was rounded to the nearest float, given on which side of the exact one that lies.
+Number redirect(Number nearest, Number is_too_high, Number is_too_low, Rounding rounding);
 
 void add_work_item_builtins(BuiltinTable& table);
 void add_math_builtins(BuiltinTable& table);
@@ -105,5 +111,7 @@ void add_memory_builtins(BuiltinTable& table);
 void add_compiler_builtins(BuiltinTable& table);
 void add_atomic_builtins(BuiltinTable& table);
 void add_collective_builtins(BuiltinTable& table);
+void add_cuda_builtins(BuiltinTable& table);
+void add_rounding_builtins(BuiltinTable& table);
 
 } // namespace ki::compiler

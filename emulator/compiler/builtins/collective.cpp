@@ -13,33 +13,6 @@ using ir::Collective;
 using ir::Op;
 using ir::Scope;
 
-/// `uniform` are the arguments on which the items must agree. Returns the result of a collective.
-Number meet(const Call& call, ir::Barrier barrier, const Numbers& uniform, Number value = {}, Number source = {}) {
-    std::vector<ir::ValueId> operands;
-    for (const Number argument : uniform)
-        for (const Number word : repack({argument}, {(argument.type.bits + 31) / 32, uint32}))
-            operands.push_back(word.id);
-    barrier.arguments = static_cast<std::uint8_t>(operands.size());
-    barrier.site = call.builder.site();
-    if (!call.shown_name.ends_with("barrier")) barrier.name = call.shown_name;
-    for (const auto& [loop, iteration] : call.loops) {
-        barrier.loops.push_back(loop);
-        operands.push_back(iteration);
-    }
-    const bool has_result = barrier.collective != Collective::None;
-    if (has_result) {
-        barrier.type = value.type.registers();
-        operands.push_back(value.id);
-        operands.push_back(source.builder != nullptr ? convert(source, uint32).id
-                                                     : call.builder.constant(ir::Type::I32, 0));
-    }
-    std::vector<ir::Barrier>& barriers = call.builder.kernel().barriers;
-    barriers.push_back(barrier);
-    const auto results =
-        call.builder.effect(Op::Barrier, barrier.type, std::move(operands), barriers.size() - 1, has_result ? 1 : 0);
-    return has_result ? Number{&call.builder, results[0], value.type} : Number{};
-}
-
 /// Those of a call that must be uniform: all, apart from pointers to events.
 Numbers all_arguments(const Call& call) {
     Numbers uniform;
@@ -334,10 +307,36 @@ void add_extensions(BuiltinTable& table) {
 
 } // namespace
 
+Number meet(const Call& call, ir::Barrier barrier, const Numbers& uniform, Number value, Number source) {
+    std::vector<ir::ValueId> operands;
+    for (const Number argument : uniform)
+        for (const Number word : repack({argument}, {(argument.type.bits + 31) / 32, uint32}))
+            operands.push_back(word.id);
+    barrier.arguments = static_cast<std::uint8_t>(operands.size());
+    barrier.site = call.builder.site();
+    if (!call.shown_name.ends_with("barrier")) barrier.name = call.shown_name;
+    for (const auto& [loop, iteration] : call.loops) {
+        barrier.loops.push_back(loop);
+        operands.push_back(iteration);
+    }
+    const bool has_result = barrier.collective != Collective::None;
+    if (has_result) {
+        barrier.type = value.type.registers();
+        operands.push_back(value.id);
+        operands.push_back(source.builder != nullptr ? convert(source, uint32).id
+                                                     : call.builder.constant(ir::Type::I32, 0));
+    }
+    std::vector<ir::Barrier>& barriers = call.builder.kernel().barriers;
+    barriers.push_back(barrier);
+    const auto results =
+        call.builder.effect(Op::Barrier, barrier.type, std::move(operands), barriers.size() - 1, has_result ? 1 : 0);
+    return has_result ? Number{&call.builder, results[0], value.type} : Number{};
+}
+
 bool may_synchronize(std::string_view name) {
     return name.starts_with("work_group_") || name.starts_with("sub_group_") || name.starts_with("async_work_group_") ||
            name.starts_with("intel_sub_group_") || name == "barrier" || name == "wait_group_events" || name == "shfl" ||
-           name == "ballot";
+           name == "ballot" || is_cuda_builtin(std::string(name));
 }
 
 bool concerns_active_items(const std::string& name) {
@@ -346,7 +345,7 @@ bool concerns_active_items(const std::string& name) {
         add_extensions(table);
         return table;
     }();
-    return extensions.contains(name);
+    return extensions.contains(name) || name == "__activemask";
 }
 
 void add_collective_builtins(BuiltinTable& table) {

@@ -57,14 +57,25 @@ Number round_to_float(Number value, NumberType to, Rounding rounding) {
         too_high = too_high | overshoots;
         too_low = (too_low & !overshoots) | (widened(nearest) < -limit);
     }
+    return redirect(nearest, too_high, too_low, rounding);
+}
+
+Number redirect(Number nearest, Number is_too_high, Number is_too_low, Rounding rounding) {
     const Number infinity = nearest.like(std::numeric_limits<double>::infinity());
-    if (rounding == Rounding::Up) return select(too_low, next_after(nearest, infinity), nearest);
-    if (rounding == Rounding::Down) return select(too_high, next_after(nearest, -infinity), nearest);
+    if (rounding == Rounding::Up) return select(is_too_low, next_after(nearest, infinity), nearest);
+    if (rounding == Rounding::Down) return select(is_too_high, next_after(nearest, -infinity), nearest);
     const Number zero = copysign(nearest.like(0), nearest);
-    return select(select(sign_bit(nearest), too_low, too_high), next_after(nearest, zero), nearest);
+    return select(select(sign_bit(nearest), is_too_low, is_too_high), next_after(nearest, zero), nearest);
 }
 
 void add_conversion_builtins(BuiltinTable& table) {
+    // CUDA's casts saturate, but only to a whole register.
+    for (const bool is_signed : {false, true})
+        table.emplace(is_signed ? "fptosi.sat" : "fptoui.sat", [is_signed](const Call& call) {
+            const NumberType to =
+                call.result_type.with(is_signed ? NumberType::Kind::Signed : NumberType::Kind::Unsigned);
+            return each([&](Operands in) { return round_to_integer(in.x, to, Rounding::Zero, to.bits >= 32); })(call);
+        });
     // For ki::half, which holds its bits as an integer.
     table.emplace("from_half", each([](Operands in) {
                       return reinterpret(convert(in.x, {NumberType::Kind::Unsigned, 16}), float16);

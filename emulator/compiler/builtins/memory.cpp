@@ -49,6 +49,10 @@ Numbers fence_for(const Call& call) {
                    constant(call.builder, uint32, ir::global_fence))};
 }
 
+Numbers test_space(const Call& call) {
+    return {lies_in(call.pointer(0), static_cast<ir::Space>(call.builder.constant_bits(call[1][0].id).value()))};
+}
+
 Numbers declare(const Call& call) {
     call.builder.effect(ir::Op::Declare, ir::Type::I32, {}, call.pointer(0).object);
     return {};
@@ -144,6 +148,7 @@ void add_memory_builtins(BuiltinTable& table) {
                   {"__to_local", cast_to(ir::Space::Local)},
                   {"__to_private", cast_to(ir::Space::Private)},
                   {"get_fence", fence_for},
+                  {"lies_in", test_space},
                   {"check_index", check_index},
                   {"require", require_rule},
                   {"declare", declare},

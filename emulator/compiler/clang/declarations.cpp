@@ -57,7 +57,7 @@ public:
             type = type->getPointeeType();
             result.space = space_of(type);
         }
-        if (type->isIncompleteType() || size_of(type) == 0) type = m_context.UnsignedCharTy;
+        if (type->isIncompleteType() || type->isFunctionType() || size_of(type) == 0) type = m_context.UnsignedCharTy;
         result.layout.size = size_of(type);
         add_fields(result.layout, type, 0);
         return result;
@@ -91,7 +91,7 @@ private:
 
     void add_fields(ir::Layout& layout, clang::QualType type, std::uint32_t offset) const {
         if (const auto* atomic = type->getAs<clang::AtomicType>()) type = atomic->getValueType();
-        if (is_named(type, "ki::half")) {
+        if (is_named(type, "ki::half") || is_named(type, "__half")) {
             layout.add({ir::Scalar::Kind::Float, 2}, offset, 1);
         } else if (const auto* vector = type->getAs<clang::VectorType>()) {
             layout.add(scalar_of(vector->getElementType()), offset, vector->getNumElements());
@@ -153,6 +153,22 @@ const clang::FunctionDecl* entered_by(const clang::FunctionDecl& entry) {
     return function ? function->getDefinition() : nullptr;
 }
 
+void find_cuda_kernels(const clang::DeclContext& scope, std::vector<const clang::FunctionDecl*>& kernels) {
+    const auto add = [&](const clang::FunctionDecl* function) {
+        if (function && function->hasAttr<clang::CUDAGlobalAttr>() && function->doesThisDeclarationHaveABody() &&
+            !llvm::is_contained(kernels, function))
+            kernels.push_back(function);
+    };
+    for (const clang::Decl* declaration : scope.decls()) {
+        if (declaration->getASTContext().getSourceManager().isInSystemHeader(declaration->getLocation())) continue;
+        if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration))
+            find_cuda_kernels(*llvm::cast<clang::DeclContext>(declaration), kernels);
+        if (const auto* generic = llvm::dyn_cast<clang::FunctionTemplateDecl>(declaration))
+            llvm::for_each(generic->specializations(), add);
+        add(llvm::dyn_cast<clang::FunctionDecl>(declaration));
+    }
+}
+
 void find_candidates(const clang::DeclContext& scope, const clang::SourceManager& sources,
                      std::vector<std::string>& names) {
     for (const clang::Decl* declaration : scope.decls()) {
@@ -180,6 +196,39 @@ void find_candidates(const clang::DeclContext& scope, const clang::SourceManager
 }
 
 } // namespace
+
+std::vector<KernelDeclaration> declared_cuda_kernels(clang::ASTContext& context, const std::string& wanted) {
+    std::vector<const clang::FunctionDecl*> functions;
+    if (const auto entry = context.getTranslationUnitDecl()->lookup(&context.Idents.get(entry_prefix));
+        !entry.empty()) {
+        const clang::FunctionDecl* function = function_of(*llvm::cast<clang::VarDecl>(entry.front())->getInit());
+        if (function && function->getDefinition() && function->hasAttr<clang::CUDAGlobalAttr>())
+            functions.push_back(function->getDefinition());
+    }
+    const bool is_named_instance = !functions.empty();
+    if (!is_named_instance) find_cuda_kernels(*context.getTranslationUnitDecl(), functions);
+
+    std::vector<KernelDeclaration> kernels;
+    clang::ASTNameGenerator symbols(context);
+    clang::PrintingPolicy policy = context.getPrintingPolicy();
+    policy.SuppressUnwrittenScope = true;
+    for (const clang::FunctionDecl* function : functions) {
+        std::string name;
+        llvm::raw_string_ostream stream(name);
+        function->getNameForDiagnostic(stream, policy, true);
+        kernels.emplace_back(declare_kernel(*function, is_named_instance ? wanted : name)).symbol =
+            symbols.getName(function);
+        kernels.back().kernel.symbol = kernels.back().symbol;
+    }
+    // A template's name alone stands for its one instance.
+    const auto is_wanted = [&](const KernelDeclaration& any) {
+        return any.symbol == wanted || any.kernel.name == wanted || any.kernel.name.starts_with(wanted + "<");
+    };
+    if (std::ranges::count_if(kernels, is_wanted) != 1) return kernels;
+    std::erase_if(kernels, std::not_fn(is_wanted));
+    kernels[0].kernel.symbol = wanted;
+    return kernels;
+}
 
 KernelDeclaration declare_kernel(const clang::FunctionDecl& function, const std::string& name) {
     const clang::ASTContext& context = function.getASTContext();

@@ -29,6 +29,9 @@ KernelDeclaration declare_kernel(const clang::FunctionDecl& function, const std:
 /// In C++, these are the kernels that the entry functions call, with `names` in the same order.
 std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, const std::vector<std::string>& names);
 
+/// The kernel that is `wanted`, or else all. A variable named `entry_prefix` may point to an instance of a template.
+std::vector<KernelDeclaration> declared_cuda_kernels(clang::ASTContext& context, const std::string& wanted);
+
 /// The functions and lambdas in a C++ source that can be kernels: they are no templates, return nothing, and are used
 /// by nothing else in it.
 std::vector<std::string> cpp_kernel_candidates(clang::ASTContext& context);

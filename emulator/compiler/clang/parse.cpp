@@ -79,19 +79,23 @@ public:
         : TextDiagnosticPrinter(stream, options), m_setup(setup), m_lack(lack) {}
 
     void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& info) override {
-        if (level >= clang::DiagnosticsEngine::Error && getNumErrors() == 0 && m_setup.lacks != nullptr) classify(info);
+        if (level >= clang::DiagnosticsEngine::Error && getNumErrors() == 0) classify(info);
         TextDiagnosticPrinter::HandleDiagnostic(level, info);
     }
 
 private:
     void classify(const clang::Diagnostic& info) {
+        llvm::SmallString<128> message;
+        info.FormatDiagnostic(message);
+        if (m_setup.explain != nullptr) m_lack = m_setup.explain(message.str());
         const unsigned id = info.getID();
         if (id != clang::diag::err_undeclared_var_use && id != clang::diag::err_undeclared_var_use_suggest &&
             id != clang::diag::err_opencl_requires_extension && id != clang::diag::err_unknown_typename)
             return;
-        llvm::SmallString<128> message;
-        info.FormatDiagnostic(message);
-        m_lack = m_setup.lacks(message.str().split('\'').second.split('\'').first);
+        if (const std::string_view feature =
+                m_setup.lacks != nullptr ? m_setup.lacks(message.str().split('\'').second.split('\'').first) : "";
+            !feature.empty())
+            m_lack = "ki-emu does not support " + std::string(feature);
     }
 
     const ClangSetup& m_setup;
@@ -173,7 +177,8 @@ bool run_clang(clang::FrontendAction& action, ir::Compilation& compilation, cons
         own_folders.push_back(llvm::sys::path::parent_path(file.path).str());
     }
     for (const auto& entry : compiler.getHeaderSearchOpts().UserEntries)
-        if (entry.Path.find("/c++/") != std::string::npos) own_folders.push_back(entry.Path);
+        if (entry.Path.find("/c++/") != std::string::npos || llvm::is_contained(setup.library_folders, entry.Path))
+            own_folders.push_back(entry.Path);
     const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
         llvm::makeIntrusiveRefCnt<RecordingFileSystem>(compilation.dependencies, own_folders));
     const auto headers = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
@@ -185,7 +190,7 @@ bool run_clang(clang::FrontendAction& action, ir::Compilation& compilation, cons
     const bool succeeded = compiler.ExecuteAction(action);
     if (!lack.empty()) {
         compilation.status = ir::Compilation::Status::Unsupported;
-        messages << "ki-emu does not support " << lack << "\n";
+        messages << lack << "\n";
     }
     return succeeded;
 }

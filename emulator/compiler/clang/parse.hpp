@@ -24,9 +24,13 @@ struct ClangSetup {
     std::vector<std::string> (*arguments)(const ir::CompileRequest& request);
     bool is_for_driver = false; ///< Whether the arguments are for Clang's driver, and not for its front end.
     std::vector<ir::SourceFile> own_files; ///< They are in memory only.
+    std::vector<std::string> library_folders; ///< They count as part of the compiler.
     std::string suffix; ///< It follows the source.
     /// Names the missing part of the language that an unknown identifier belongs to, if any.
     std::string_view (*lacks)(std::string_view identifier) = nullptr;
+    /// Returns why ki-emu cannot compile a source that has an error of any kind with this message; empty if that is the
+    /// source's fault.
+    std::string (*explain)(std::string_view message) = nullptr;
 };
 
 /// Returns the dependency on a part of the compiler, as that is now.

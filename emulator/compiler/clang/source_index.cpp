@@ -208,40 +208,45 @@ private:
 
 class SourceIndex::ModuleVisitor {
 public:
-    using Read = std::function<ir::SourceFile(const llvm::DIFile&)>;
     ModuleVisitor(SourceIndex& index, Read read) : m_index(index), m_read(std::move(read)) {}
 
     void add(const llvm::DILocation* location) {
         for (; location != nullptr; location = location->getInlinedAt())
-            if (location->getLine() != 0 && location->getFile() != nullptr)
+            if (location->getLine() != 0 && is_indexed(location->getFile()))
                 m_index.m_points[{normalized(location->getFilename()), location->getLine(), location->getColumn()}] =
                     entry_at(*location->getFile(), location->getLine(), location->getColumn());
     }
 
     void add(const llvm::DIVariable& variable) {
-        if (variable.getLine() != 0 && variable.getFile() != nullptr)
+        if (variable.getLine() != 0 && is_indexed(variable.getFile()))
             m_index.m_variables[{normalized(variable.getFilename()), variable.getLine(), variable.getName().str()}] =
                 entry_at(*variable.getFile(), variable.getLine(), 0, variable.getName());
     }
 
 private:
     struct File {
-        std::uint32_t number = 0;
+        std::uint32_t number = ir::none;
         std::string text;
         std::vector<std::string_view> lines;
     };
 
     static bool is_in_word(char letter) { return llvm::isAlnum(letter) || letter == '_' || letter == '%'; }
 
-    /// Without a column, it is at `name` if the line has that word, or else at the line's start.
-    Entry entry_at(const llvm::DIFile& description, unsigned line, unsigned column, llvm::StringRef name = {}) {
-        const auto [known, is_new] = m_files.try_emplace(description.getFilename().str());
+    bool is_indexed(const llvm::DIFile* description) {
+        if (description == nullptr) return false;
+        const auto [known, is_new] = m_files.try_emplace(description->getFilename().str());
         File& file = known->second;
-        if (is_new) {
+        if (std::optional<ir::SourceFile> source = is_new ? m_read(*description) : std::nullopt) {
             file.number = static_cast<std::uint32_t>(m_index.m_files.size());
-            file.text = m_index.m_files.emplace_back(m_read(description)).text;
+            file.text = m_index.m_files.emplace_back(std::move(*source)).text;
             file.lines = support::lines_of(file.text);
         }
+        return file.number != ir::none;
+    }
+
+    /// Without a column, it is at `name` if the line has that word, or else at the line's start.
+    Entry entry_at(const llvm::DIFile& description, unsigned line, unsigned column, llvm::StringRef name = {}) {
+        const File& file = m_files.at(description.getFilename().str());
         const llvm::StringRef text = line <= file.lines.size() ? file.lines[line - 1] : "";
         const auto word_at = [&](std::size_t start) { return text.substr(start).take_while(is_in_word); };
         std::size_t start = column == 0 ? text.size() - text.ltrim().size() : column - 1;
@@ -257,7 +262,7 @@ private:
     std::map<std::string, File> m_files;
 };
 
-void SourceIndex::add(const llvm::Module& module, const std::function<ir::SourceFile(const llvm::DIFile&)>& read) {
+void SourceIndex::add(const llvm::Module& module, const Read& read) {
     ModuleVisitor visitor(*this, read);
     for (const llvm::Function& function : module) {
         for (const llvm::Instruction& instruction : llvm::instructions(function)) {

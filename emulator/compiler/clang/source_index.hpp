@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -43,8 +44,10 @@ public:
 
     /// Indexes all code outside system headers.
     void add(clang::ASTContext& context);
-    /// Indexes the points in a module's debug information, each as the word there. `read` gives a file.
-    void add(const llvm::Module& module, const std::function<ir::SourceFile(const llvm::DIFile&)>& read);
+    /// Indexes the points in a module's debug information, each as the word there. `read` gives a file, or nothing for
+    /// a system header.
+    using Read = std::function<std::optional<ir::SourceFile>(const llvm::DIFile&)>;
+    void add(const llvm::Module& module, const Read& read);
 
     /// The outermost expression at a point, or failing that the first on its line; null if the line has none.
     const Entry* find(const llvm::DILocation* location) const;

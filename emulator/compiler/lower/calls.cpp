@@ -146,7 +146,7 @@ Numbers lower_builtin(const CallBase& instruction, const Function& callee, Build
 }
 
 ir::AtomicOp atomic_op(AtomicRMWInst::BinOp op) {
-    constexpr std::array<std::pair<AtomicRMWInst::BinOp, ir::AtomicOp>, 13> rows{
+    constexpr std::array<std::pair<AtomicRMWInst::BinOp, ir::AtomicOp>, 15> rows{
         {{AtomicRMWInst::Xchg, ir::AtomicOp::Exchange},
          {AtomicRMWInst::Add, ir::AtomicOp::Add},
          {AtomicRMWInst::Sub, ir::AtomicOp::Sub},
@@ -159,6 +159,8 @@ ir::AtomicOp atomic_op(AtomicRMWInst::BinOp op) {
          {AtomicRMWInst::UMax, ir::AtomicOp::MaxU},
          {AtomicRMWInst::FMin, ir::AtomicOp::FloatMin},
          {AtomicRMWInst::FMax, ir::AtomicOp::FloatMax},
+         {AtomicRMWInst::UIncWrap, ir::AtomicOp::Increment},
+         {AtomicRMWInst::UDecWrap, ir::AtomicOp::Decrement},
          {AtomicRMWInst::FAdd, ir::AtomicOp::FloatAdd}}};
     for (const auto& [theirs, ours] : rows)
         if (theirs == op) return ours;
@@ -198,6 +200,8 @@ Numbers lower_call(const CallBase& call, Builder& builder, Values& values) {
     if (!callee)
         throw Unsupported(
             "ki-emu does not support inline assembly, virtual calls, or calls through pointers that vary");
+    if (callee->hasFnAttribute(refusal_marker))
+        throw Unsupported(callee->getFnAttribute(refusal_marker).getValueAsString().str());
     if (callee->getName() == barrier_marker) return {};
     if (builtin_called(call) == "printf") return lower_printf(call, builder, values);
     if (callee->getIntrinsicID() == Intrinsic::expect) return values.numbers(*call.getArgOperand(0));

@@ -166,6 +166,7 @@ std::uint64_t Objects::constant_address(const Constant& pointer) {
     if (isa<GlobalVariable>(base))
         return m_builder.constant_bits(start_of(*base).base.id).value_or(0) + offset.getZExtValue();
     if (isa<ConstantPointerNull>(base)) return offset.getZExtValue();
+    if (const auto* function = dyn_cast<Function>(base)) return address_of(*function);
     if (Operator::getOpcode(base) == Instruction::PtrToInt || Operator::getOpcode(base) == Instruction::IntToPtr) {
         const auto& inner = *cast<Constant>(cast<User>(base)->getOperand(0));
         const auto* number = dyn_cast<ConstantInt>(&inner);

@@ -120,7 +120,8 @@ void store(const Pointer& pointer, const Numbers& values, AccessRules rules) {
 
 Number atomic(const Pointer& pointer, ir::AtomicOp op, const Numbers& operands, ir::Ordering ordering) {
     const NumberType type = operands[0].type;
-    if (type.bits < 32) throw Unsupported("ki-emu does not support atomics of fewer than 32 bits");
+    if (type.is_half() && op != ir::AtomicOp::Load && op != ir::AtomicOp::Store && op != ir::AtomicOp::Exchange)
+        throw Unsupported("ki-emu does not support atomic arithmetic on halves");
     const NumberType integer = type.with(NumberType::Kind::Unsigned);
     Numbers bits;
     for (const Number operand : operands) bits.push_back(reinterpret(operand, integer));

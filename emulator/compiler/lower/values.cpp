@@ -152,7 +152,8 @@ Numbers Values::numbers(const Value& value) {
 
 Pointer Values::pointer(const Value& value) {
     if (isa<GlobalVariable, AllocaInst, llvm::Argument>(value)) return m_objects.start_of(value);
-    if (isa<Function>(value)) throw Unsupported("ki-emu does not support pointers to functions");
+    if (const auto* function = dyn_cast<Function>(&value))
+        return Pointer::from_address(constant(m_builder, uint64, address_of(*function)));
     if (isa<ConstantExpr>(value)) compute(cast<Operator>(value));
     else if (isa<Constant>(value)) return {.builder = &m_builder};
     return m_pointers.at(&value);

@@ -15,7 +15,16 @@ namespace {
 
 using namespace llvm;
 
-/// The text of a file that debug information names, unless that is gone or has changed since.
+/// Kernels whose plain names clash keep their symbols.
+void name_kernels(std::vector<KernelDeclaration>& kernels) {
+    StringMap<unsigned> uses;
+    for (const KernelDeclaration& declared : kernels) ++uses[plain_name(declared.kernel.symbol)];
+    for (KernelDeclaration& declared : kernels)
+        if (const std::string name = plain_name(declared.kernel.symbol); uses[name] == 1) declared.kernel.name = name;
+}
+
+} // namespace
+
 std::string read_named(const DIFile& file, std::vector<ir::Dependency>& dependencies) {
     constexpr std::uint64_t max_size = std::uint64_t{64} << 20U;
     SmallString<256> path(file.getFilename());
@@ -32,16 +41,6 @@ std::string read_named(const DIFile& file, std::vector<ir::Dependency>& dependen
         sum && sum->Kind == DIFile::CSK_MD5 && sum->Value != MD5::hash(arrayRefFromStringRef(text)).digest();
     return has_changed ? "" : text.str();
 }
-
-/// Kernels whose plain names clash keep their symbols.
-void name_kernels(std::vector<KernelDeclaration>& kernels) {
-    StringMap<unsigned> uses;
-    for (const KernelDeclaration& declared : kernels) ++uses[plain_name(declared.kernel.symbol)];
-    for (KernelDeclaration& declared : kernels)
-        if (const std::string name = plain_name(declared.kernel.symbol); uses[name] == 1) declared.kernel.name = name;
-}
-
-} // namespace
 
 std::string plain_name(StringRef symbol) {
     symbol.consume_front("__clang_ocl_kern_imp_");

@@ -42,6 +42,9 @@ using ModuleReader = ReadModule (*)(llvm::LLVMContext& context, const ir::Compil
 /// Does what Dialect::parse does, with one of those readers.
 Parsed parse_module(llvm::LLVMContext& context, ir::Compilation& compilation, SourceIndex index, ModuleReader reader);
 
+/// The text of a file that debug information names, unless that is gone or has changed since.
+std::string read_named(const llvm::DIFile& file, std::vector<ir::Dependency>& dependencies);
+
 /// "scale" for _Z5scalePf.
 std::string plain_name(llvm::StringRef symbol);
 

@@ -18,17 +18,9 @@ void place_at_condition(BranchInst& branch) {
         branch.setDebugLoc(condition->getDebugLoc());
 }
 
-/// A C++ kernel is inlined into its entry function, which leaves some empty blocks on the way out.
-bool only_returns(const BasicBlock* block) {
-    constexpr int max_jumps = 32;
-    for (int jumps = 0; jumps < max_jumps && block->size() == 1 && block->getSingleSuccessor(); ++jumps)
-        block = block->getSingleSuccessor();
-    return isa<ReturnInst>(block->front());
-}
-
 void separate_return(BranchInst& jump, const SourceIndex& index) {
     const SourceIndex::Entry* statement = index.find(jump.getDebugLoc());
-    if (!statement || !statement->is_return || !only_returns(jump.getSuccessor(0))) return;
+    if (!statement || !statement->is_return || !leads_to_end(jump.getSuccessor(0))) return;
     IRBuilder<>(&jump).CreateRetVoid();
     jump.eraseFromParent();
 }
@@ -68,6 +60,14 @@ void expand_switch(SwitchInst& choice) {
 }
 
 } // namespace
+
+// Inlining leaves some empty blocks on the way out.
+bool leads_to_end(const BasicBlock* block) {
+    constexpr int max_jumps = 32;
+    for (int jumps = 0; jumps < max_jumps && block->size() == 1 && block->getSingleSuccessor(); ++jumps)
+        block = block->getSingleSuccessor();
+    return isa<ReturnInst>(block->front());
+}
 
 void normalize_branches(Function& function, const SourceIndex& index) {
     std::vector<Instruction*> terminators;

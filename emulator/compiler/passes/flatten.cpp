@@ -2,6 +2,7 @@
 #include "support/error.hpp"
 
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -53,6 +54,20 @@ std::string builtin_called(const Instruction& instruction) {
     return name.str();
 }
 
+CallInst* call_builtin(IRBuilderBase& builder, const Twine& name, ArrayRef<Value*> arguments, Type* result,
+                       bool is_signed) {
+    CallInst* call = builder.CreateCall(
+        overload(*builder.GetInsertBlock()->getModule(), (intrinsic_prefix + name).str(), result, arguments),
+        arguments);
+    if (is_signed) call->setMetadata(signed_marker, MDNode::get(builder.getContext(), {}));
+    return call;
+}
+
+std::uint64_t inlined_size(const Function& function) {
+    std::map<const Function*, std::uint64_t> sizes;
+    return inlined_size(function, sizes);
+}
+
 void merge_straight_runs(Function& function) {
     for (BasicBlock& block : function) {
         while (BasicBlock* next = block.getSingleSuccessor())
@@ -61,8 +76,7 @@ void merge_straight_runs(Function& function) {
 }
 
 bool inline_calls(Function& function) {
-    std::map<const Function*, std::uint64_t> sizes;
-    inlined_size(function, sizes);
+    inlined_size(function);
     for (bool any = false;; any = true) {
         std::vector<CallBase*> calls;
         for (Instruction& instruction : instructions(function))

@@ -30,6 +30,12 @@ llvm::FunctionCallee overload(llvm::Module& module, const std::string& name, llv
                               llvm::ArrayRef<llvm::Value*> arguments);
 /// On a call of such a built-in: its integers are signed.
 inline constexpr const char* signed_marker = "ki.signed";
+/// Calls the built-in of a name in that way.
+llvm::CallInst* call_builtin(llvm::IRBuilderBase& builder, const llvm::Twine& name,
+                             llvm::ArrayRef<llvm::Value*> arguments, llvm::Type* result, bool is_signed = false);
+
+/// An attribute of a function without a body: why a kernel that calls it is refused.
+inline constexpr const char* refusal_marker = "ki-refusal";
 
 /// Makes calls of OpenCL's built-ins out of the functions and variables whose names start with `spirv_prefix`.
 void rewrite_spirv_calls(llvm::Module& module);
@@ -75,6 +81,8 @@ std::uint64_t subscript_limit(const llvm::Value& element);
 llvm::Function& flatten(llvm::Function& kernel);
 /// The inlining alone, for calls through pointers that have become direct. Returns whether there were any.
 bool inline_calls(llvm::Function& function);
+/// The instructions that it would then have.
+std::uint64_t inlined_size(const llvm::Function& function);
 void merge_straight_runs(llvm::Function& function);
 
 /// Makes each image or pipe a pointer to its memory and each sampler an integer, and inlines the image built-ins from
@@ -107,6 +115,8 @@ inline constexpr const char* loops_marker = "ki.loops";
 /// carry `case_marker`, and makes the control flow reducible.
 void normalize_branches(llvm::Function& function, const SourceIndex& index);
 inline constexpr const char* case_marker = "ki.case";
+/// Whether the kernel ends there, with nothing more to do.
+bool leads_to_end(const llvm::BasicBlock* block);
 
 /// Moves into registers each private variable whose accesses are all provably within it. A struct argument is read from
 /// the argument itself, which is constant.
@@ -139,7 +149,8 @@ inline constexpr const char* note_marker = "ki.note";
 
 /// Gives the function and the kernel a further parameter for each pointer in a struct that is passed by value.
 llvm::Function& add_members(llvm::Function& function, ir::Kernel& kernel);
-/// Does that, and then adds one for each program-scope variable that the function can reach.
+/// Does that, and then adds one for each program-scope variable that the function can reach, and one for CUDA's dynamic
+/// shared memory.
 llvm::Function& add_members_and_variables(llvm::Function& function, ir::Kernel& kernel);
 /// Replaces a function by one with these parameters, of which the first are its own.
 llvm::Function& with_parameters(llvm::Function& function, llvm::ArrayRef<llvm::Type*> types);
@@ -149,6 +160,9 @@ llvm::Function& with_parameters(llvm::Function& function, llvm::ArrayRef<llvm::T
 void write_constant(const llvm::Constant& value, std::uint64_t offset, const llvm::DataLayout& layout,
                     std::string& bytes,
                     llvm::function_ref<std::uint64_t(const llvm::Constant& pointer, std::uint64_t offset)> address_at);
+
+/// Returns the bits of a pointer to a function. They are the same in every kernel, and lie in no object.
+std::uint64_t address_of(const llvm::Function& function);
 
 /// That of a parameter which points into the address space with this number.
 ir::Space space_numbered(unsigned number);

@@ -11,6 +11,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -138,6 +139,14 @@ void fold_constants(Function& function) {
             if (auto* member = dyn_cast<ExtractValueInst>(&instruction)) {
                 if (Value* inserted = FindInsertedValue(member->getAggregateOperand(), member->getIndices()))
                     member->replaceAllUsesWith(inserted);
+                continue;
+            }
+            // So would a pointer that has been through an integer.
+            if (Value* pointer = nullptr;
+                PatternMatch::match(
+                    &instruction, PatternMatch::m_IntToPtr(PatternMatch::m_PtrToInt(PatternMatch::m_Value(pointer)))) &&
+                pointer->getType() == instruction.getType() && instruction.getOperand(0)->getType()->isIntegerTy(64)) {
+                instruction.replaceAllUsesWith(pointer);
                 continue;
             }
             // Folding a float cast would give LLVM's idea of an overflow, not the engines'.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exec/memory/address_space.hpp"
+#include "exec/ops/atomic.hpp"
 
 #include <cstring>
 #include <span>
@@ -49,11 +50,6 @@ struct Batch {
     static constexpr std::array<std::uint32_t, ir::max_group_size> none_apart{};
 };
 
-/// Calls `action` with a value of the unsigned type that has `size` bytes.
-template <class Action> auto with_size(unsigned size, Action action) {
-    if (size == 4) return action(std::uint32_t{});
-    if (size == 8) return action(std::uint64_t{});
-    return size == 1 ? action(std::uint8_t{}) : action(std::uint16_t{});
-}
+using ops::with_size;
 
 } // namespace ki::check

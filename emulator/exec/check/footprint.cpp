@@ -45,6 +45,7 @@ Footprint::Footprint(std::uint64_t size, unsigned kinds) {
 }
 
 void Footprint::note(const Batch& batch, unsigned kind, std::uint64_t size) {
+    if (!records(kind)) return;
     std::uint64_t* const words = words_in(m_bits.at(kind));
     std::uint64_t low = UINT64_MAX;
     std::uint64_t high = 0;

@@ -23,9 +23,10 @@ void mark_buffer_accesses(ir::Kernel& kernel);
 /// The threads of a launch share it.
 class Footprint {
 public:
-    /// `kinds` has a bit for each ir::access_kind() that the kernel can make.
+    /// `kinds` has a bit for each ir::access_kind() that is to be recorded.
     Footprint(std::uint64_t size, unsigned kinds);
 
+    bool records(unsigned kind) const { return m_bits.at(kind).data() != nullptr; }
     void note(const Batch& batch, unsigned kind, std::uint64_t size);
     /// Returns the offsets, each plus `base`.
     support::ByteSet bytes(unsigned kind, std::uint64_t base) const;

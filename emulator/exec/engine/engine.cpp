@@ -7,7 +7,7 @@ namespace ki::engine {
 Worker::Worker(const Launch& launch, std::uint32_t capacity, memory::PrivateLayout layout, std::size_t max_keys)
     : m_launch(launch), m_memory(launch.kernel, launch.bindings, capacity, layout, m_log),
       m_observer(launch, capacity, m_memory, m_log),
-      m_rendezvous(launch.range, capacity, max_keys, std::bind_front(&Observer::note_meeting, &m_observer)) {
+      m_rendezvous(launch.range, launch.kernel.sync, capacity, max_keys, m_observer) {
     if (launch.named_group_size)
         m_log.rename_items(
             [&launch](ir::ItemId item) { return ir::regrouped(item, launch.range, *launch.named_group_size); });

@@ -35,7 +35,7 @@ Observer::Observer(const Launch& launch, std::uint32_t capacity, memory::Address
         m_definedness =
             std::make_unique<check::Definedness>(launch.kernel, memory, *launch.buffers, *launch.sources, log);
     if (launch.waits != nullptr) m_probe = std::make_unique<check::Probe>(*launch.waits, capacity);
-    if (launch.waits != nullptr && launch.is_in_lock_step)
+    if (launch.waits != nullptr && launch.is_in_lock_step && !launch.kernel.sync.has_independent_lanes)
         m_lock_step = std::make_unique<check::LockStep>(capacity, launch.range.sub_group_size, log);
     if (launch.weak_memory != nullptr) m_weak_local_memory = std::make_unique<check::WeakMemory>();
     if (launch.profile != nullptr)
@@ -54,8 +54,12 @@ Observer::Observer(const Launch& launch, std::uint32_t capacity, memory::Address
                 want = Want::Always;
             if (is_atomic && launch.weak_memory != nullptr) want = Want::Always;
             if (m_profiler && access.object == ir::none) want = Want::Always;
+            const auto records = [&](const check::Footprint* footprint) {
+                return footprint != nullptr && footprint->records(ir::access_kind(instruction.op, access));
+            };
             if (!launch.footprints.empty() &&
-                (access.object == ir::none || launch.footprints[access.object] != nullptr))
+                (access.object == ir::none ? std::ranges::any_of(launch.footprints, records)
+                                           : records(launch.footprints[access.object])))
                 want = Want::Always;
             if (launch.aliases != nullptr && launch.aliases->watches(access.object)) want = Want::Always;
             if (launch.undo != nullptr && ir::writes(instruction.op, access) &&
@@ -102,6 +106,14 @@ void Observer::flush_races() {
 
 void Observer::note_meeting(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item) {
     if (m_races && barrier.is_fence) m_races->order().meet(barrier, flags, item);
+}
+
+void Observer::note_arrival(std::uint32_t channel, std::span<const std::uint32_t> items) {
+    if (m_races) m_races->order().arrive(channel, items);
+}
+
+void Observer::note_departure(std::uint32_t channel, std::span<const std::uint32_t> items) {
+    if (m_races) m_races->order().depart(channel, items);
 }
 
 void Observer::note_meeting_in_history(const ir::Barrier& barrier) {
@@ -223,7 +235,7 @@ void Observer::make_atomics(const ir::Instruction& instruction, const Batch& bat
             old = static_cast<T>(weak->load(m_random.next(), ordered));
         else if (weak && (access.atomic == ir::AtomicOp::Load || has_failed)) weak->note(std::nullopt, ordered);
         else if (weak) weak->note(updated(), ordered);
-        results.set(item, old);
+        results.set<std::common_type_t<T, std::uint32_t>>(item, old);
         if (is_polled) note_polled_atomic(instruction, batch, item, old, updated() != old);
         if (is_raced || is_ordered)
             m_races->note_atomic({batch.object, batch.region, {&item, 1}, batch.offset(item)}, access,
@@ -242,8 +254,7 @@ bool Observer::observe(const ir::Instruction& instruction, Execution& execution)
             m_launch.aliases->note(batch, instruction, m_log);
         if (instruction.op == Op::Load) observe_load(instruction, batch);
         else if (instruction.op == Op::Store) observe_store(instruction, batch, execution);
-        else if (instruction.type == ir::Type::I64) make_atomics<std::uint64_t>(instruction, batch, execution);
-        else make_atomics<std::uint32_t>(instruction, batch, execution);
+        else ops::with_size(access.component_size, [&]<class T>(T) { make_atomics<T>(instruction, batch, execution); });
     });
     return instruction.op == Op::Atomic;
 }

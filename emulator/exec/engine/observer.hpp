@@ -5,6 +5,7 @@
 #include "exec/check/deadlock/lock_step.hpp"
 #include "exec/check/deadlock/probe.hpp"
 #include "exec/engine/launch.hpp"
+#include "exec/sync/rendezvous.hpp"
 
 #include <memory>
 #include <set>
@@ -33,12 +34,12 @@ protected:
     ~Execution() = default;
 };
 
-class Observer {
+class Observer final : public sync::MeetingListener {
 public:
     Observer(const Launch& launch, std::uint32_t capacity, memory::AddressSpace& memory, findings::Log& log);
     Observer(const Observer&) = delete;
     Observer& operator=(const Observer&) = delete;
-    ~Observer();
+    ~Observer() override;
 
     /// Each checker is null if its check is off.
     check::RaceDetector* races() const { return m_races.get(); }
@@ -52,8 +53,9 @@ public:
     void end_group(bool is_finished);
     /// Logs the races so far, which otherwise wait for the end of the group.
     void flush_races();
-    /// `item` is one of those that have met.
-    void note_meeting(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item);
+    void note_meeting(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item) override;
+    void note_arrival(std::uint32_t channel, std::span<const std::uint32_t> items) override;
+    void note_departure(std::uint32_t channel, std::span<const std::uint32_t> items) override;
     /// Called after note_meeting() if the whole group has met.
     void note_group_meeting(const ir::Barrier& barrier) {
         m_log.flush_prints();

@@ -207,7 +207,7 @@ void AddressSpace::perform(const ir::Instruction& instruction, std::uint32_t ite
                                      *reinterpret_cast<T*>(region->data + region->position(offset, item)), operand,
                                      static_cast<T>(values[1]), region->space == ir::Space::Global);
         };
-        values[0] = instruction.type == ir::Type::I64 ? apply(values[0]) : apply(static_cast<std::uint32_t>(values[0]));
+        values[0] = ops::with_size(access.component_size, [&]<class T>(T) { return apply(static_cast<T>(values[0])); });
     } else {
         for (unsigned i = 0; i < access.components; ++i, offset += access.component_size) {
             if (instruction.op == ir::Op::Load) values[i] = read(*region, offset, item, access.component_size);

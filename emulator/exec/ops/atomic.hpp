@@ -12,10 +12,20 @@
 
 namespace ki::ops {
 
+/// Calls `action` with a value of the unsigned type that has `size` bytes.
+template <class Action> auto with_size(unsigned size, Action action) {
+    if (size == 4) return action(std::uint32_t{});
+    if (size == 8) return action(std::uint64_t{});
+    return size == 1 ? action(std::uint8_t{}) : action(std::uint16_t{});
+}
+
 /// The value that replaces `old`.
 template <class T> T atomic_update(ir::AtomicOp op, T old, T value, T expected) {
     using Signed = std::make_signed_t<T>;
-    using Float = std::conditional_t<sizeof(T) == 4, float, double>;
+    // Floats have 4 or 8 bytes.
+    using Float = std::conditional_t<sizeof(T) == 8, double, float>;
+    using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+    const auto real = [](Bits bits) { return std::bit_cast<Float>(bits); };
     switch (op) {
     case ir::AtomicOp::Add: return old + value;
     case ir::AtomicOp::Sub: return old - value;
@@ -29,14 +39,16 @@ template <class T> T atomic_update(ir::AtomicOp op, T old, T value, T expected) 
     case ir::AtomicOp::Exchange:
     case ir::AtomicOp::Store: return value;
     case ir::AtomicOp::Load: return old;
-    case ir::AtomicOp::FloatAdd: return std::bit_cast<T>(std::bit_cast<Float>(old) + std::bit_cast<Float>(value));
+    case ir::AtomicOp::FloatAdd: return static_cast<T>(std::bit_cast<Bits>(real(old) + real(value)));
     case ir::AtomicOp::FloatMin:
     case ir::AtomicOp::FloatMax: {
         // A NaN gives way to a number, and -0 is below +0.
-        const auto [a, b] = std::pair(std::bit_cast<Float>(old), std::bit_cast<Float>(value));
+        const auto [a, b] = std::pair(real(old), real(value));
         const bool is_below = b < a || (b == a && std::signbit(b));
         return !std::isnan(b) && (std::isnan(a) || is_below == (op == ir::AtomicOp::FloatMin)) ? value : old;
     }
+    case ir::AtomicOp::Increment: return old >= value ? 0 : old + 1;
+    case ir::AtomicOp::Decrement: return old == 0 || old > value ? value : old - 1;
     case ir::AtomicOp::CompareExchange: return old == expected ? value : old;
     }
     return old;

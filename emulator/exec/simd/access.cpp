@@ -185,7 +185,7 @@ const Step* atomic(const Step* step, Interpreter& interpreter) {
     constexpr auto all_ops = std::make_index_sequence<ir::atomic_names.size()>{};
     static constexpr std::array by_width{updaters<std::uint32_t>(all_ops), updaters<std::uint64_t>(all_ops)};
     const AccessPlan& plan = *step->access;
-    const Region* region = find_offsets(*step, interpreter, Op::Atomic);
+    const Region* region = plan.access.component_size < 4 ? nullptr : find_offsets(*step, interpreter, Op::Atomic);
     if (region == nullptr) return lane_by_lane(step, interpreter);
     by_width[is_wide(plan) ? 1 : 0][static_cast<std::size_t>(plan.access.atomic)](plan, *region, interpreter);
     return step + 1;

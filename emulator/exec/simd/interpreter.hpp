@@ -109,6 +109,9 @@ private:
     bool have_same_keys(const ir::Instruction& instruction, std::size_t keys, std::uint32_t a, std::uint32_t b);
     std::size_t varying_keys(const ir::Instruction& instruction, const ir::Barrier& barrier);
     std::uint32_t scope_bits(const ir::Barrier& barrier) const;
+    template <class Visit>
+    bool for_each_mask(const ir::Instruction& instruction, const ir::Barrier& barrier, const Visit& visit);
+    void meet_by_masks(const Step* step, const ir::Barrier& barrier);
     void note_fence(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void offer(const ir::Instruction& instruction, const ir::Barrier& barrier);
     void take_results(void* lanes, bool is_wide, const Mask& mask);

@@ -1,7 +1,9 @@
 // Barriers and collectives that the active lanes can pass at once. All others go through paths.cpp.
 #include "exec/simd/interpreter.hpp"
+#include "ir/cuda.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace ki::simd {
 
@@ -25,7 +27,48 @@ std::uint32_t Interpreter::scope_bits(const ir::Barrier& barrier) const {
     return barrier.scope == ir::Scope::Group ? 0 : ~(m_launch.range.sub_group_size - 1);
 }
 
+/// Calls `visit(first lane of the sub-group, lanes, whether those are all)` for the active lanes of each mask. Returns
+/// false as soon as a mask names a lane that is not here with the same one.
+template <class Visit>
+bool Interpreter::for_each_mask(const ir::Instruction& instruction, const ir::Barrier& barrier, const Visit& visit) {
+    Register& masks = operand(instruction, barrier.arguments - 1);
+    for (std::uint32_t first = 0; first < m_geometry.lanes(); first += ir::warp_size) {
+        const auto own_bits = [first](const Mask& all) {
+            return static_cast<std::uint32_t>(all[first / word_lanes] >> (first % word_lanes));
+        };
+        const std::uint32_t members = own_bits(m_geometry.everyone());
+        const auto mask_of = [&](std::uint32_t lanes) {
+            return static_cast<std::uint32_t>(m_shaper.lane(masks, false, first + std::countr_zero(lanes))) & members;
+        };
+        for (std::uint32_t rest = own_bits(m_active); rest != 0;) {
+            const std::uint32_t lanes = mask_of(rest);
+            if (lanes == 0 || (lanes & ~rest) != 0) return false;
+            for (std::uint32_t others = lanes; masks.shape != Uniform && others != 0; others &= others - 1)
+                if (mask_of(others) != lanes) return false;
+            visit(first, lanes, lanes == members);
+            rest &= ~lanes;
+        }
+    }
+    return true;
+}
+
+void Interpreter::meet_by_masks(const Step* step, const ir::Barrier& barrier) {
+    const bool is_collective = barrier.collective != ir::Collective::None;
+    if (is_collective) offer(*step->instruction, barrier);
+    else if (m_launch.races == nullptr) return;
+    for_each_mask(*step->instruction, barrier, [&](std::uint32_t first, std::uint32_t lanes, bool is_whole) {
+        const std::span items(m_scratch.positions.data(), std::popcount(lanes));
+        for (std::uint32_t& item : items) item = first + std::countr_zero(std::exchange(lanes, lanes & (lanes - 1)));
+        if (is_collective) sync::exchange(barrier, items, first, m_rendezvous.exchange());
+        else m_observer.note_masked_meeting(barrier, items, is_whole);
+    });
+    if (is_collective) take_results(m_registers[step->result].set_varying(), ir::is_wide(barrier.type), m_active);
+}
+
 bool Interpreter::can_meet_at_once(const ir::Instruction& instruction, const ir::Barrier& barrier) {
+    if (barrier.scope == ir::Scope::Named) return false;
+    if (barrier.scope == ir::Scope::Mask)
+        return for_each_mask(instruction, barrier, [](std::uint32_t, std::uint32_t, bool) {});
     // In lock step, no other lane can still come here.
     if (barrier.scope == ir::Scope::ActiveItems) return m_yielded.empty() && !m_rendezvous.is_sub_group_waiting();
     if (const std::size_t keys = varying_keys(instruction, barrier); keys > 0) {
@@ -84,6 +127,10 @@ const Step* Interpreter::barrier(const Step* step) {
     const ir::Instruction& instruction = *step->instruction;
     const ir::Barrier& barrier = m_launch.kernel.barriers[instruction.detail];
     if (m_is_shuffled || !can_meet_at_once(instruction, barrier)) return wait(step);
+    if (barrier.scope == ir::Scope::Mask) {
+        meet_by_masks(step, barrier);
+        return step + 1;
+    }
     if (m_launch.races != nullptr && barrier.is_fence) note_fence(instruction, barrier);
     if (barrier.scope == ir::Scope::Group) on_meeting(barrier);
     if (barrier.collective == ir::Collective::None) return step + 1;

@@ -41,6 +41,14 @@ void exchange(const ir::Barrier& barrier, std::span<const std::uint32_t> items, 
         }
         return;
     }
+    if (barrier.collective == Collective::Match) {
+        for (const std::uint32_t item : items) {
+            data.results[item] = 0;
+            for (const std::uint32_t other : items)
+                data.results[item] |= std::uint64_t{data.values[other] == data.values[item]} << (other - first);
+        }
+        return;
+    }
     if (barrier.cluster == 0) {
         combine(barrier, items, first, data);
         return;

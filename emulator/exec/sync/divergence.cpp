@@ -38,7 +38,7 @@ std::vector<Party> Rendezvous::parties(std::uint32_t first, std::uint32_t end) c
     std::vector<Party> found;
     for (std::uint32_t item = first; item < end; ++item) {
         const ItemState& place = m_states[item];
-        if (place.state == State::Masked) continue;
+        if (place.state == State::Masked || (m_rules.exits_arrive && has_left(item))) continue;
         auto party =
             std::ranges::find_if(found, [&](const Party& other) { return are_together(other.items[0], item); });
         if (party == found.end()) {
@@ -80,8 +80,9 @@ void Rendezvous::close(findings::Log& log, const PartingFinder& find_parting) co
     std::uint32_t end = m_items;
     if (m_sub_group_waiters > 0 && !m_is_abandoned) {
         while (m_states[first].barrier == nullptr || m_states[first].barrier->scope == ir::Scope::Group) ++first;
-        first -= first % m_range.sub_group_size;
-        end = std::min(first + m_range.sub_group_size, m_items);
+        const bool is_named = m_states[first].barrier->scope == ir::Scope::Named;
+        first -= is_named ? first : first % m_range.sub_group_size;
+        if (!is_named) end = std::min(first + m_range.sub_group_size, m_items);
     }
     log.note(cause(first, end), 0, [&] {
         findings::Divergence divergence{parties(first, end)};

@@ -12,8 +12,9 @@ constexpr unsigned max_stalls = 64;
 
 } // namespace
 
-Rendezvous::Rendezvous(const ir::Range& range, std::uint32_t capacity, std::size_t max_keys, FenceListener on_fence)
-    : m_range(range), m_on_fence(std::move(on_fence)), m_stride(max_keys), m_states(capacity),
+Rendezvous::Rendezvous(const ir::Range& range, ir::SyncRules rules, std::uint32_t capacity, std::size_t max_keys,
+                       MeetingListener& listener)
+    : m_range(range), m_rules(rules), m_listener(listener), m_stride(max_keys), m_states(capacity),
       m_keys(max_keys * capacity) {}
 
 void Rendezvous::open(std::uint32_t items, std::span<const std::uint32_t> padding) {
@@ -21,16 +22,18 @@ void Rendezvous::open(std::uint32_t items, std::span<const std::uint32_t> paddin
     const bool is_masked = m_range.problem.padding == ir::Padding::Masked;
     for (const std::uint32_t item : padding) m_states[item].state = is_masked ? State::Masked : State::Padding;
     m_items = items;
-    m_expected = items - (is_masked ? static_cast<std::uint32_t>(padding.size()) : 0);
+    m_expected = items - (is_masked || m_rules.exits_arrive ? static_cast<std::uint32_t>(padding.size()) : 0);
     m_group_waiters = m_sub_group_waiters = m_stalls = 0;
-    m_disagrees = !is_masked && !padding.empty();
+    m_disagrees = !is_masked && !m_rules.exits_arrive && !padding.empty();
+    m_named.clear();
     m_is_abandoned = false;
 }
 
 void Rendezvous::leave(std::uint32_t item, const ir::Terminator& exit) {
     m_is_untouched = false;
     m_states[item] = {exit.kind == ir::Terminator::Kind::End ? State::Ended : State::Returned, exit.site};
-    m_disagrees = true;
+    if (m_rules.exits_arrive) --m_expected;
+    else m_disagrees = true;
 }
 
 void Rendezvous::abandon(std::uint32_t item, ir::SiteId loop) {
@@ -80,7 +83,7 @@ void Rendezvous::release_with(std::uint32_t leader, std::uint32_t first, std::ui
     m_released.resize(static_cast<std::size_t>(next - m_released.data()));
     const auto items = std::span(m_released).subspan(before);
     if (barrier.collective != ir::Collective::None) sync::exchange(barrier, items, first, exchange());
-    if (barrier.is_fence) m_on_fence(barrier, keys_of(leader)[0], leader);
+    if (barrier.is_fence) m_listener.note_meeting(barrier, keys_of(leader)[0], leader);
     for (const std::uint32_t item : items) m_states[item] = {};
     (barrier.scope == ir::Scope::Group ? m_group_waiters : m_sub_group_waiters) -=
         static_cast<std::uint32_t>(items.size());
@@ -93,10 +96,10 @@ void Rendezvous::release_sub_group(std::uint32_t first, std::uint32_t end) {
     bool is_anyone_running = false;
     for (std::uint32_t item = first; item < end; ++item) {
         const ItemState& place = m_states[item];
-        if (place.state == State::Masked) continue;
+        if (place.state == State::Masked || (m_rules.exits_arrive && has_left(item))) continue;
         leader = std::min(leader, item);
         have_met = have_met && place.barrier != nullptr && place.barrier->scope != ir::Scope::Group &&
-                   are_together(leader, item);
+                   place.barrier->scope < ir::Scope::Mask && are_together(leader, item);
         is_anyone_running |= place.state == State::Running;
         if (place.barrier != nullptr && place.barrier->scope == ir::Scope::ActiveItems &&
             (earliest_optional == ir::none || is_before(item, earliest_optional)))
@@ -110,14 +113,23 @@ void Rendezvous::release_sub_group(std::uint32_t first, std::uint32_t end) {
 
 Rendezvous::Release Rendezvous::release() {
     m_released.clear();
-    if (m_group_waiters == m_expected && !m_disagrees) {
+    if (m_group_waiters == m_expected && m_expected != 0 && !m_disagrees) {
         const ir::Barrier* const barrier = m_states[m_first_waiter].barrier;
         release_with(m_first_waiter, 0, m_items);
         return {m_released, true, barrier};
     }
     const std::uint32_t size = m_range.sub_group_size;
-    for (std::uint32_t first = 0; m_sub_group_waiters > 0 && first < m_items; first += size)
-        release_sub_group(first, std::min(first + size, m_items));
+    for (std::uint32_t first = 0; m_sub_group_waiters > 0 && first < m_items; first += size) {
+        const std::uint32_t end = std::min(first + size, m_items);
+        // Only a language in which exits arrive has masks and named barriers. Lanes that they release may yet come to
+        // a collective of the active items.
+        const std::size_t before = m_released.size();
+        if (m_rules.exits_arrive) release_masks(first, end);
+        if (m_rules.exits_arrive) arrive_at_named(first, end);
+        if (m_released.size() == before) release_sub_group(first, end);
+    }
+    // A sub-group may have left that others wait for.
+    for (std::uint32_t number = 0; number < m_named.size(); ++number) release_named(number);
     m_stalls = m_released.empty() && m_sub_group_waiters > 0 ? m_stalls + 1 : 0;
     return {m_released, false};
 }

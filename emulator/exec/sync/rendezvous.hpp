@@ -1,7 +1,8 @@
 // Where the items of a group meet: at barriers, at collectives, and at the exit.
 //
-// The rule is OpenCL's: what one item of a scope executes must be executed by all, in the same iteration of each loop
-// around it and with the same arguments. Once no item can run, each waiting one has either met the others or diverged.
+// What one item of a group or sub-group executes must be executed by all, in the same iteration of each loop around it
+// and with the same arguments; ir::SyncRules may excuse those that have left. ir::Scope has the rules of the other
+// barriers. Once no item can run, each waiting one has either met the others or diverged.
 // Not seen: differing iterations of a loop that is entered at two places, which OpenCL leaves to the implementation.
 #pragma once
 
@@ -29,13 +30,36 @@ using PartingFinder = std::function<std::optional<Decision>(std::uint32_t, std::
 /// Whether an engine has to remember how items went at this branch.
 inline bool can_part(const ir::Terminator& branch) { return branch.decides_barrier && branch.site != ir::none; }
 
-/// Told of each meeting at a barrier that is a fence, with its flags and one of its items.
-using FenceListener = std::function<void(const ir::Barrier&, std::uint32_t, std::uint32_t)>;
+/// Is told of the meetings at barriers that are fences.
+class MeetingListener {
+public:
+    /// The channel of a mask, after those of the named barriers.
+    static constexpr std::uint32_t mask_channel = ir::named_barriers;
+
+    MeetingListener() = default;
+    MeetingListener(const MeetingListener&) = delete;
+    MeetingListener& operator=(const MeetingListener&) = delete;
+    virtual ~MeetingListener() = default;
+
+    /// A whole group or sub-group has met, and `item` is one of it.
+    virtual void note_meeting(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item) = 0;
+    /// For any other meeting: those who depart follow all who have arrived on that channel since the last departure.
+    virtual void note_arrival(std::uint32_t channel, std::span<const std::uint32_t> items) = 0;
+    virtual void note_departure(std::uint32_t channel, std::span<const std::uint32_t> items) = 0;
+
+    /// Tells of items that meet at a Mask. `is_whole` says that they are all that is left of their sub-group.
+    void note_masked_meeting(const ir::Barrier& barrier, std::span<const std::uint32_t> items, bool is_whole) {
+        if (is_whole) return note_meeting(barrier, ir::local_fence | ir::global_fence, items[0]);
+        note_arrival(mask_channel, items);
+        note_departure(mask_channel, items);
+    }
+};
 
 class Rendezvous {
 public:
     /// `max_keys` bounds ir::Barrier::keys().
-    Rendezvous(const ir::Range& range, std::uint32_t capacity, std::size_t max_keys, FenceListener on_fence);
+    Rendezvous(const ir::Range& range, ir::SyncRules rules, std::uint32_t capacity, std::size_t max_keys,
+               MeetingListener& listener);
 
     /// A group starts. Its `padding` items never run.
     void open(std::uint32_t items, std::span<const std::uint32_t> padding);
@@ -96,16 +120,31 @@ private:
     bool is_before(std::uint32_t a, std::uint32_t b) const;
     void release_sub_group(std::uint32_t first, std::uint32_t end);
     void release_with(std::uint32_t leader, std::uint32_t first, std::uint32_t end);
+    bool has_left(std::uint32_t item) const;
+    /// The lanes of a sub-group that have not left.
+    std::uint64_t live_lanes(std::uint32_t first, std::uint32_t end) const;
+    void release_masks(std::uint32_t first, std::uint32_t end);
+    void arrive_at_named(std::uint32_t first, std::uint32_t end);
+    void release_named(std::uint32_t number);
+    void let_go(std::span<const std::uint32_t> items);
 
     findings::LogKey cause(std::uint32_t first, std::uint32_t end) const;
 
     const ir::Range& m_range;
-    FenceListener m_on_fence;
+    ir::SyncRules m_rules;
+    MeetingListener& m_listener;
     std::size_t m_stride;
     std::vector<ItemState> m_states;
     std::vector<std::uint32_t> m_keys;
     std::unique_ptr<Exchange> m_exchange;
     std::vector<std::uint32_t> m_released;
+    struct Named {
+        std::uint32_t count = 0;
+        std::uint32_t sub_groups = 0; ///< That have arrived.
+        std::vector<std::uint32_t> waiting;
+    };
+    std::vector<Named> m_named; ///< By number; empty until an item comes to one.
+    std::vector<bool> m_has_arrived; ///< By sub-group: it waits in m_named.
     std::uint32_t m_items = 0;
     std::uint32_t m_expected = 0; ///< All but masked padding.
     std::uint32_t m_group_waiters = 0;

@@ -1,5 +1,6 @@
 #include "session/arguments/arguments.hpp"
 
+#include "ir/cuda.hpp"
 #include "runtime/device.hpp"
 #include "session/arguments/images.hpp"
 #include "session/arguments/npy.hpp"
@@ -302,6 +303,10 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
 
 Arguments::Arguments(const ir::Kernel& kernel, const Options& options)
     : Arguments(kernel, options.arguments, options.seed_of_data()) {
+    for (std::size_t i = 0; i < views.size(); ++i)
+        if (const auto& variable = kernel.parameters[i].variable;
+            variable && variable->symbol == ir::dynamic_shared_symbol && chosen[i].name.empty())
+            views[i].size = options.shared_memory;
     for (const Assignment& trait : options.traits) add_trait(kernel, trait);
 }
 

@@ -1,5 +1,6 @@
 #include "session/arguments/variables.hpp"
 
+#include "ir/cuda.hpp"
 #include "ir/device_objects.hpp"
 #include "support/error.hpp"
 
@@ -24,7 +25,7 @@ void add_variables(const ir::Kernel& kernel, std::span<runtime::Argument> argume
     std::vector<std::size_t> added;
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
         const auto& variable = kernel.parameters[i].variable;
-        if (!variable) continue;
+        if (!variable || variable->symbol == ir::dynamic_shared_symbol) continue;
         if (arguments[i].data == nullptr) {
             if (variable->symbol == ir::DeviceState::symbol)
                 throw Unsupported("kernel " + kernel.name +

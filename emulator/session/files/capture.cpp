@@ -23,10 +23,14 @@ std::string file_name(std::string name) {
     return name.substr(0, max_length);
 }
 
+/// Whether a unit's options cannot be added to it as comments.
+bool is_whole_file(const ir::CompileRequest& request) {
+    return ir::is_module(request.language) || ir::row(request.language).is_binary;
+}
+
 /// The file that holds a unit's options.
 std::string launch_file(const ir::CompileRequest& request) {
-    return ir::is_module(request.language) ? fs::path(request.path).replace_extension(".launch").string()
-                                           : request.path;
+    return is_whole_file(request) ? fs::path(request.path).replace_extension(".launch").string() : request.path;
 }
 
 bool holds(const runtime::Argument& whole, const runtime::Argument& part) {
@@ -111,7 +115,7 @@ void Capture::add_argument(const ir::Kernel& code, std::size_t index, std::span<
 
 /// A unit that is linked to the first has no range, and only the options of its compiling.
 void Capture::add_unit(const ir::CompileRequest& request, Options options, const ir::Range* range) {
-    const bool is_module = ir::is_module(request.language);
+    const bool is_module = is_whole_file(request);
     options.request = request;
     if (is_module) options.module = add_file(request.path, request.source);
     for (const ir::SourceFile& file : request.headers)

@@ -49,6 +49,7 @@ struct Options {
     std::vector<std::string> printed;
     std::vector<Assignment> saved;
     std::vector<Assignment> expected;
+    std::uint64_t shared_memory = 0; ///< CUDA's dynamic shared memory.
     std::uint64_t repeat = 1;
 
     // ---- How it is run and judged

@@ -135,7 +135,7 @@ void add_specialization(Options& options, Text value, Folder /*folder*/) {
 /// A capture's options are in a file of text, which names its module so.
 void set_module(Options& options, Text value, Folder folder) {
     const ir::CompileRequest module = runtime::read_request(folder / value);
-    if (!ir::is_module(module.language)) throw BadInput("the file is no module");
+    if (!ir::is_module(module.language) && !ir::row(module.language).is_binary) throw BadInput("the file is no module");
     options.module = options.request.path = module.path;
     options.request.source = module.source;
     options.request.language = module.language;
@@ -215,7 +215,9 @@ std::vector<OptionRow> make_table() {
          [](Options& o, Text v, Folder) { o.request.defines.push_back(v); }, KI_GET(request.defines)},
         {"-I", "FOLDER", compiling, "Look for includes there",
          [](Options& o, Text v, Folder f) { o.request.include_paths.push_back(f / v); }, KI_GET(request.include_paths)},
-        {"--std", "VERSION", compiling, "CL1.0 to CL3.0 (the default); for C++, c++20 (the default) or c++23",
+        {"--std", "VERSION", compiling,
+         "CL1.0 to CL3.0 (the default); for C++, c++20 (the default) or c++23; for CUDA, c++17 (the default) or "
+         "another",
          [](Options& o, Text v, Folder) { o.request.standard = v; }, KI_GET(request.standard)},
         {"--build-option", "OPTION", compiling, "-cl-single-precision-constant, -w or -Werror",
          [](Options& o, Text v, Folder) {
@@ -257,6 +259,9 @@ std::vector<OptionRow> make_table() {
          {"sub_group_size, more_sub_group_sizes", sub_group_sizes_of}},
         {"--group-size", "X[,Y[,Z]]", launching, "Work-items per group; chosen for you if left out",
          [](Options& o, Text v, Folder) { o.sizes.group_size = parse_sizes(v); }, KI_GET(sizes.group_size)},
+        {"--shared-memory", "BYTES", launching, "The dynamic shared memory of a CUDA kernel; 0 by default",
+         [](Options& o, Text v, Folder) { o.shared_memory = parse_between(v, 0, runtime::max_local_size); },
+         KI_GET(shared_memory)},
         {"--global-offset", "X[,Y[,Z]]", launching, "The global id of the first work-item",
          [](Options& o, Text v, Folder) { o.sizes.offset = parse_sizes(v, true); }, KI_GET(sizes.offset)},
         {"--arg", "NAME=SPEC", launching,

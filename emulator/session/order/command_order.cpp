@@ -118,6 +118,24 @@ void CommandOrder::add_use(Uses& uses, Uses::Use use, const std::function<Target
     uses.all.push_back(std::move(use));
 }
 
+bool CommandOrder::is_unawaited_write(const Uses::Use& use) const {
+    return use.kind == ir::writing_access && use.is_exact && !use.command->precedes(m_host);
+}
+
+bool CommandOrder::has_unawaited_writes(const Uses& uses) const {
+    const std::scoped_lock lock(m_mutex);
+    return std::ranges::any_of(uses.all, [this](const Uses::Use& use) { return is_unawaited_write(use); });
+}
+
+void CommandOrder::check_host_access(const Uses& uses, std::uint64_t offset, const Target& target,
+                                     const HostStack& stack) {
+    const std::scoped_lock lock(m_mutex);
+    for (const Uses::Use& use : uses.all)
+        if (is_unawaited_write(use) && use.bytes.contains({offset, 1}))
+            report_race(use, {std::make_shared<Command>(Command{.call = "the host", .stack = stack})},
+                        fmt::format("byte {} of {}", offset, target.name), target.creation);
+}
+
 void CommandOrder::transfer(const CommandRef& command, ByteSet addresses, bool writes, bool is_blocking,
                             const std::function<void()>& make) {
     if (!m_is_on || addresses.is_empty()) {
@@ -200,7 +218,8 @@ void CommandOrder::report_race(const Uses::Use& earlier, const Uses::Use& later,
     const Command& first = *earlier.command;
     const Command& second = *later.command;
     const auto verb = [](const Uses::Use& use) {
-        return writes(use.kind) ? (use.command->queue == 0 ? "frees" : "writes") : "reads";
+        if (use.command->queue == 0) return writes(use.kind) ? "frees" : "touches";
+        return writes(use.kind) ? "writes" : "reads";
     };
     const std::vector<support::Frame> frames = first.stack.frames();
     const std::array labels{label_for(second.stack.frames(), fmt::format("(2) {} {} it", second.name(), verb(later))),

@@ -58,6 +58,12 @@ public:
 
     void add_use(Uses& uses, Uses::Use use, const std::function<Target()>& target);
 
+    /// Whether a command that the host has not waited for has written some bytes, and not by atomics.
+    bool has_unawaited_writes(const Uses& uses) const;
+
+    /// The host has touched a byte, which no command that it has not waited for may have written.
+    void check_host_access(const Uses& uses, std::uint64_t offset, const Target& target, const HostStack& stack);
+
     /// Makes a transfer that reads or writes the host's memory at `addresses`.
     void transfer(const CommandRef& command, support::ByteSet addresses, bool writes, bool is_blocking,
                   const std::function<void()>& make);
@@ -85,6 +91,7 @@ private:
     void report_race(const Uses::Use& earlier, const Uses::Use& later, const std::string& bytes,
                      const HostStack* creation);
     void report_host(const Command& command, const char* fault);
+    bool is_unawaited_write(const Uses::Use& use) const;
 
     ProcessLog& m_log;
     Advice m_advice;

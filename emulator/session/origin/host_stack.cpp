@@ -32,7 +32,9 @@ bool is_users(const Frame& frame) {
     const std::string_view file = frame.file;
     return frame.line != 0 && !file.starts_with('<') && !file.starts_with("/usr/include/") &&
            !file.starts_with("/usr/lib/") && file.find("/lib/python3") == file.npos &&
-           file.find("/include/ki/") == file.npos;
+           file.find("/include/ki/") == file.npos && file.find("/include/cccl/") == file.npos &&
+           file.find("/include/thrust/") == file.npos && file.find("/include/cub/") == file.npos &&
+           !file.ends_with("/cuda_runtime.h");
 }
 
 /// A loop may make the same mistake many times, so each line is read once.
@@ -87,6 +89,8 @@ std::vector<Frame> HostStack::frames() const {
     std::vector<Frame> frames;
     for (Frame& frame : support::frames_at(addresses)) {
         if (frame.function == "_start" || (frame.line == 0 && !m_python.empty())) continue;
+        // Clang makes a function for each kernel, which launches it.
+        if (frame.function.find("__device_stub__") != std::string::npos) continue;
         frame.function = support::demangled(frame.function);
         frames.push_back(std::move(frame));
     }

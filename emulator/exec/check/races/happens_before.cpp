@@ -53,6 +53,7 @@ void HappensBefore::begin_group(std::uint64_t position, std::uint32_t items) {
     if (!std::exchange(m_has_views, false)) return;
     std::ranges::fill(m_views, std::array<View, 2>{});
     m_group_acquired = {};
+    m_arrived = {};
     m_local_releases.clear();
     m_local_graph.clear();
     m_searches[local_relation].forget();
@@ -80,6 +81,29 @@ void HappensBefore::meet(const ir::Barrier& barrier, std::uint32_t flags, std::u
         const std::uint32_t first = item / size * size;
         share_acquired(relation, first, std::min(first + size, m_items));
         if (is_group) m_group_acquired[relation] = m_views[0][relation].acquired;
+    }
+}
+
+void HappensBefore::arrive(std::uint32_t channel, std::span<const std::uint32_t> items) {
+    if (!has_atomic_order()) return;
+    const Use use(*this);
+    m_has_views = true;
+    for (const Relation relation : relations) {
+        const ReleaseNode*& all = m_arrived.at(channel)[relation];
+        if (m_sync.has_atomic_order[relation])
+            for (const std::uint32_t item : items) all = snapshot(relation, item, all);
+    }
+    tick();
+}
+
+void HappensBefore::depart(std::uint32_t channel, std::span<const std::uint32_t> items) {
+    if (!has_atomic_order()) return;
+    const Use use(*this);
+    for (const Relation relation : relations) {
+        // Each of them has arrived, so this has all that it had acquired.
+        const ReleaseNode* const all = std::exchange(m_arrived.at(channel)[relation], nullptr);
+        for (const std::uint32_t item : items)
+            std::tie(m_views[item][relation].acquired, m_views[item][relation].published) = std::pair(all, 0);
     }
 }
 
@@ -288,6 +312,7 @@ void HappensBefore::begin_use() {
 void HappensBefore::add_roots(Relation relation, std::vector<const ReleaseNode**>& roots) {
     m_searches[relation].forget();
     roots.push_back(&m_group_acquired[relation]);
+    for (auto& channel : m_arrived) roots.push_back(&channel[relation]);
     for (std::array<View, 2>& views : m_views) {
         View& view = views[relation];
         view.fence_published = {};

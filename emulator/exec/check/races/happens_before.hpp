@@ -83,6 +83,9 @@ public:
     void begin_group(std::uint64_t position, std::uint32_t items);
     /// `item` is one of those that met.
     void meet(const ir::Barrier& barrier, std::uint32_t flags, std::uint32_t item);
+    /// For a barrier of some items, as in sync::MeetingListener. An arrival releases, and a departure acquires.
+    void arrive(std::uint32_t channel, std::span<const std::uint32_t> items);
+    void depart(std::uint32_t channel, std::span<const std::uint32_t> items);
     void fence(std::uint32_t item, std::uint32_t flags, ir::Ordering ordering);
     void issue_copy(std::uint64_t event);
     void await_copies(std::uint64_t event);
@@ -185,6 +188,7 @@ private:
     bool m_has_views = false; ///< Whether any differs from the default.
     std::vector<std::array<View, 2>> m_views; ///< By item and relation.
     std::array<const ReleaseNode*, 2> m_group_acquired{};
+    std::array<std::array<const ReleaseNode*, 2>, ir::named_barriers + 1> m_arrived{}; ///< By channel and relation.
     Releases m_local_releases;
     ReleaseGraph m_local_graph;
     ReleaseGraph* m_global_graph = nullptr;

@@ -84,6 +84,13 @@ void RacePlan::note_sync_features(const ir::Instruction& instruction) {
     if (instruction.op == Op::Barrier) {
         const ir::Barrier& barrier = m_kernel.barriers[instruction.detail];
         m_sync.has_sub_group_barriers |= barrier.is_fence && barrier.scope != ir::Scope::Group;
+        const auto names_all_lanes = [&](const ir::Preset& preset) {
+            return preset.value == instruction.operands[barrier.arguments - 1] &&
+                   preset.kind == ir::Preset::Kind::Constant && preset.bits == UINT32_MAX;
+        };
+        m_has_partial_barriers |=
+            barrier.scope == ir::Scope::Named || (barrier.scope == ir::Scope::Mask && barrier.is_fence &&
+                                                  std::ranges::none_of(m_kernel.presets, names_all_lanes));
     }
     if (instruction.op != Op::Atomic && instruction.op != Op::Fence) return;
     m_has_atomics |= instruction.op == Op::Atomic;
@@ -147,6 +154,7 @@ RacePlan::ForLaunch RacePlan::for_launch(std::span<const memory::Binding> bindin
     if (m_has_atomics && m_acquires && m_releases)
         plan.sync.has_atomic_order = {m_has_atomics_beside_local_accesses || has_weak_memory,
                                       plan.may_groups_race || has_weak_memory};
+    if (m_has_partial_barriers) plan.sync.has_atomic_order = {true, plan.may_groups_race || has_weak_memory};
     return plan;
 }
 

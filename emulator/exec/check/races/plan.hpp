@@ -63,6 +63,7 @@ private:
     Uses m_uses_of_any; ///< Through pointers whose object is not known.
     SyncFeatures m_sync;
     bool m_has_atomics = false;
+    bool m_has_partial_barriers = false; ///< They may order some items of a sub-group or group, and not the others.
     bool m_acquires = false;
     bool m_releases = false;
     bool m_has_atomics_beside_local_accesses = false;

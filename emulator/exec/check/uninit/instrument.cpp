@@ -133,14 +133,17 @@ private:
         const ir::Barrier& barrier = m_barriers[instruction.detail];
         require(std::span(instruction.operands).first(barrier.arguments), Use::Argument, instruction.site);
         add_barrier(instruction, barrier);
-        if (barrier.collective == ir::Collective::None || !m_shadows.is_tainted(instruction.results[0])) return;
+        // Lanes may meet at a mask from different places, and must then make the same exchanges after it.
+        const bool is_masked = barrier.scope == ir::Scope::Mask;
+        if (barrier.collective == ir::Collective::None || !(is_masked || m_shadows.is_tainted(instruction.results[0])))
+            return;
 
         const ValueId result = instruction.results[0];
         const ValueId value = instruction.operands[barrier.keys()];
         const auto share = [&](ValueId part, std::uint64_t identity) {
             ir::Barrier shadow = barrier;
             shadow.is_shadow = true;
-            if (barrier.collective == ir::Collective::Ballot) shadow.collective = ir::Collective::Reduce;
+            if (barrier.collective >= ir::Collective::Ballot) shadow.collective = ir::Collective::Reduce;
             shadow.type = m_kernel.value_types[part];
             shadow.combine = Op::MaxU;
             shadow.identity = identity;
@@ -152,13 +155,14 @@ private:
             return copy.results[0];
         };
         if (barrier.collective != ir::Collective::Shuffle) {
-            m_shadows.set(result, share(m_shadows.origin(value), 0));
+            const ValueId origin = share(m_shadows.origin(value), 0);
+            if (m_shadows.is_tainted(result)) m_shadows.set(result, origin);
             return;
         }
         require({&instruction.operands.back(), 1}, Use::Argument, instruction.site);
         const Origin missing = m_shadows.new_origin({findings::Source::Kind::Shuffle, 0, instruction.site}) | computed;
         const ValueId origin = share(m_shadows.stored_origin(value), missing);
-        if (m_shadows.has_own_mask(value))
+        if (is_masked || m_shadows.has_own_mask(value))
             m_shadows.set(
                 result, origin,
                 share(m_shadows.mask(value), ir::is_wide(barrier.type) ? ~std::uint64_t{0} : ~std::uint32_t{0}));

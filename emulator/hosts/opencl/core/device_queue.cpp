@@ -143,7 +143,10 @@ void run_with_children(Launch& launch) {
     const auto own = std::ranges::find_if(launch.memories, [](const Ref<Memory>& memory) {
         return memory && memory->variable == ir::DeviceState::symbol;
     });
-    if (own == launch.memories.end()) return launch.run();
+    if (own == launch.memories.end()) {
+        launch.run();
+        return;
+    }
     auto& state = *reinterpret_cast<ir::DeviceState*>((*own)->data());
     state.default_queue = reinterpret_cast<std::uintptr_t>(launch.context->default_device_queue.load());
     state.max_group_size = options().max_group_size;

@@ -10,11 +10,6 @@
 namespace ki::opencl {
 namespace {
 
-KernelObject::ArgumentValue argument_for(const Ref<Memory>& memory, std::int64_t offset = 0) {
-    return {
-        .is_set = true, .memory = memory, .memory_name = memory->name(), .start = static_cast<std::uint64_t>(offset)};
-}
-
 /// Julia passes an array as its address, its capacity in bytes, its dimensions and its length. Returns the capacity if
 /// the bytes after an address are such.
 std::optional<std::uint64_t> array_capacity(std::string_view after_address) {
@@ -37,10 +32,16 @@ bool follows_addresses(const ir::Kernel& code) {
 
 } // namespace
 
+KernelObject::ArgumentValue argument_for(const Ref<Memory>& memory, std::int64_t offset) {
+    return {
+        .is_set = true, .memory = memory, .memory_name = memory->name(), .start = static_cast<std::uint64_t>(offset)};
+}
+
 std::vector<Ref<Memory>> Launch::add_reached(const ir::Kernel& own, const KernelObject* kernel, const Launch* parent) {
     const bool has_members = arguments.size() < own.parameters.size();
     if (!has_members && !follows_addresses(own) && !context->has_host_addresses) return {};
-    const KernelObject::Announced announced = kernel != nullptr ? kernel->announced() : KernelObject::Announced();
+    KernelObject::Announced announced = kernel != nullptr ? kernel->announced() : KernelObject::Announced();
+    if (kernel == nullptr && parent == nullptr) announced.kinds = {Sharing::Host, Sharing::Device, Sharing::Migrating};
     std::set<std::uint64_t> bound;
     std::map<std::uint64_t, Ref<Memory>> named;
     for (const KernelObject::ArgumentValue& argument : arguments) {
@@ -123,8 +124,20 @@ void Launch::explain_strays(std::span<findings::Finding> findings) const {
     using Fault = findings::BadAccess::Fault;
     for (findings::Finding& finding : findings) {
         auto* access = std::get_if<findings::BadAccess>(&finding.detail);
-        if (access == nullptr || access->fault != Fault::NoObject) continue;
+        if (access == nullptr) continue;
+        const std::uint32_t parameter = access->object == ir::none ? ir::none : code.objects[access->object].parameter;
+        if (parameter != ir::none && arguments[parameter].host_size == 0 &&
+            ir::row(executable->compilation.request.language).has_threads) {
+            access->fault = Fault::NoObject;
+            access->object = ir::none;
+            access->offset += static_cast<std::int64_t>(arguments[parameter].host);
+        }
+        if (access->fault != Fault::NoObject) continue;
         const auto found = context->shared->find(static_cast<std::uintptr_t>(access->offset));
+        if (found.size == 0 && is_host_address(static_cast<std::uintptr_t>(access->offset)) &&
+            session::is_mapped(std::bit_cast<void*>(access->offset), 1) &&
+            ir::row(executable->compilation.request.language).has_threads)
+            access->fault = Fault::HostMemory;
         if (found.size == 0) continue;
         access->fault = found.memory ? Fault::Unannounced : Fault::Freed;
         access->offset = found.offset;

@@ -18,6 +18,7 @@ public:
             if (given.host != 0) {
                 arguments.push_back({.data = std::bit_cast<std::byte*>(given.host),
                                      .size = given.host_size.value_or(end_of_host - given.host),
+                                     .start = given.start,
                                      .is_shared = true,
                                      .is_boundless = !given.host_size});
                 continue;
@@ -87,6 +88,12 @@ Launch::Launch(const Launch& parent, const ir::Kernel& block, std::vector<Kernel
     : context(parent.context), executable(parent.executable), program_creation(parent.program_creation),
       range(launched_range), arguments(std::move(given)), code(complete_arguments(block, nullptr, &parent)) {}
 
+Launch::Launch(Ref<Context> own_context, Ref<Executable> built, std::vector<KernelObject::ArgumentValue> given,
+               const ir::Range& launched_range)
+    : context(std::move(own_context)), executable(std::move(built)),
+      program_creation(std::make_shared<session::HostStack>()), range(launched_range), arguments(std::move(given)),
+      code(complete_arguments(executable->compilation.program.kernels.at(0), nullptr, nullptr)) {}
+
 const ir::Kernel& Launch::complete_arguments(const ir::Kernel& own, const KernelObject* kernel, const Launch* parent) {
     const std::vector<Ref<Memory>> reached = add_reached(own, kernel, parent);
     const ir::Kernel& whole = executable->widened(&own, arguments.size(), context->has_host_addresses);
@@ -113,7 +120,7 @@ bool Launch::shares_atomics_with_host() const {
                                [](const Ref<Memory>& memory) { return memory && memory->allocation->is_concurrent; });
 }
 
-void Launch::run() {
+session::Verdict Launch::run() {
     const std::uint64_t number = process_log().count_launch();
     LaunchUses uses(*this);
     Ref<session::Capture> capture;
@@ -129,7 +136,8 @@ void Launch::run() {
             {.range = range,
              .arguments = bound.arguments,
              .is_read_by_host = [](std::size_t) { return true; },
-             .refine = [this](std::span<findings::Finding> found) { explain_strays(found); }});
+             .refine = [this](std::span<findings::Finding> found) { explain_strays(found); },
+             .is_cooperative = is_cooperative});
     }
     if (!verdict.output.empty()) {
         std::fwrite(verdict.output.data(), 1, verdict.output.size(), stdout);
@@ -141,6 +149,7 @@ void Launch::run() {
     if (!verdict.reports.empty() || !verdict.undefined_copies.empty() || !verdict.stop_reason.empty())
         report_launch(*this, number, verdict, uses, capture);
     if (!verdict.stop_reason.empty()) throw Error(CL_OUT_OF_RESOURCES, verdict.stop_reason);
+    return verdict;
 }
 
 } // namespace ki::opencl

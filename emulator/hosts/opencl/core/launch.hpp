@@ -5,6 +5,8 @@
 
 namespace ki::opencl {
 
+KernelObject::ArgumentValue argument_for(const Ref<Memory>& memory, std::int64_t offset = 0);
+
 struct Launch {
     /// Throws if an argument is missing or released.
     Launch(const KernelObject& kernel, const ir::Range& launched_range);
@@ -12,8 +14,12 @@ struct Launch {
     Launch(const Launch& parent, const ir::Kernel& block, std::vector<KernelObject::ArgumentValue> given,
            const ir::Range& launched_range);
 
+    /// Of a kernel that may reach all allocations. `given` has its members and variables too.
+    Launch(Ref<Context> own_context, Ref<Executable> built, std::vector<KernelObject::ArgumentValue> given,
+           const ir::Range& launched_range);
+
     /// Runs it as the running command, without what it enqueues, and reports what it finds.
-    void run();
+    session::Verdict run();
 
     /// Returns the memory that an address of this launch leads to, if any.
     Window resolve(std::uint64_t address) const;
@@ -27,13 +33,15 @@ struct Launch {
     std::vector<KernelObject::ArgumentValue> arguments;
     std::vector<Ref<Memory>> memories; ///< By argument; null where there is none.
     const ir::Kernel& code; ///< With a parameter for each argument.
+    bool is_cooperative = false; ///< As in session::Launch.
 
 private:
-    /// One of `kernel` and `parent` is null.
+    /// At most one of `kernel` and `parent` is given.
     const ir::Kernel& complete_arguments(const ir::Kernel& own, const KernelObject* kernel, const Launch* parent);
     /// Returns the allocations that it has added, which keeps them alive.
     std::vector<Ref<Memory>> add_reached(const ir::Kernel& own, const KernelObject* kernel, const Launch* parent);
-    /// Says of each access to no object whether its allocation is freed or was not announced.
+    /// Says of each access to no object whether its allocation is freed or was not announced, or it is the host's
+    /// memory.
     void explain_strays(std::span<findings::Finding> findings) const;
 };
 

@@ -31,9 +31,11 @@ std::string value_text(const ir::Parameter& parameter, std::string_view bytes) {
 }
 
 std::string describe(const Launch& launch, std::uint64_t number, std::string_view message) {
-    std::string text = fmt::format("number {}, kernel {}, global size {}, group size {}", number, launch.code.name,
-                                   runtime::sizes_text(launch.range, launch.range.global_size),
-                                   runtime::sizes_text(launch.range, launch.range.group_size));
+    const bool has_grid = ir::row(launch.executable->compilation.request.language).has_threads;
+    std::string text = fmt::format(
+        "number {}, kernel {}, {} size {}, {} size {}", number, launch.code.name, has_grid ? "grid" : "global",
+        runtime::sizes_text(launch.range, has_grid ? launch.range.groups() : launch.range.global_size),
+        has_grid ? "block" : "group", runtime::sizes_text(launch.range, launch.range.group_size));
     if (launch.range.offset != ir::Index{})
         text += ", offset " + runtime::sizes_text(launch.range, launch.range.offset);
     for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
@@ -45,7 +47,9 @@ std::string describe(const Launch& launch, std::uint64_t number, std::string_vie
         const KernelObject::ArgumentValue& argument = launch.arguments[i];
         std::string value = argument.memory_name.empty() ? "null" : argument.memory_name;
         if (argument.start != 0) value += fmt::format(" + {}", static_cast<std::int64_t>(argument.start));
-        if (argument.host != 0) value = fmt::format("the host's memory at {:#x}", argument.host);
+        if (argument.host != 0)
+            value = fmt::format("{} {:#x}", has_grid ? "no allocation, but" : "the host's memory at",
+                                argument.host + argument.start);
         if (parameter.member && !launch.memories[i] && argument.host == 0) value = "no memory that the kernel may use";
         if (parameter.space == ir::Space::Local) value = support::counted(argument.local_size, "byte");
         if (!parameter.is_pointer()) value = value_text(parameter, argument.bytes);

@@ -36,7 +36,8 @@ LaunchUses::LaunchUses(const Launch& launch)
         const bool may_miss_change =
             allocation.has_hosts_memory() &&
             (memory->size > items * compared_per_item || allocation.view->first_change(memory->all_bytes()));
-        if (may_race || may_miss_change || !allocation.suspicions.empty())
+        if (may_race || may_miss_change || (allocation.is_watched && (kinds & writing_kinds) != 0) ||
+            !allocation.suspicions.empty())
             m_arguments[i].footprint = std::make_unique<check::Footprint>(memory->size, kinds);
     }
 }

@@ -135,8 +135,11 @@ std::string Memory::name() const {
     if (tensor) return fmt::format("tensor {} ({})", serial, tensor->tensor.text());
     if (!variable.empty()) return fmt::format("variable '{}'", variable);
     if (pipe) return fmt::format("pipe {} ({})", serial, support::counted(pipe->capacity, "packet"));
-    return fmt::format("{} {} ({})", image ? "image" : (context ? "buffer" : "shared allocation"), serial,
-                       support::counted(size, "byte"));
+    const char* noun = image ? "image" : (context ? "buffer" : "shared allocation");
+    if (!context && allocation && allocation->sharing >= Sharing::Host)
+        noun = vocabulary().unified.at(static_cast<std::size_t>(allocation->sharing) -
+                                       static_cast<std::size_t>(Sharing::Host));
+    return fmt::format("{} {} ({})", noun, serial, support::counted(size, "byte"));
 }
 
 void Memory::check_host_access(bool reads, bool writes) const {

@@ -61,6 +61,7 @@ struct Allocation {
     std::unique_ptr<HostView> view; ///< Null if the host uses `data`, or has had no map.
     bool has_unseen_results = false; ///< A kernel has written it, and nothing has read it since.
     session::Uses uses;
+    bool is_watched = false; ///< The very bytes that launches write are recorded, to judge the host's accesses.
     bool is_concurrent = false; ///< Commands and the host may use it at once.
     Sharing sharing = Sharing::None;
     /// The host reads and writes it unseen, so between launches all of it counts as defined, and as a result.

@@ -99,6 +99,11 @@ void Pages::end_guard() {
     m_report = nullptr;
 }
 
+void Pages::lift_guard() {
+    if (m_report) protect(PROT_READ | PROT_WRITE);
+    end_guard();
+}
+
 void Pages::open() {
     if (!m_report) return;
     const std::scoped_lock lock(Guards::instance().mutex);

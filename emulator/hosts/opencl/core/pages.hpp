@@ -28,6 +28,8 @@ public:
     /// It is then closed, except between each open() and its close().
     void guard(Trespass report);
     void end_guard();
+    /// Ends it, and leaves the memory open.
+    void lift_guard();
     void open();
     void close();
 

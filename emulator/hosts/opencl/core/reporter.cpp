@@ -12,14 +12,6 @@
 namespace ki::opencl {
 namespace {
 
-constexpr session::CommandOrder::Advice advice{
-    .across_queues = "put the event of (1) in the wait list of (2), or call clFinish on its queue first",
-    .within_queue =
-        "the queue is out of order: put the event of (1) in the wait list of (2), or enqueue a barrier between them",
-    .within_recording = "the command buffer's queue is out of order: put the sync point of (1) in the wait list of "
-                        "(2), or record a barrier between them",
-    .host = "wait first, with clFinish, clWaitForEvents or a blocking command; clFlush waits for nothing"};
-
 struct Reporter;
 std::atomic<Reporter*> started = nullptr;
 
@@ -37,7 +29,7 @@ struct Reporter {
     }
 
     session::ProcessLog log{options()};
-    session::CommandOrder order{options(), log, advice};
+    session::CommandOrder order{options(), log, vocabulary().order};
     const pid_t process = getpid();
 
     const std::filesystem::path cache = runtime::Cache::default_folder();
@@ -56,7 +48,7 @@ Reporter& reporter() {
 }
 
 /// This runs after the program's own destructors, which may still wait and release.
-__attribute__((destructor)) void finish() {
+__attribute__((destructor(200))) void finish() {
     Reporter* const own = started;
     if (own == nullptr || own->process != getpid()) return;
     own->order.finish();
@@ -65,7 +57,7 @@ __attribute__((destructor)) void finish() {
 }
 
 bool has_no_file(const ir::CompileRequest& request, const std::string& path) {
-    if (path == request.path) return !ir::is_module(request.language);
+    if (path == request.path) return request.language == ir::Language::OpenCl;
     return path.starts_with(header_folder) ||
            std::ranges::any_of(request.linked, [&](const ir::CompileRequest& unit) { return has_no_file(unit, path); });
 }

@@ -3,6 +3,7 @@
 
 #include "session/order/command_order.hpp"
 
+#include <array>
 #include <atomic>
 
 namespace ki::opencl {
@@ -26,6 +27,14 @@ struct Running {
     Context* const context;
     const Running* const outer;
 };
+
+/// The words of the API that is built on this core, which that provides.
+struct Vocabulary {
+    session::CommandOrder::Advice order;
+    const char* copy; ///< How the host gets at memory that is the device's alone.
+    std::array<const char*, 3> unified; ///< What to call memory of Sharing::Host, Device and Migrating.
+};
+const Vocabulary& vocabulary();
 
 session::ProcessLog& process_log();
 session::CommandOrder& command_order();

@@ -31,7 +31,7 @@ void SharedMemory::guard(const Memory& memory) {
                       fmt::format("the host touches byte {} of {}, which {}", offset, name,
                                   can_be_mapped ? "it has not mapped" : "is the device's alone"),
                       can_be_mapped ? "use it between the end of a map and the unmap, or allocate it as fine-grained"
-                                    : "copy it with a command",
+                                    : vocabulary().copy,
                       "",
                       creation.get(),
                       &stack});
