@@ -66,8 +66,9 @@ Measurement measure_cold(const Workload& workload) {
 
 } // namespace
 
-std::filesystem::path twins_of(const std::string& path) {
-    return std::filesystem::path(path).replace_filename("twins.cpp");
+std::filesystem::path twins_of(const std::string& path, const std::string& device) {
+    if (device != "c++" && device != "cuda") return {};
+    return std::filesystem::path(path).replace_filename(device == "cuda" ? "twins.cu" : "twins.cpp");
 }
 
 std::string Measurement::serialize() const { return fmt::format("{}\n{}\n{}", seconds, version, results); }
@@ -81,8 +82,8 @@ Measurement Measurement::parse(const std::string& bytes) {
 Measurement measure(const std::string& path, const std::string& given, const std::string& device_name, unsigned threads,
                     const std::string& isa, double budget) {
     session::Options options = session::load_options(path, session::parse_options(given));
-    if (device_name == "c++") {
-        options.request = runtime::read_request(twins_of(path));
+    if (const std::filesystem::path twins = twins_of(path, device_name); !twins.empty()) {
+        options.request = runtime::read_request(twins);
         options.kernel = std::filesystem::path(path).stem();
     }
     if (device_name == "spirv") turn_into_spirv(options);

@@ -15,12 +15,13 @@ struct Measurement {
     static Measurement parse(const std::string& bytes);
 };
 
-/// The file beside a workload that may have a C++ kernel of its name.
-std::filesystem::path twins_of(const std::string& path);
+/// The file beside a workload that may have a kernel of its name for the device c++ or cuda. Empty for other devices.
+std::filesystem::path twins_of(const std::string& path, const std::string& device);
 
-/// `device` is simd, fiber, spirv, c++ for the twin, loop for a plain saxpy, or opencl. Gives the median time from
-/// launch to finish, each launch from the same inputs, over about `budget` seconds. The first launch does not count: a
-/// driver may compile during it. For opencl-cold, it gives the time from loading the driver to the end of that launch.
+/// `device` is simd, fiber, spirv, c++ or cuda for a twin, loop for a plain saxpy, or opencl. Gives the median time
+/// from launch to finish, each launch from the same inputs, over about `budget` seconds. The first launch does not
+/// count: a driver may compile during it. For opencl-cold, it gives the time from loading the driver to the end of that
+/// launch.
 Measurement measure(const std::string& path, const std::string& options, const std::string& device, unsigned threads,
                     const std::string& isa, double budget);
 

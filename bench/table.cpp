@@ -84,7 +84,9 @@ private:
         for (unsigned round = 0; round < m_effort.rounds; ++round) {
             for (std::size_t i = 0; i < best.size(); ++i) {
                 const Contender& column = m_columns[i];
-                if (column.device == "c++" && !std::filesystem::exists(twins_of(row.path))) continue;
+                if (const auto twins = twins_of(row.path, column.device);
+                    !twins.empty() && !std::filesystem::exists(twins))
+                    continue;
                 const bool is_long = column.device != "opencl-cold" && best[i] && best[i]->seconds > m_effort.seconds;
                 if (round > 0 && (!best[i] || is_long)) continue;
                 attempt(row, column, [&] {

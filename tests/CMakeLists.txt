@@ -21,7 +21,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|support).cpp$")
 add_executable(ki-tests ${sources})
 target_link_libraries(ki-tests PRIVATE ki_test_support ki::emu)
-add_dependencies(ki-tests ki-emu ki-debug)
+add_dependencies(ki-tests ki-emu ki-debug ki-nvcc)
 if(KI_BUILD_CONFORMANCE)
     file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
     target_sources(ki-tests PRIVATE ${sources})
@@ -45,6 +45,17 @@ foreach(program ki-tests ki-driver-tests)
 endforeach()
 add_test(NAME "the driver exports only OpenCL and links no LLVM"
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-exports $<TARGET_FILE:ki-opencl>)
+
+# A program that ki-nvcc builds has no sanitizer of its own, and cannot load one.
+if(NOT KI_SANITIZE)
+    file(GLOB programs CONFIGURE_DEPENDS cuda/programs/*.cu cuda/toolkit/*.cu)
+    foreach(program ${programs} ${CMAKE_CURRENT_SOURCE_DIR}/cuda/project)
+        cmake_path(GET program STEM name)
+        add_test(NAME "CUDA: ${name}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/check $<TARGET_FILE_DIR:ki-emu> ${program})
+        set_tests_properties("CUDA: ${name}" PROPERTIES SKIP_RETURN_CODE 77
+                             ENVIRONMENT KI_EMU_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+    endforeach()
+endif()
 
 # Each is a target, a header that it may include, and one that it may not.
 foreach(case "ki_ir;support/text.hpp;findings/finding.hpp" "ki_simd;findings/log.hpp;report/wording.hpp"

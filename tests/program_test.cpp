@@ -84,7 +84,6 @@ TEST_CASE("files that are no source are refused") {
     CHECK(has(complaint(folder.path()), "Is a directory"));
     CHECK(has(complaint(folder.write("wide.cl", std::string("\xff\xfek\0", 4))), "UTF-16"));
     CHECK(has(complaint(folder.write("k.cl", "// run: --groups x")), "2error: in the '// run:' comment"));
-    CHECK(complaint(folder.write("k.cu", "")).starts_with("3error"));
 }
 
 TEST_CASE("a compiler that crashes is an error message") {

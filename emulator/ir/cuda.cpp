@@ -21,7 +21,8 @@ struct Refusal {
 constexpr std::array refusals{
     Refusal{"textures and surfaces",
             {"tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D", "TextureObject", "SurfaceObject",
-             "cudaMallocArray", "cudaMalloc3DArray", "cudaCreateChannelDesc", "named 'texture'"}},
+             "cudaResourceDesc", "cudaArray_t", "cudaMallocArray", "cudaMalloc3DArray", "cudaCreateChannelDesc",
+             "named 'texture'"}},
     Refusal{"graphs",
             {"cudaGraphCreate", "cudaGraphLaunch", "cudaGraphInstantiate", "cudaGraph_t", "cudaStreamBeginCapture"}},
     Refusal{"tensor cores", {"wmma", "nvcuda", "mma.", "ldmatrix", "tcgen05"}},

@@ -62,7 +62,8 @@ private:
                     at_most(parameter.kind, Parameter::Kind::Queue) && parameter.image_shape < image_shapes.size(),
                 "malformed parameter");
         if (const auto& variable = parameter.variable) {
-            require(parameter.space == Space::Global && !parameter.member && variable->size > 0 &&
+            require(parameter.is_pointer() && !parameter.member &&
+                        (variable->size == 0) == (parameter.space == Space::Local) &&
                         variable->contents.size() <= variable->size,
                     "malformed variable");
             for (const ProgramVariable::Relocation& relocation : variable->relocations)

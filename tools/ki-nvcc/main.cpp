@@ -162,9 +162,11 @@ private:
         if (!m_arguments.has_standard) clang.emplace_back("-std=gnu++17");
         // Libraries would take this macro to mean nvcc's dialect, so it is only for CMake's probe.
         if (fs::path(source).filename() == "CMakeCUDACompilerId.cu") clang.emplace_back("-D__NVCC__");
-        if (m_arguments.is_relocatable)
-            clang = clang +
-                    Words{"-Xclang", "-fgpu-rdc", "-cuid=" + support::checksum(fs::absolute(source).string() + object)};
+        if (m_arguments.is_relocatable) {
+            // It goes into the names of static kernels. Clang's driver passes it on only to the device's side.
+            const std::string unit = "-cuid=" + support::checksum(fs::absolute(source).string() + object);
+            clang = clang + Words{"-Xclang", "-fgpu-rdc", unit, "-Xclang", unit};
+        }
         const Words input{"-x", "cuda", source};
         if (m_arguments.goal == Goal::Preprocess) return execute(clang + Words{"--cuda-host-only"} + for_host + input);
 

@@ -65,8 +65,7 @@ constexpr std::array libdevice{
     Translation{"frsqrt_rn", ".reg .f64 a; cvt.f64.f32 a, $1; rsqrt.approx.f64 a, a; cvt.rn.f32.f64 $0, a;"},
     Translation{"signbitf", "shr.u32 $0, $1, 31;"},
     Translation{"signbitd", "shr.u64 $0, $1, 63;"},
-    Translation{"nanf", "mov.b32 $0, 0x7fc00000;"},
-    Translation{"nan", "mov.b64 $0, 0x7ff8000000000000;"},
+
 };
 
 std::string by_table(std::span<const Translation> table, StringRef name) {

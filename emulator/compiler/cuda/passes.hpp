@@ -18,6 +18,10 @@ inline constexpr const char* pointee_marker = "ki-address-taken";
 /// Replaces inline PTX, NVVM's intrinsics and the functions of libdevice by plain instructions and built-ins.
 void translate_nvvm(llvm::Module& module);
 
+/// Gives the variables of a function of Thrust or CUB a first value. Those libraries compute on some that they have
+/// never set, and drop the results.
+void initialize_library_variables(llvm::Function& function);
+
 /// Hides the calls that close a recursion from flatten().
 void defer_recursion(llvm::Module& module);
 
@@ -47,6 +51,14 @@ void align_barriers(llvm::Function& kernel);
 /// Makes relaxed atomics of the volatile accesses to each object that is used for signalling: a loop polls it, or it
 /// has atomics too. PTX gives all volatile accesses that strength, but on other data they only hide a missing barrier.
 void strengthen_volatiles(llvm::Function& kernel);
+
+/// Makes an atomic of the load that gives a compare-exchange the first value to expect. CUDA's guide and headers write
+/// that as a plain one.
+void strengthen_first_guesses(llvm::Function& kernel);
+
+/// Makes each atomic update after a fence acquire, if its result is used. CUDA's guide has the last block read the
+/// others' results, and reset the count, with no second fence.
+void strengthen_tickets(llvm::Function& kernel);
 
 /// Of a load or store. One that is wider than 64 bits is split, and its parts carry `wide_marker`.
 void make_atomic(llvm::Instruction& access, llvm::AtomicOrdering order, llvm::SyncScope::ID scope);

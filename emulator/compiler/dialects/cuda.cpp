@@ -174,6 +174,7 @@ void finish_bitcode(Parsed& parsed, ir::Compilation& compilation) {
 void prepare(Function& function) {
     remove_exceptions(function);
     mark_shifts(function);
+    initialize_library_variables(function);
 }
 
 void inline_rest(Function& function, const std::function<void()>& before_promotion) {
@@ -185,6 +186,8 @@ Function& add_parameters(Function& function, ir::Kernel& kernel) {
     Function& whole = add_members_and_variables(function, kernel);
     recognize_global_ids(whole);
     strengthen_volatiles(whole);
+    strengthen_first_guesses(whole);
+    strengthen_tickets(whole);
     align_barriers(whole);
     kernel.needs_one_thread =
         any_of(instructions(whole), [](const Instruction& any) { return any.hasMetadata(wide_marker); });

@@ -40,7 +40,10 @@ void Rendezvous::let_go(std::span<const std::uint32_t> items) {
 void Rendezvous::release_masks(std::uint32_t first, std::uint32_t end) {
     const std::uint64_t live = live_lanes(first, end);
     const auto lanes_of = [&](std::uint32_t item) {
-        return keys_of(item)[m_states[item].barrier->arguments - 1] & live;
+        const std::uint64_t named = keys_of(item)[m_states[item].barrier->arguments - 1] & live;
+        // A lane that does not name itself has been reported, and waits for nobody.
+        const std::uint64_t own = std::uint64_t{1} << (item - first);
+        return (named & own) != 0 ? named : own;
     };
     for (std::uint32_t leader = first; leader < end; ++leader) {
         const ir::Barrier* const barrier = m_states[leader].barrier;

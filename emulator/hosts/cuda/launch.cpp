@@ -115,8 +115,23 @@ std::vector<Argument> arguments_for(const Function& function, void** given, cons
     return arguments;
 }
 
+/// A launch runs before its call returns, so the host could never end such a wait.
+void refuse_wait_for_host(const opencl::Launch& launch, const findings::Finding& finding) {
+    const auto* const deadlock = std::get_if<findings::Deadlock>(&finding.detail);
+    if (deadlock == nullptr) return;
+    for (const auto& wait : deadlock->waits)
+        if (const std::uint32_t parameter =
+                wait.object == ir::none ? ir::none : launch.code.objects[wait.object].parameter;
+            parameter != ir::none && launch.memories[parameter] &&
+            launch.memories[parameter]->allocation->sharing == Sharing::Host)
+            throw Unsupported(fmt::format(
+                "kernel {} waits for pinned memory to change, and ki-emu does not run the host beside a kernel",
+                launch.code.name));
+}
+
 /// As on a device, it is later calls that fail.
 void run(opencl::Launch& launch) {
+    launch.inspect = std::bind_front(refuse_wait_for_host, std::cref(launch));
     for (const Ref<Memory>& memory : launch.memories) {
         if (!memory || memory->allocation->sharing != Sharing::Host) continue;
         opencl::command_order().settle({reinterpret_cast<std::uintptr_t>(memory->data()), memory->size});
@@ -141,8 +156,8 @@ void launch(const void* kernel, void** arguments, const Configuration& configura
         range = range_for(function, configuration);
     } catch (const Error& error) {
         // Few programs ask whether a launch has failed.
-        static auto* const told = new std::set<const void*>;
-        if (told->insert(kernel).second)
+        static auto* const told = new std::set<std::pair<const void*, int>>;
+        if (told->emplace(kernel, error.code).second)
             opencl::process_log().say(fmt::format("kernel {} is not launched: {}", function.code().name, error.what()));
         throw;
     }

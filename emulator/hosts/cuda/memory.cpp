@@ -251,3 +251,7 @@ KI_API cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr /
         require(pool == reinterpret_cast<cudaMemPool_t>(&state()), cudaErrorInvalidValue, "there is no such pool");
     });
 }
+
+KI_API cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const void* /*peers*/, size_t /*count*/) {
+    return cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, nullptr);
+}

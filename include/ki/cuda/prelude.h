@@ -96,6 +96,10 @@ KI_INDEX(gridDim)
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, void* stream = 0);
 
 #ifndef __CUDA_ARCH__
+// The function that launches a kernel keeps a frame of its own, which reports can then leave out.
+#undef __global__
+#define __global__ __attribute__((global, noinline))
+
 // Clang registers a managed variable as any other, so the runtime is told where they lie.
 extern "C" void kiRegisterManaged(const char* begin, const char* end);
 extern "C" __attribute__((weak, visibility("hidden"))) const char __start_ki_managed[], __stop_ki_managed[];

@@ -12,7 +12,7 @@ struct Span {
 };
 
 __device__ int doubled(int x) { return 2 * x; }
-__device__ int (*const function_on_device)(int) = doubled;
+__device__ int (*function_on_device)(int) = doubled;
 
 template <class Function> __global__ void apply(Span span, Function function) {
     if (threadIdx.x == 0) atomicAdd(&launches, 1);

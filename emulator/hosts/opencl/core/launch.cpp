@@ -132,12 +132,15 @@ session::Verdict Launch::run() {
             capture =
                 std::make_shared<session::Capture>(Ref<const ir::Compilation>(executable, &executable->compilation),
                                                    code, range, bound.arguments, options());
-        verdict = executable->launcher(code).launch(
-            {.range = range,
-             .arguments = bound.arguments,
-             .is_read_by_host = [](std::size_t) { return true; },
-             .refine = [this](std::span<findings::Finding> found) { explain_strays(found); },
-             .is_cooperative = is_cooperative});
+        verdict = executable->launcher(code).launch({.range = range,
+                                                     .arguments = bound.arguments,
+                                                     .is_read_by_host = [](std::size_t) { return true; },
+                                                     .refine =
+                                                         [this](std::span<findings::Finding> found) {
+                                                             explain_strays(found);
+                                                             if (inspect) std::ranges::for_each(found, inspect);
+                                                         },
+                                                     .is_cooperative = is_cooperative});
     }
     if (!verdict.output.empty()) {
         std::fwrite(verdict.output.data(), 1, verdict.output.size(), stdout);

@@ -33,6 +33,8 @@ struct Launch {
     std::vector<KernelObject::ArgumentValue> arguments;
     std::vector<Ref<Memory>> memories; ///< By argument; null where there is none.
     const ir::Kernel& code; ///< With a parameter for each argument.
+    /// It sees the records before they are put into words, and may throw. May be empty.
+    std::function<void(const findings::Finding&)> inspect;
     bool is_cooperative = false; ///< As in session::Launch.
 
 private:

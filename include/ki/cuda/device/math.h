@@ -110,6 +110,9 @@ KI_DEVICE float __nv_norm4df(float x, float y, float z, float w) { return __nv_n
 KI_DEVICE float __nv_rnorm4df(float x, float y, float z, float w) { return __nv_rnorm4d(x, y, z, w); }
 }
 
+static KI_DEVICE double nan(const char*) { return __builtin_nan(""); }
+static KI_DEVICE float nanf(const char*) { return __builtin_nanf(""); }
+
 #define KI_OVERLOAD(name)                                                                                              \
     static KI_DEVICE float name(float x) { return name##f(x); }
 #define KI_THROUGH_DOUBLE(name)                                                                                        \

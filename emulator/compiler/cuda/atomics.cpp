@@ -66,6 +66,41 @@ void strengthen_volatiles(Function& kernel) {
             make_atomic(*access, AtomicOrdering::Monotonic, kernel.getContext().getOrInsertSyncScopeID("device"));
 }
 
+void strengthen_first_guesses(Function& kernel) {
+    for (Instruction& instruction : instructions(kernel)) {
+        auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
+        if (!swap) continue;
+        SetVector<Value*> sources;
+        sources.insert(swap->getCompareOperand());
+        for (std::size_t i = 0; i < sources.size(); ++i) {
+            if (isa<PHINode, CastInst>(sources[i]))
+                sources.insert(cast<User>(sources[i])->op_begin(), cast<User>(sources[i])->op_end());
+            if (auto* load = dyn_cast<LoadInst>(sources[i]);
+                load && !load->isAtomic() && !load->getType()->isVectorTy() && object_of(*load) == object_of(*swap))
+                make_atomic(*load, AtomicOrdering::Monotonic, swap->getSyncScopeID());
+        }
+    }
+}
+
+void strengthen_tickets(Function& kernel) {
+    const DominatorTree tree(kernel);
+    std::vector<const Instruction*> fences;
+    for (const Instruction& instruction : instructions(kernel))
+        if (isa<FenceInst>(instruction)) fences.push_back(&instruction);
+    for (Instruction& instruction : instructions(kernel)) {
+        auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+        if (!update || update->use_empty() || update->getOrdering() != AtomicOrdering::Monotonic) continue;
+        if (none_of(fences, [&](const Instruction* fence) { return tree.dominates(fence, update); })) continue;
+        update->setOrdering(AtomicOrdering::Acquire);
+        for (Instruction& later : instructions(kernel))
+            if (auto* reset = dyn_cast<StoreInst>(&later);
+                reset && !reset->isAtomic() && reset->getOperand(0)->getType() == update->getType() &&
+                reset->getPointerOperand()->stripPointerCasts() == update->getPointerOperand()->stripPointerCasts() &&
+                tree.dominates(update, reset))
+                make_atomic(*reset, AtomicOrdering::Monotonic, update->getSyncScopeID());
+    }
+}
+
 void make_atomic(Instruction& access, AtomicOrdering order, SyncScope::ID scope) {
     const auto strengthen = [&](Value* part) {
         if (auto* load = dyn_cast<LoadInst>(part)) load->setAtomic(order, scope);

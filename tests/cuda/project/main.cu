@@ -1,0 +1,19 @@
+// about: Device code that is linked across files and a library, beside a C++ file that calls the runtime.
+// expect: clean
+
+extern __device__ int step;
+__device__ int stepped(int value);
+int warp_size();
+
+static __device__ int own = 1000;
+static __global__ void run(int *value) { *value = stepped(*value) + own; }
+
+int main() {
+    int *value, ten = 10;
+    cudaMallocManaged(&value, sizeof *value);
+    *value = warp_size();
+    cudaMemcpyToSymbol(step, &ten, sizeof ten);
+    run<<<1, 1>>>(value);
+    cudaDeviceSynchronize();
+    return *value == 1142 ? 0 : 1;
+}
