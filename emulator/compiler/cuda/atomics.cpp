@@ -95,8 +95,7 @@ void strengthen_tickets(Function& kernel) {
         for (Instruction& later : instructions(kernel))
             if (auto* reset = dyn_cast<StoreInst>(&later);
                 reset && !reset->isAtomic() && reset->getOperand(0)->getType() == update->getType() &&
-                reset->getPointerOperand()->stripPointerCasts() == update->getPointerOperand()->stripPointerCasts() &&
-                tree.dominates(update, reset))
+                reset->getPointerOperand()->stripPointerCasts() == update->getPointerOperand()->stripPointerCasts())
                 make_atomic(*reset, AtomicOrdering::Monotonic, update->getSyncScopeID());
     }
 }
