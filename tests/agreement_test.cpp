@@ -21,31 +21,40 @@ std::string everything(session::Result result, const std::string& source) {
     return cli::reports_text(result, false) + result.output + "\n" + printed(result, 0) + "\n" + printed(result, 1);
 }
 
+/// Requires that all engines agree on the kernel of this seed, and returns the kind of its first finding.
+std::string agreed_verdict(std::uint32_t seed) {
+    const GeneratedKernel kernel = generate_kernel(seed);
+    const std::string source = generator_prelude() + kernel.source;
+    INFO(source << "// run: " << kernel.options);
+    std::optional<std::string> reference;
+    std::string verdict;
+    for (runtime::Settings settings : all_settings()) {
+        // The checkers' steps keep those of the kernel from being combined.
+        if (seed % 2 == 1) settings.checks = {false, false};
+        INFO(describe(settings));
+        const session::Result result = run(source, kernel.options, settings);
+        REQUIRE(result.error == std::string());
+        if (reference) {
+            REQUIRE(everything(result, source) == *reference);
+        } else {
+            reference = everything(result, source);
+            verdict = result.findings.empty() ? "clean" : name(result.findings[0].kind);
+        }
+    }
+    return verdict;
+}
+
 } // namespace
+
+TEST_CASE("the engines name the same branches when a shuffle follows a stuck collective") {
+    CHECK(agreed_verdict(220836) != "clean");
+}
 
 TEST_CASE("the engines agree on the results and reports of generated kernels") {
     const std::uint32_t first = setting("KI_FIRST_SEED", 0);
     const std::uint32_t count = setting("KI_SEEDS", 300);
     std::map<std::string, std::uint32_t> verdicts;
-    for (std::uint32_t seed = first; seed < first + count; ++seed) {
-        const GeneratedKernel kernel = generate_kernel(seed);
-        const std::string source = generator_prelude() + kernel.source;
-        INFO(source << "// run: " << kernel.options);
-        std::optional<std::string> reference;
-        for (runtime::Settings settings : all_settings()) {
-            // The checkers' steps keep those of the kernel from being combined.
-            if (seed % 2 == 1) settings.checks = {false, false};
-            INFO(describe(settings));
-            const session::Result result = run(source, kernel.options, settings);
-            REQUIRE(result.error == std::string());
-            if (reference) {
-                REQUIRE(everything(result, source) == *reference);
-            } else {
-                reference = everything(result, source);
-                ++verdicts[std::string(result.findings.empty() ? "clean" : name(result.findings[0].kind))];
-            }
-        }
-    }
+    for (std::uint32_t seed = first; seed < first + count; ++seed) ++verdicts[agreed_verdict(seed)];
     // Otherwise the generator has stopped testing something.
     CHECK(verdicts["clean"] >= count / 3);
     CHECK(verdicts["barrier-divergence"] >= count / 20);

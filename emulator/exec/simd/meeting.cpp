@@ -69,8 +69,13 @@ bool Interpreter::can_meet_at_once(const ir::Instruction& instruction, const ir:
     if (barrier.scope == ir::Scope::Named) return false;
     if (barrier.scope == ir::Scope::Mask)
         return for_each_mask(instruction, barrier, [](std::uint32_t, std::uint32_t, bool) {});
-    // In lock step, no other lane can still come here.
-    if (barrier.scope == ir::Scope::ActiveItems) return m_yielded.empty() && !m_rendezvous.is_sub_group_waiting();
+    // In lock step, no other lane can still come here. Nor can one that waits for its whole sub-group, and so for
+    // these.
+    const auto waits_for_all = [this](const Path& waiting) {
+        return m_launch.kernel.barriers[waiting.step->instruction->detail].scope <= ir::Scope::SubGroup;
+    };
+    if (barrier.scope == ir::Scope::ActiveItems)
+        return m_yielded.empty() && std::ranges::all_of(m_waiting, waits_for_all);
     if (const std::size_t keys = varying_keys(instruction, barrier); keys > 0) {
         std::uint32_t leader = ir::none;
         bool agree = true;
