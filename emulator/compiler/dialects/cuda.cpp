@@ -99,6 +99,20 @@ void finish_source(Parsed& parsed, ir::Compilation& /*compilation*/) {
 
 // ---- A program's device code
 
+/// In relocatable code, Clang renames a static variable once it sees the host use it. The kernels that it has emitted
+/// before that keep the old name.
+void join_renamed_variables(Module& module) {
+    std::vector<GlobalVariable*> replaced;
+    for (GlobalVariable& global : module.globals()) {
+        const auto [first_name, unit] = global.getName().rsplit("__static__");
+        GlobalVariable* const earlier = unit.empty() ? nullptr : module.getNamedGlobal(first_name);
+        if (!earlier) continue;
+        earlier->replaceAllUsesWith(&global);
+        replaced.push_back(earlier);
+    }
+    for (GlobalVariable* global : replaced) global->eraseFromParent();
+}
+
 Parsed parse_bitcode(LLVMContext& context, ir::Compilation& compilation, SourceIndex index) {
     const ir::CompileRequest& request = compilation.request;
     Expected<std::unique_ptr<Module>> module = parseBitcodeFile({request.source, request.path}, context);
@@ -107,6 +121,7 @@ Parsed parse_bitcode(LLVMContext& context, ir::Compilation& compilation, SourceI
         return {};
     }
     (*module)->setIsNewDbgInfoFormat(true);
+    join_renamed_variables(**module);
     for (GlobalVariable& global : (*module)->globals())
         if (global.hasLocalLinkage() && !global.getName().starts_with(".str") &&
             !global.getName().starts_with("__const"))
