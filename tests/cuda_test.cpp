@@ -30,6 +30,7 @@ TEST_CASE("ki-nvcc refuses by name what ki-emu lacks") {
     CHECK(has(complaint("#include <thrust/sort.h>\n#include <cuda_fp16.h>"), "CUDA_PATH"));
     CHECK(has(complaint("", "--no-such-option"), "unknown option '--no-such-option'"));
     CHECK(has(complaint("", "-ptx"), "no PTX"));
+    CHECK(has(nvcc({"--options-file"}).errors, "'--options-file' needs a value"));
 }
 
 TEST_CASE("ki-nvcc reads nvcc's forms of an option") {
@@ -54,6 +55,7 @@ TEST_CASE("PTX that ki-emu lacks refuses only the kernel that has it") {
         return ki_emu({"run", path, "--kernel", kernel, "--groups", "1", "--group-size", "32"});
     };
     CHECK(run("fine").exit_status == 0);
+    CHECK(run("fine").errors.empty());
     CHECK(run("matrix").exit_status == 3);
     CHECK(has(run("matrix").errors, "tensor cores"));
     CHECK(has(run("modifier").errors, "'prmt.b32.f4e': the modifier .f4e"));

@@ -51,7 +51,7 @@ std::vector<std::string> cuda_include_folders(const fs::path& headers) {
 
 std::vector<std::string> cuda_arguments(const fs::path& headers, unsigned architecture) {
     std::vector<std::string> arguments{
-        "-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--no-cuda-version-check", "--cuda-feature=+ptx85",
+        "-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--cuda-feature=+ptx85",
         fmt::format("--cuda-gpu-arch=sm_{}", architecture), fmt::format("-D__CUDA_ARCH_LIST__={}0", architecture),
         "-Xclang", "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
         // nvcc accepts these.

@@ -10,8 +10,8 @@ namespace {
 
 using session::OptionRow;
 
-constexpr const char* file_help =
-    "OpenCL C; C++ if it ends in .cpp, .cc, .cxx or .hpp; SPIR-V; LLVM IR; a capture; or Oclgrind's .sim";
+constexpr const char* file_help = "OpenCL C; CUDA if it ends in .cu; C++ if in .cpp, .cc, .cxx or .hpp; SPIR-V; LLVM "
+                                  "IR; a capture; or Oclgrind's .sim";
 
 void add_built_in_options(CLI::App& app, session::BuiltInRequest& request) {
     const auto add_list = [&](const char* name, std::vector<std::string>& values, const char* type, const char* help) {
@@ -79,7 +79,8 @@ Command parse_command(std::vector<std::string> words) {
     run->add_option("FILE", file, file_help)->required();
     session::add_options(*run, OptionRow::Run, command.given);
     CLI::App* exec =
-        add_command("exec", "Run an OpenCL program, unmodified, and check all that it launches", Command::Kind::Exec);
+        add_command("exec", "Run an OpenCL program, or one that ki-nvcc has built, and check all that it launches",
+                    Command::Kind::Exec);
     session::add_options(*exec, OptionRow::Exec, command.given);
     exec->add_option("PROGRAM", command.program, "The program and its arguments, after --");
     exec->footer("The driver reads these options from the environment too, as in KI_EMU_MAX_FINDINGS=5.");

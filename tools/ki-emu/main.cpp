@@ -41,7 +41,7 @@ void show_info() {
         if (isa.is_available) available.push_back(isa.name);
     const runtime::Compiler compiler = runtime::Compiler::installed();
     row("ki-emu", KI_EMU_VERSION);
-    row("language", "OpenCL C 1.0 to 3.0 and C++20, on Clang " KI_CLANG_VERSION);
+    row("language", "OpenCL C 1.0 to 3.0, CUDA and C++20, on Clang " KI_CLANG_VERSION);
     row("modules", fmt::format("SPIR-V 1.0 to 1.{}, and the IR of that LLVM or an earlier one", ir::newest_spirv));
     std::vector<std::string_view> built_ins;
     for (const tensors::BuiltInRow& built_in : tensors::built_in_rows) built_ins.push_back(built_in.name);

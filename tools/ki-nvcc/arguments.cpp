@@ -190,9 +190,9 @@ Words with_files_read(const Words& words) {
             all.push_back(words[i]);
             continue;
         }
-        const std::string paths = name.size() < words[i].size() || ++i == words.size()
-                                      ? words[std::min(i, words.size() - 1)].substr(name.size()).erase(0, 1)
-                                      : words[i];
+        const bool is_attached = name.size() < words[i].size();
+        if (!is_attached && i + 1 == words.size()) throw BadInput(fmt::format("the option '{}' needs a value", name));
+        const std::string paths = is_attached ? words[i].substr(name.size() + 1) : words[++i];
         for (const std::string_view path : support::split(paths, ','))
             std::ranges::move(words_in(support::read_text(path), false), std::back_inserter(all));
     }

@@ -125,8 +125,12 @@ private:
         if (result.exit_status == 0) return;
         for (const std::string_view line : support::lines_of(result.errors)) {
             const std::size_t start = std::min(line.find("error: "), line.find("undefined "));
-            if (const std::string reason = start == line.npos ? "" : ir::explain_cuda_error(line.substr(start));
-                !reason.empty())
+            if (start == line.npos) continue;
+            // A distribution may have these two without the rest of the toolkit.
+            if (std::min(line.find("/thrust/"), line.find("/cub/")) < start && m_headers == support::own_cuda_headers())
+                throw Unsupported(
+                    "Thrust and CUB need NVIDIA's headers: install those, and set CUDA_PATH to their prefix");
+            if (const std::string reason = ir::explain_cuda_error(line.substr(start)); !reason.empty())
                 throw Unsupported(reason);
         }
         throw Failure();
