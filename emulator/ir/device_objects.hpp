@@ -19,6 +19,7 @@ struct alignas(128) PipeHeader {
 
 /// What a kernel asks of the device's queues. In the log, its wait list, its local sizes and its captures follow.
 struct DeviceRequest {
+    // NOLINTNEXTLINE(performance-enum-size): kernels write the log in words of 64 bits.
     enum class Kind : std::uint64_t { None, Launch, Marker, SetStatus, CaptureTimes };
 
     Kind kind = Kind::None;

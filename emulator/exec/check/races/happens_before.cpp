@@ -150,7 +150,8 @@ template <class Visit> void HappensBefore::for_each_channel(Visit visit) const {
 
 const ReleaseNode* HappensBefore::add(Relation relation, const ReleaseNode& node) {
     ReleaseGraph& graph = relation == local_relation ? m_local_graph : *m_global_graph;
-    if (++m_group_nodes % nodes_per_count == 0 && m_group_nodes > expected_nodes_per_item * m_items)
+    ++m_group_nodes;
+    if (m_group_nodes % nodes_per_count == 0 && m_group_nodes > expected_nodes_per_item * m_items)
         m_shared.surplus += nodes_per_count;
     const bool is_counted = relation == global_relation && graph.size() % nodes_per_count == 0;
     const std::size_t nodes = is_counted ? m_shared.nodes += nodes_per_count : graph.size();

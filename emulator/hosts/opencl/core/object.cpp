@@ -52,7 +52,7 @@ struct Handles {
         if (rest.empty()) {
             rest = blocks.emplace_back();
             std::ranges::fill(rest, dispatch_table());
-            block_kinds[rest.data()] = kind;
+            block_kinds[static_cast<const void*>(rest.data())] = kind;
         }
         return std::exchange(rest, rest.subspan(1)).data();
     }

@@ -113,7 +113,8 @@ void Pages::open() {
 void Pages::close() {
     if (!m_report) return;
     const std::scoped_lock lock(Guards::instance().mutex);
-    if (m_openings > 0 && --m_openings == 0) protect(PROT_NONE);
+    if (m_openings == 0) return;
+    if (--m_openings == 0) protect(PROT_NONE);
 }
 
 // A new mapping frees the page tables too, and merges with its discarded neighbours.
