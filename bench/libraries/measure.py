@@ -84,7 +84,7 @@ class Worker:
     def fail(self, how: str) -> float:
         self.kill()
         self.measurement.failure = how
-        last_lines = (self.folder / "log").read_text(errors="replace").splitlines()[-10:]
+        last_lines = (self.folder / "log").read_text(errors="replace").splitlines()[-30:]
         print(f"{self.title} {how}", *last_lines, sep="\n    ", file=sys.stderr)
         return math.nan
 
