@@ -47,7 +47,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                     -mprefer-vector-width=512 ${KI_AVX512_WARNINGS})
 endif()
 
-ki_layer(runtime PUBLIC ki_fiber ki_simd spdlog::spdlog PRIVATE TBB::tbb Threads::Threads)
+ki_layer(exec/native PUBLIC ki_engine)
+
+ki_layer(runtime PUBLIC ki_fiber ki_simd ki_native spdlog::spdlog PRIVATE TBB::tbb Threads::Threads)
 ki_layer(tensors PUBLIC ki_runtime PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(ki_tensors PUBLIC ${PROJECT_SOURCE_DIR}/include)
 # Only the header: the library is loaded when it is needed.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace ki::findings {
 
@@ -27,6 +28,12 @@ struct Work {
             written[space] += other.written[space] * times;
         }
     }
+};
+
+/// A construct that native code lacks.
+struct Obstacle {
+    std::uint32_t site = 0;
+    std::string_view what;
 };
 
 } // namespace ki::findings

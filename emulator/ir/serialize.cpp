@@ -75,6 +75,11 @@ auto fields(Is<Dependency> auto& x) { return std::tie(x.path, x.state, x.content
 auto fields(Is<Compilation> auto& x) {
     return std::tie(x.request, x.status, x.diagnostics, x.dependencies, x.program, x.specializable);
 }
+auto fields(Is<native::Request> auto& x) {
+    return std::tie(x.kernel, x.access_flags, x.group_size, x.lanes, x.register_size, x.features, x.has_absent_items);
+}
+auto fields(Is<native::Image::Phase> auto& x) { return std::tie(x.entry, x.barrier); }
+auto fields(Is<native::Image> auto& x) { return std::tie(x.bytes, x.phases, x.private_size, x.frame_size); }
 
 template <class T>
 concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -164,8 +169,12 @@ template <class Record> Record read(std::string_view bytes) {
 
 std::string serialize(const CompileRequest& request) { return write(request); }
 std::string serialize(const Compilation& compilation) { return write(compilation); }
+std::string serialize(const native::Request& request) { return write(request); }
+std::string serialize(const native::Image& image) { return write(image); }
 
 CompileRequest read_request(std::string_view bytes) { return read<CompileRequest>(bytes); }
+native::Request read_native_request(std::string_view bytes) { return read<native::Request>(bytes); }
+native::Image read_image(std::string_view bytes) { return read<native::Image>(bytes); }
 
 Compilation read_compilation(std::string_view bytes) {
     auto compilation = read<Compilation>(bytes);

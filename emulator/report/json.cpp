@@ -51,7 +51,8 @@ Json render_json(const Profile& profile) {
     return {{"kernel", profile.kernel},
             {"launches", profile.launches},
             {"total", with_counts(Json::object(), profile.total())},
-            {"lines", std::move(lines)}};
+            {"lines", std::move(lines)},
+            {"no_native_code_for", profile.no_native_code_for}};
 }
 
 Json render_verdict(const Summary& summary) {

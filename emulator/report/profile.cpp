@@ -62,7 +62,8 @@ Work Profile::total() const {
     return sum;
 }
 
-Profile make_profile(const Subject& subject, std::span<const Work> by_site, bool has_lanes) {
+Profile make_profile(const Subject& subject, std::span<const Work> by_site, bool has_lanes,
+                     std::span<const findings::Obstacle> obstacles) {
     std::map<std::uint32_t, Profile::File> files;
     // Also the files that this launch did not get to, so that all launches of a kernel have the same.
     for (const ir::Site& site : subject.kernel.sites)
@@ -75,6 +76,13 @@ Profile make_profile(const Subject& subject, std::span<const Work> by_site, bool
     }
     Profile profile{.kernel = subject.kernel.name, .has_lanes = has_lanes};
     for (auto& [id, file] : files) profile.files.push_back(std::move(file));
+    for (const auto& [site, what] : obstacles) {
+        std::string text(what);
+        if (site != ir::none)
+            text += fmt::format(" at {}:{}", subject.program.files[subject.kernel.sites[site].file].path,
+                                subject.kernel.sites[site].line);
+        if (std::ranges::count(profile.no_native_code_for, text) == 0) profile.no_native_code_for.push_back(text);
+    }
     return profile;
 }
 
@@ -120,6 +128,7 @@ std::string render_text(const Profile& profile, bool colour) {
                         line - 1 < lines.size() ? shortened(lines[line - 1], max_source_width) : "");
     }
     text += bold(row(cells(profile.total()), "total", ""));
+    for (const std::string& obstacle : profile.no_native_code_for) text += "no native code for " + obstacle + "\n";
     return profile.has_lanes ? text : text + std::string(why_no_lanes) + "\n";
 }
 

@@ -16,14 +16,18 @@ struct Profile {
     std::uint64_t launches = 1;
     bool has_lanes = false; ///< Whether Work::lanes means anything.
     std::vector<File> files;
+    /// Such as "printf at sum.cl:7". A launch that comes to one runs in the interpreter.
+    std::vector<std::string> no_native_code_for;
 
     Work total() const;
 };
 
-inline constexpr std::string_view why_no_lanes = "the share of active lanes needs --engine simd and --seed 0";
+inline constexpr std::string_view why_no_lanes =
+    "the share of active lanes needs --seed 0, and another engine than fiber";
 
 /// `by_site` ends with the work of no site.
-Profile make_profile(const Subject& subject, std::span<const Work> by_site, bool has_lanes);
+Profile make_profile(const Subject& subject, std::span<const Work> by_site, bool has_lanes,
+                     std::span<const findings::Obstacle> obstacles);
 
 /// Adds it to that of the same kernel and source, if there is one.
 void add_profile(std::vector<Profile>& profiles, Profile profile);

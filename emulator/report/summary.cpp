@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, instructions, lanes, barriers, read, wr
 namespace ki::report {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::File, source, lines)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, kernel, launches, has_lanes, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, kernel, launches, has_lanes, files, no_native_code_for)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Summary, findings, stops, error, suppressed, omitted, launches, profiles)
 
 void Summary::merge(Summary other) {

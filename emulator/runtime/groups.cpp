@@ -19,8 +19,9 @@ std::uint64_t groups_to_run(const engine::Launch& launch) {
 
 class Dispatcher {
 public:
-    Dispatcher(const engine::Engine& engine, engine::Launch& launch, unsigned wanted, Control& control)
-        : m_engine(engine), m_launch(launch), m_control(control), m_groups(groups_to_run(launch)),
+    Dispatcher(const engine::Engine& engine, engine::Launch& launch, unsigned wanted, Control& control,
+               const GiveWay& give_way)
+        : m_engine(engine), m_launch(launch), m_control(control), m_give_way(give_way), m_groups(groups_to_run(launch)),
           m_threads(static_cast<unsigned>(
               std::clamp<std::uint64_t>(m_groups, 1, std::min(wanted, engine.max_workers(launch))))) {
         ir::Range named = launch.range;
@@ -42,6 +43,7 @@ public:
         });
         while (std::optional<std::thread> thread = take_extra_thread()) thread->join();
         if (m_error) std::rethrow_exception(m_error);
+        if (m_has_given_way) return {.has_given_way = true};
 
         const std::uint64_t unstarted =
             is_deadlocked() && !m_control.stop ? ir::volume(m_launch.range.groups()) - m_done : 0;
@@ -76,6 +78,8 @@ private:
                 if (!worker) worker = m_engine.make_worker(m_launch);
                 count(worker->run(first, std::min(first + m_groups_per_turn, m_groups)));
                 if (worker->log().interruption()) m_is_cut_short = true;
+                if (m_give_way && 2 * m_next < m_groups && worker->log().causes() == 0 && m_give_way())
+                    m_is_cut_short = m_has_given_way = true;
                 if (is_extra && !m_resident_groups->is_anyone_stalled()) break;
                 if (m_resident_groups) m_resident_groups->note_group_done();
             }
@@ -118,6 +122,7 @@ private:
     const engine::Engine& m_engine;
     const engine::Launch& m_launch;
     Control& m_control;
+    const GiveWay& m_give_way;
     std::uint64_t m_groups;
     std::uint64_t m_named_groups = 0;
     unsigned m_threads;
@@ -125,6 +130,7 @@ private:
     std::atomic<std::uint64_t> m_next = 0;
     std::atomic<std::uint64_t> m_done = 0;
     std::atomic<bool> m_is_cut_short = false;
+    std::atomic<bool> m_has_given_way = false;
     std::optional<engine::ResidentGroups> m_resident_groups;
 
     std::mutex m_mutex;
@@ -135,8 +141,9 @@ private:
 
 } // namespace
 
-Outcome run_groups(const engine::Engine& engine, engine::Launch& launch, unsigned threads, Control& control) {
-    return Dispatcher(engine, launch, threads == 0 ? default_threads() : threads, control).run();
+Outcome run_groups(const engine::Engine& engine, engine::Launch& launch, unsigned threads, Control& control,
+                   const GiveWay& give_way) {
+    return Dispatcher(engine, launch, threads == 0 ? default_threads() : threads, control, give_way).run();
 }
 
 } // namespace ki::runtime

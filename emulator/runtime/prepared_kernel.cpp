@@ -5,11 +5,14 @@
 #include "exec/check/uninit/definedness.hpp"
 #include "exec/fiber/engine.hpp"
 #include "exec/memory/undo_log.hpp"
+#include "exec/native/obstacles.hpp"
 #include "exec/simd/engine.hpp"
 #include "ir/image.hpp"
 #include "runtime/device.hpp"
+#include "runtime/native_tier.hpp"
 #include "runtime/race_free_launches.hpp"
 #include "runtime/strips.hpp"
+#include "support/clock.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>
@@ -154,6 +157,17 @@ void bind(engine::Launch& launch, std::span<const Argument> arguments, std::vect
     }
 }
 
+/// Native code keeps no counts, and has one order of its own. Whoever asks for one thread gets the same order of
+/// atomics in every run, so that order must not depend on when the code is ready.
+bool may_run_natively(const ir::Kernel& kernel, const Settings& settings) {
+    if (settings.engine < EngineKind::Native || settings.is_profiled || settings.seed != 0) return false;
+    const auto has_atomics = [](const ir::Block& block) {
+        return std::ranges::count(block.instructions, ir::Op::Atomic, &ir::Instruction::op) != 0;
+    };
+    return settings.engine == EngineKind::Native || settings.threads != 1 ||
+           std::ranges::none_of(kernel.blocks, has_atomics);
+}
+
 } // namespace
 
 PreparedKernel::PreparedKernel(const ir::Kernel& code, Settings settings, bool may_buffers_overlap)
@@ -164,7 +178,10 @@ PreparedKernel::PreparedKernel(const ir::Kernel& code, Settings settings, bool m
         std::make_unique<check::Prepared>(code, m_settings.checks, m_settings.is_profiled, may_buffers_overlap);
     m_engine = m_settings.engine == EngineKind::Fiber ? fiber::make_engine(m_prepared->code)
                                                       : simd::make_engine(m_prepared->code, isa, m_settings.seed != 0);
-    if (m_settings.engine == EngineKind::Simd) m_strips = std::make_unique<StripPlan>(m_prepared->code);
+    if (m_settings.engine != EngineKind::Fiber) m_strips = std::make_unique<StripPlan>(m_prepared->code);
+    if (native::Target target = native::Target::of(isa.name);
+        target.register_size != 0 && may_run_natively(code, m_settings))
+        m_native = std::make_unique<NativeTier>(*m_prepared, m_settings, std::move(target));
     if (m_settings.checks.races) m_race_free = std::make_unique<RaceFreeLaunches>(m_prepared->code);
 }
 
@@ -184,7 +201,7 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
                           .range = range,
                           .stop = control.stop,
                           .schedule = {scheduling.seed, false, scheduling.is_reversed, scheduling.serial_groups},
-                          .is_in_lock_step = m_settings.engine == EngineKind::Simd && scheduling.seed == 0,
+                          .is_in_lock_step = m_settings.engine != EngineKind::Fiber && scheduling.seed == 0,
                           .patience = &patience,
                           .keeps_history = m_settings.keeps_history,
                           .elides_race_checks = m_settings.elides_race_checks};
@@ -199,8 +216,32 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     check_size(launch, ir::Space::Local, max_local_size, "group");
     check_size(launch, ir::Space::Private, max_private_size, "work-item");
 
+    // What this launch writes would otherwise stay undefined for the next.
+    for (const Argument& argument : arguments)
+        if (!m_prepared->sources && argument.undefined != nullptr && !argument.is_read_only)
+            argument.undefined->clear();
+
+    const unsigned threads = code.needs_one_thread ? 1 : scheduling.threads;
+    if (!m_native || driver || scheduling.seed != 0 || scheduling.serial_groups != 0 ||
+        !std::ranges::all_of(arguments, &Argument::can_be_restored) || m_native->is_brief(range)) {
+        const support::Clock::time_point start = support::Clock::now();
+        Outcome outcome = interpret(launch, arguments, control, threads, driver, {});
+        if (m_native) m_native->note_time(range, support::seconds_since(start));
+        return outcome;
+    }
+    return m_native->launch(launch, threads, control, [&](const GiveWay& give_way) {
+        engine::Launch copy = launch;
+        return interpret(copy, arguments, control, threads, {}, give_way);
+    });
+}
+
+Outcome PreparedKernel::interpret(engine::Launch& launch, std::span<const Argument> arguments, Control& control,
+                                  unsigned threads, const Driver& driver, const GiveWay& give_way) const {
+    const ir::Kernel& code = m_prepared->code;
+    const ir::Range range = launch.range;
+    const check::Waits& waits = m_prepared->waits;
     std::optional<check::WeakMemory> weak_memory;
-    if (m_prepared->has_weak_loads && scheduling.seed != 0) launch.weak_memory = &weak_memory.emplace();
+    if (m_prepared->has_weak_loads && launch.schedule.seed != 0) launch.weak_memory = &weak_memory.emplace();
     std::optional<check::SharedRaces> races;
     if (m_prepared->races)
         launch.races = &races.emplace(range, code.sites.size(),
@@ -209,10 +250,6 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     if (m_prepared->sources) {
         launch.buffers = &buffers.emplace(code, launch.bindings);
         launch.sources = &*m_prepared->sources;
-    } else {
-        // What this launch writes would otherwise stay undefined for the next.
-        for (const Argument& argument : arguments)
-            if (argument.undefined != nullptr && !argument.is_read_only) argument.undefined->clear();
     }
     std::optional<check::Aliases> aliases;
     if (m_prepared->may_alias && !aliases.emplace(code, launch.bindings).is_empty()) launch.aliases = &*aliases;
@@ -224,10 +261,10 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
     std::optional<check::SharedProfile> profile;
     if (m_settings.is_profiled) launch.profile = &profile.emplace(m_prepared->stretches, code.sites.size());
 
-    unsigned threads = scheduling.threads == 0 ? default_threads() : scheduling.threads;
-    if (code.needs_one_thread) threads = 1;
-    if (m_strips && !driver && scheduling.serial_groups == 0) {
-        if (scheduling.threads == 0 && launch.races == nullptr && m_strips->is_brief(range)) threads = 1;
+    const bool may_choose_threads = threads == 0;
+    if (may_choose_threads) threads = default_threads();
+    if (m_strips && !driver && launch.schedule.serial_groups == 0) {
+        if (may_choose_threads && launch.races == nullptr && m_strips->is_brief(range)) threads = 1;
         if (const std::optional<ir::Index> size = m_strips->size_for(launch, threads))
             launch.named_group_size = std::exchange(launch.range.group_size, *size);
     }
@@ -241,15 +278,18 @@ Outcome PreparedKernel::launch(const ir::Range& range, std::span<const Argument>
             undo = std::make_shared<memory::UndoLog>(launch.bindings, races->plan.written_buffers);
         launch.undo = undo.get();
     }
-    Outcome outcome = driver ? driver(*m_engine, launch) : run_groups(*m_engine, launch, threads, control);
+    Outcome outcome = driver ? driver(*m_engine, launch) : run_groups(*m_engine, launch, threads, control, give_way);
+    if (outcome.has_given_way) return outcome;
     if (undo && outcome.is_complete && outcome.findings.empty()) m_race_free->add(std::move(key));
     outcome.undo = std::move(undo);
     if (buffers) buffers->write_back();
+    if (buffers) outcome.undefined_holders = buffers->holders();
     for (findings::Finding& finding : outcome.findings)
         if (auto* use = std::get_if<findings::UndefinedUse>(&finding.detail); use != nullptr && buffers)
             buffers->complete(*use);
     if (races) outcome.shadow_size = races->shadow.size();
     if (profile) outcome.work = std::move(profile->by_site);
+    if (profile && m_settings.engine >= EngineKind::Native) outcome.obstacles = native::find_obstacles(*m_prepared);
     return outcome;
 }
 

@@ -31,6 +31,7 @@ struct Launch;
 
 namespace ki::runtime {
 
+class NativeTier;
 class RaceFreeLaunches;
 class StripPlan;
 
@@ -69,10 +70,19 @@ struct Outcome {
     std::vector<findings::Work> work; ///< If profiled: by site, and last that of no site.
     /// Set if different groups may have raced on several threads. It can put the buffers back as they were.
     std::shared_ptr<const memory::UndoLog> undo;
+    bool is_native = false;
+    std::vector<findings::Obstacle> obstacles; ///< If profiled.
+    /// The objects that undefined bits went into or came out of.
+    std::vector<ir::ObjectId> undefined_holders;
+    bool has_given_way = false; ///< Nothing else in it then counts.
 };
 
+/// Is asked between groups whether to give up a launch that has most of them still to run, and no finding.
+using GiveWay = std::function<bool()>;
+
 /// Spreads the groups of a launch over threads. The first exception stops the launch, and is thrown from here.
-Outcome run_groups(const engine::Engine& engine, engine::Launch& launch, unsigned threads, Control& control);
+Outcome run_groups(const engine::Engine& engine, engine::Launch& launch, unsigned threads, Control& control,
+                   const GiveWay& give_way = {});
 
 class PreparedKernel {
 public:
@@ -102,11 +112,16 @@ public:
                    const Driver& driver = {}) const;
 
 private:
+    /// Adds the checkers to the launch for the time of this call.
+    Outcome interpret(engine::Launch& launch, std::span<const Argument> arguments, Control& control, unsigned threads,
+                      const Driver& driver, const GiveWay& give_way) const;
+
     const ir::Kernel& m_original;
     Settings m_settings;
     std::unique_ptr<const check::Prepared> m_prepared;
     std::unique_ptr<engine::Engine> m_engine;
     std::unique_ptr<const StripPlan> m_strips; ///< Null on the fiber engine.
+    std::unique_ptr<NativeTier> m_native; ///< Null if the settings rule out native code.
     std::unique_ptr<RaceFreeLaunches> m_race_free; ///< Null if races are not checked.
     /// For the launches in which a buffer that is waited for overlaps another. It is made on first use.
     mutable std::unique_ptr<const PreparedKernel> m_for_overlaps;

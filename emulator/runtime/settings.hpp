@@ -9,12 +9,13 @@
 
 namespace ki::runtime {
 
-enum class EngineKind : std::uint8_t { Simd, Fiber };
-inline constexpr std::array<std::string_view, 2> engine_names{"simd", "fiber"};
+/// Native and Auto leave to the SIMD engine what native code cannot do. Auto also starts there.
+enum class EngineKind : std::uint8_t { Simd, Fiber, Native, Auto };
+inline constexpr std::array<std::string_view, 4> engine_names{"simd", "fiber", "native", "auto"};
 constexpr std::string_view name(EngineKind engine) { return engine_names[static_cast<std::size_t>(engine)]; }
 
 struct Settings {
-    EngineKind engine = EngineKind::Simd;
+    EngineKind engine = EngineKind::Auto;
     std::string isa; ///< See simd::choose_isa().
     unsigned threads = 0; ///< Zero for as many as pay: all, or one for a brief launch.
     check::Selection checks;
@@ -22,9 +23,11 @@ struct Settings {
     bool keeps_history = false; ///< Findings get their findings::Spread.
     bool is_profiled = false;
     bool elides_race_checks = true; ///< See exec/simd/trace/phase.hpp.
+    bool uses_cache = true; ///< For bytecode and native code.
 
-    /// Whether the items of a group run together wherever they can, so that a profile can tell the idle ones.
-    bool is_lock_step() const { return engine == EngineKind::Simd && seed == 0; }
+    /// Whether the interpreter runs the items of a group together wherever it can, so that a profile can tell the idle
+    /// ones.
+    bool is_lock_step() const { return engine != EngineKind::Fiber && seed == 0; }
 };
 
 } // namespace ki::runtime

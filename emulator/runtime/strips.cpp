@@ -1,5 +1,6 @@
 #include "runtime/strips.hpp"
 
+#include "ir/groups.hpp"
 #include "ir/loops.hpp"
 #include "ir/slots.hpp"
 
@@ -12,13 +13,6 @@ constexpr std::uint64_t cache_bytes = std::uint64_t{32} << 10U;
 /// Below this, most of the time goes into stepping.
 constexpr std::uint64_t least_useful_size = 256;
 constexpr std::uint64_t max_brief_cost = std::uint64_t{1} << 19U;
-
-bool sees_groups(const ir::Instruction& instruction) {
-    if (instruction.op != Op::Query) return ir::effects(instruction.op).group == ir::Effects::Group::MaySee;
-    const ir::Query query = ir::query_of(instruction.detail);
-    return query != ir::Query::GlobalId && query != ir::Query::GlobalSize && query != ir::Query::GlobalOffset &&
-           query != ir::Query::WorkDim;
-}
 
 std::uint64_t cost_of(Op op) {
     constexpr std::uint64_t dear = 32;
@@ -64,17 +58,11 @@ std::uint64_t largest_divisor(std::uint64_t number, std::uint64_t limit) {
 
 } // namespace
 
-StripPlan::StripPlan(const ir::Kernel& kernel) {
-    for (const ir::Block& block : kernel.blocks) {
-        for (const ir::Instruction& instruction : block.instructions) {
-            m_sees_groups |= sees_groups(instruction);
-            m_cost += cost_of(instruction.op);
-        }
-    }
-    for (const ir::Object& object : kernel.objects) {
-        m_sees_groups |= object.space == ir::Space::Local;
+StripPlan::StripPlan(const ir::Kernel& kernel) : m_sees_groups(ir::sees_groups(kernel)) {
+    for (const ir::Block& block : kernel.blocks)
+        for (const ir::Instruction& instruction : block.instructions) m_cost += cost_of(instruction.op);
+    for (const ir::Object& object : kernel.objects)
         if (object.space == ir::Space::Private) m_bytes_per_item += object.size;
-    }
     const ir::Loops loops(kernel);
     for (ir::BlockId id = 0; id < kernel.blocks.size(); ++id) m_has_loops |= loops.latch(id) != ir::none;
     if (m_sees_groups) return;

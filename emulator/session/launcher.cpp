@@ -262,8 +262,10 @@ Verdict Launcher::launch_with_variations(const Launch& launch, Progress& progres
 void add_outcome(Verdict& verdict, const findings::Subject& subject, runtime::Outcome outcome, const Options& options,
                  const Progress& progress) {
     verdict.output = std::move(outcome.output);
+    verdict.is_native = outcome.is_native;
     if (!outcome.work.empty())
-        verdict.profile = report::make_profile(subject, outcome.work, options.settings.is_lock_step());
+        verdict.profile =
+            report::make_profile(subject, outcome.work, options.settings.is_lock_step(), outcome.obstacles);
     if (outcome.is_complete) return;
     const bool is_runaway = outcome.interruption && outcome.interruption->is_runaway;
     verdict.stop_reason = is_runaway ? "stopped after millions of bad accesses" : progress.stop_reason(options.timeout);

@@ -48,6 +48,7 @@ public:
         result.output = std::move(verdict.output);
         result.profile = std::move(verdict.profile);
         result.run_seconds = verdict.seconds;
+        result.is_native = verdict.is_native;
         result.suppressed = verdict.suppressed;
         for (Report& report : verdict.reports) {
             if (result.findings.size() == m_options.max_findings) break;
@@ -166,7 +167,7 @@ private:
 ir::Compilation compile(const Options& options, const std::atomic<bool>* stop) {
     ir::CompileRequest request = options.request;
     runtime::name_kernel(request, options.kernel);
-    ir::Compilation compilation = runtime::Compiler::installed(options.use_cache).compile(request, stop);
+    ir::Compilation compilation = runtime::Compiler::installed(options.settings.uses_cache).compile(request, stop);
     for (const Assignment& type : options.types) {
         std::vector<ir::Kernel>& kernels = compilation.program.kernels;
         retype(kernels.at(&runtime::choose_kernel(compilation, options.kernel) - kernels.data()), type);

@@ -27,6 +27,7 @@ struct Result {
     std::string launch; ///< "kernel sum, 2 groups of 8"
     check::Selection checks;
     std::optional<report::Profile> profile;
+    bool is_native = false; ///< As in Verdict.
     double compile_seconds = 0;
     double run_seconds = 0;
 };

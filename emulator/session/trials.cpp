@@ -65,8 +65,8 @@ std::vector<Trials::Trial> Trials::run(const ir::Range& range, std::span<const r
     std::vector<Trial> trials;
     for (const Order order : orders) {
         // For one group, the launch itself has one of these orders.
-        if (is_one_group && (order.is_reversed || (order.engine == m_settings.engine && m_settings.seed == 0)))
-            continue;
+        const EngineKind own = m_settings.engine == EngineKind::Auto ? EngineKind::Simd : m_settings.engine;
+        if (is_one_group && (order.is_reversed || (order.engine == own && m_settings.seed == 0))) continue;
         const runtime::PreparedKernel& kernel = kernel_for(order.engine);
         runtime::Control control;
         const Deadline deadline(control, max_seconds);

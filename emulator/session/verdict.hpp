@@ -31,6 +31,7 @@ struct Verdict {
     std::string stop_reason; ///< Such as "timed out after 2 s"; empty if the launch finished.
     std::optional<Report> stopped_at; ///< Where the items were, if they were stopped in a loop.
     bool is_replaced = false; ///< The built-in that the kernel claims to equal has run in its place.
+    bool is_native = false; ///< Native code has made the launch.
     double seconds = 0; ///< Of the first run, or the median under --repeat.
 
     /// Takes a finding that no checker has logged, unless it is suppressed.

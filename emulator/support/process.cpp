@@ -12,6 +12,7 @@
 #include <array>
 #include <csignal>
 #include <future>
+#include <utility>
 
 namespace ki::support {
 namespace {
@@ -79,25 +80,40 @@ int spawn(const Process& process, const std::array<int, 3>& streams, bool has_ow
     return child;
 }
 
-ProcessResult run(const Process& process) {
-    const std::array streams{memory_file(), memory_file(), memory_file()};
-    std::fwrite(process.input.data(), 1, process.input.size(), streams[0].get());
-    std::fseek(streams[0].get(), 0, SEEK_SET);
+RunningProcess::RunningProcess(const Process& process) : m_streams{memory_file(), memory_file(), memory_file()} {
+    std::fwrite(process.input.data(), 1, process.input.size(), m_streams[0].get());
+    std::fseek(m_streams[0].get(), 0, SEEK_SET);
+    m_child = spawn(process, {fileno(m_streams[0].get()), fileno(m_streams[1].get()), fileno(m_streams[2].get())});
+}
 
-    const pid_t child = spawn(process, {fileno(streams[0].get()), fileno(streams[1].get()), fileno(streams[2].get())});
+RunningProcess::~RunningProcess() {
+    if (m_child == 0) return;
+    if (!has_ended()) kill(m_child, SIGKILL);
+    waitpid(m_child, nullptr, 0);
+}
 
+/// It also has if the host has reaped it, or if this is a fork of the process that started it.
+bool RunningProcess::has_ended() const {
+    siginfo_t info{};
+    return waitid(P_PID, static_cast<id_t>(m_child), &info, WEXITED | WNOWAIT | WNOHANG) != 0 || info.si_pid != 0;
+}
+
+ProcessResult RunningProcess::wait(const std::atomic<bool>* stop) {
+    const pid_t child = std::exchange(m_child, 0);
     // The child is reaped only at the end, so its id cannot have gone to another process when we kill it.
     const std::future<void> ended = std::async(std::launch::async, [child] {
         siginfo_t info{};
         while (waitid(P_PID, static_cast<id_t>(child), &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) {}
     });
     while (ended.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
-        if (process.stop != nullptr && *process.stop) kill(child, SIGKILL);
+        if (stop != nullptr && *stop) kill(child, SIGKILL);
     // In a host that ignores SIGCHLD there is no status, and the output alone tells.
     int status = 0;
     waitpid(child, &status, 0);
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-            contents_of(streams[1]), contents_of(streams[2])};
+            contents_of(m_streams[1]), contents_of(m_streams[2])};
 }
+
+ProcessResult run(const Process& process) { return RunningProcess(process).wait(process.stop); }
 
 } // namespace ki::support

@@ -24,7 +24,24 @@ struct ProcessResult {
     std::string errors;
 };
 
-/// Throws Unsupported if the program cannot be started.
+/// A program whose streams are files in memory. It is killed if it is still running when this ends.
+class RunningProcess {
+public:
+    /// Throws Unsupported if the program cannot be started.
+    explicit RunningProcess(const Process& process);
+    RunningProcess(const RunningProcess&) = delete;
+    RunningProcess& operator=(const RunningProcess&) = delete;
+    ~RunningProcess();
+
+    bool has_ended() const;
+    /// May be called once. The program is killed when `stop` is set.
+    ProcessResult wait(const std::atomic<bool>* stop);
+
+private:
+    std::array<File, 3> m_streams;
+    int m_child = 0;
+};
+
 ProcessResult run(const Process& process);
 /// Only starts it, on three standard streams, and returns its id.
 int spawn(const Process& process, const std::array<int, 3>& streams, bool has_own_group = false);

@@ -7,7 +7,7 @@
 
 namespace ki {
 
-enum class engine_kind : std::uint8_t { simd, fiber };
+enum class engine_kind : std::uint8_t { simd, fiber, native, automatic };
 
 /// For a compiled kernel that claims to equal a built-in: run both and compare, run only the built-in, or only the
 /// kernel.
@@ -16,7 +16,7 @@ enum class claims : std::uint8_t { verify, replace, ignore };
 struct backend_options {
     unsigned sub_group_size = 32; ///< A power of two, up to 64.
     unsigned threads = 0; ///< Zero for all.
-    engine_kind engine = engine_kind::simd; ///< For bytecode.
+    engine_kind engine = engine_kind::automatic; ///< For bytecode.
     bool check_races = true;
     bool check_uninitialized = true; ///< For bytecode.
     std::uint64_t seed = 0; ///< Shuffles the order of groups and items, unless it is zero.

@@ -63,6 +63,12 @@ void Footprint::note(const Batch& batch, unsigned kind, std::uint64_t size) {
     m_hulls.at(kind).add(low, high);
 }
 
+void Footprint::note(std::uint64_t offset, unsigned kind, std::uint64_t size) {
+    if (!records(kind)) return;
+    set_bits(words_in(m_bits.at(kind)), offset, offset + size);
+    m_hulls.at(kind).add(offset, offset + size);
+}
+
 support::ByteSet Footprint::bytes(unsigned kind, std::uint64_t base) const {
     support::ByteSet set;
     const Hull& hull = m_hulls.at(kind);

@@ -28,6 +28,7 @@ public:
 
     bool records(unsigned kind) const { return m_bits.at(kind).data() != nullptr; }
     void note(const Batch& batch, unsigned kind, std::uint64_t size);
+    void note(std::uint64_t offset, unsigned kind, std::uint64_t size);
     /// Returns the offsets, each plus `base`.
     support::ByteSet bytes(unsigned kind, std::uint64_t base) const;
 

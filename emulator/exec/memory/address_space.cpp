@@ -60,6 +60,22 @@ void write(const Region& region, std::uint64_t offset, std::uint32_t item, unsig
 
 } // namespace
 
+Region region_for(const ir::Kernel& kernel, ir::ObjectId id, const Binding& binding) {
+    const ir::Object& object = kernel.objects[id];
+    return {.data = binding.data,
+            .size = binding.size,
+            .address = binding.address,
+            .space = object.space,
+            .is_read_only = binding.is_read_only || object.space == ir::Space::Constant,
+            .promise = binding.promise,
+            .start = binding.start,
+            .is_boundless = binding.is_boundless,
+            .alignment = object.alignment,
+            // OpenCL 1.x orders its write-only images by the global fence.
+            .needs_image_fence = object.is_image && object.parameter != ir::none &&
+                                 kernel.parameters[object.parameter].access == "read_write"};
+}
+
 AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bindings, std::uint32_t items,
                            PrivateLayout layout, findings::Log& log)
     : m_kernel(kernel), m_log(log) {
@@ -68,17 +84,10 @@ AddressSpace::AddressSpace(const ir::Kernel& kernel, std::span<const Binding> bi
     std::uint64_t total = 0;
     for (ir::ObjectId id = 0; id < bindings.size(); ++id) {
         const Binding& binding = bindings[id];
-        Region& region =
-            m_regions.emplace_back(Region{binding.data, binding.size, binding.address, kernel.objects[id].space,
-                                          binding.is_read_only || kernel.objects[id].space == ir::Space::Constant,
-                                          binding.promise, binding.start, binding.is_boundless});
+        Region& region = m_regions.emplace_back(region_for(kernel, id, binding));
         if (binding.data != nullptr && binding.address < ir::first_window &&
             (!binding.is_boundless || kernel.objects[id].is_host))
             m_shared.emplace_back(binding.address, id);
-        region.alignment = kernel.objects[id].alignment;
-        // OpenCL 1.x orders its write-only images by the global fence.
-        region.needs_image_fence = kernel.objects[id].is_image && kernel.objects[id].parameter != ir::none &&
-                                   kernel.parameters[kernel.objects[id].parameter].access == "read_write";
         starts.push_back(total);
         if (region.space == ir::Space::Local) total += rounded_up(region.size, Bytes::alignment);
         if (region.space != ir::Space::Private) continue;

@@ -75,6 +75,9 @@ struct Region {
     bool holds(std::uint64_t offset, std::uint64_t bytes) const { return bytes <= size && offset <= size - bytes; }
 };
 
+/// Without the memory of a local or private object.
+Region region_for(const ir::Kernel& kernel, ir::ObjectId id, const Binding& binding);
+
 using Components = std::array<std::uint64_t, ir::max_components>;
 
 /// Widened to 64 bits.

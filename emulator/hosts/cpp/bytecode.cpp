@@ -75,8 +75,8 @@ std::shared_ptr<const bytecode> compile(const configured& backend, const std::st
         request.defines = options.defines;
         request.include_paths = options.include_paths;
         runtime::name_kernel(request, options.kernel);
-        const auto compilation =
-            std::make_shared<const ir::Compilation>(runtime::Compiler::installed(backend->use_cache).compile(request));
+        const auto compilation = std::make_shared<const ir::Compilation>(
+            runtime::Compiler::installed(backend->settings.uses_cache).compile(request));
         return std::make_shared<const bytecode>(compilation, runtime::choose_kernel(*compilation, options.kernel),
                                                 backend);
     });

@@ -56,7 +56,7 @@ std::string configurable_macro(const std::string& text) {
 
 /// Throws unless the source is what the program was built from.
 ir::Compilation compile_unit(const configuration& backend, const ir::CompileRequest& request, bool knows_defines) {
-    ir::Compilation compilation = runtime::Compiler::installed(backend.use_cache).attempt(request);
+    ir::Compilation compilation = runtime::Compiler::installed(backend.settings.uses_cache).attempt(request);
     if (compilation.status != ir::Compilation::Status::Compiled) {
         const std::vector<std::string_view> lines = support::lines_of(compilation.diagnostics);
         const auto error =

@@ -62,7 +62,7 @@ Ref<opencl::Executable> compile(const Module& module, const std::string& kernel)
     for (const Module& other : registry().modules)
         if (module.image.is_relocatable && other.image.is_relocatable && &other != &module)
             request.linked.push_back(request_for(other));
-    ir::Compilation compilation = runtime::Compiler::installed(opencl::options().use_cache).compile(request);
+    ir::Compilation compilation = runtime::Compiler::installed(opencl::options().settings.uses_cache).compile(request);
     if (const ir::Kernel& code = compilation.program.kernels.at(0); !code.refusal.empty())
         throw Unsupported(fmt::format("cannot run kernel {}: {}", code.name, code.refusal));
     // Only a capture needs the bitcode again, and a library's has megabytes.

@@ -57,7 +57,8 @@ function profilePanel(profile) {
     ];
   };
   const remark =
-      [profile.launches > 1 && `${numberText(profile.launches)} launches`, "sums over all work-items", profile.note];
+      [profile.launches > 1 && `${numberText(profile.launches)} launches`, "sums over all work-items", profile.note,
+       ...profile.no_native_code_for.map((obstacle) => `no native code for ${obstacle}`)];
   return panel("source profile",
                [`Profile of kernel ${profile.kernel}`, html("small", {}, remark.filter(Boolean).join("; "))],
                html("div", {class: "scroll"},

@@ -32,7 +32,6 @@ enum class DeviceType : std::uint8_t { Gpu, Cpu, Accelerator };
 struct Options {
     // ---- What is compiled
     ir::CompileRequest request;
-    bool use_cache = true;
     std::string kernel;
     std::vector<std::string> linked;
     std::vector<Assignment> headers; ///< A file, and the path that it stands for.

@@ -235,8 +235,8 @@ std::vector<OptionRow> make_table() {
          [](Options& o, Text v, Folder) { o.types.push_back(parse_assignment(v)); }, KI_GET(types)},
         {"--header", "FILE=PATH", compiling, "Read FILE where the compiler looks for PATH", add_header,
          KI_GET(headers)},
-        {"--no-cache", nullptr, compiling | driving, "Neither read nor write the bytecode cache",
-         [](Options& o, Text v, Folder) { o.use_cache = !is_on(v); }, nullptr, KI_FIELD(no_cache)},
+        {"--no-cache", nullptr, compiling | driving, "Neither read nor write the cache of compiled kernels",
+         [](Options& o, Text v, Folder) { o.settings.uses_cache = !is_on(v); }, nullptr, KI_FIELD(no_cache)},
 
         {"--groups", "X[,Y[,Z]]", launching, "Number of groups; 1 by default", set_extent<Unit::Groups>,
          extent_of<Unit::Groups>},
@@ -309,13 +309,15 @@ std::vector<OptionRow> make_table() {
          KI_GET(settings.checks),
          {"check_races, check_uninitialized",
           [](Fields f) { return values_of(check::Selection{f.check_races, f.check_uninitialized}); }}},
-        {"--engine", "simd|fiber", checking, "The fast engine (the default) or the reference",
+        {"--engine", "auto|native|simd|fiber", checking,
+         "Interpret until native code would pay (the default); generate it at once; only interpret; or use the "
+         "reference",
          [](Options& o, Text v, Folder) {
              o.settings.engine = parse_choice<runtime::EngineKind>(v, runtime::engine_names);
          },
          KI_GET(settings.engine), KI_FIELD(engine)},
         {"--isa", "NAME", checking | Debug,
-         "The SIMD engine's instruction set: auto (the default), avx512, avx2 or baseline",
+         "The instruction set of the SIMD engine and native code: auto (the default), avx512, avx2 or baseline",
          [](Options& o, Text v, Folder) { simd::choose_isa(o.settings.isa = v); }, nullptr, KI_FIELD(isa)},
         {"--no-race-elision", nullptr, checking,
          "Repeat in every group the race checks that the SIMD engine has proved needless",

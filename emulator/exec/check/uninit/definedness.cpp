@@ -67,7 +67,7 @@ private:
 } // namespace
 
 BufferDefinedness::BufferDefinedness(const ir::Kernel& kernel, std::span<const memory::Binding> bindings)
-    : m_bindings(bindings), m_parts(bindings.size()), m_copied(bindings.size()) {
+    : m_bindings(bindings), m_parts(bindings.size()), m_copied(bindings.size()), m_is_holder(bindings.size()) {
     std::vector<ir::ObjectId> buffers;
     for (ir::ObjectId id = 0; id < bindings.size(); ++id)
         if (kernel.objects[id].parameter != ir::none && bindings[id].data != nullptr) buffers.push_back(id);
@@ -100,6 +100,13 @@ void BufferDefinedness::add_map(std::span<const ir::ObjectId> objects, std::uint
             map.own[m_parts[id].first_word + word] |= (*binding.undefined)[word] & bits_within(binding.size, word);
     }
     map.words = map.bits->empty() ? nullptr : map.bits->data();
+}
+
+std::vector<ir::ObjectId> BufferDefinedness::holders() const {
+    std::vector<ir::ObjectId> objects;
+    for (ir::ObjectId id = 0; id < m_is_holder.size(); ++id)
+        if (m_is_holder[id]) objects.push_back(id);
+    return objects;
 }
 
 void BufferDefinedness::complete(findings::UndefinedUse& use) const {
@@ -234,6 +241,7 @@ bool Definedness::load(const Batch& batch, unsigned size, Origin unwritten, cons
             results.origins.set(item, mask != 0 && stored == 0 ? unwritten : stored);
             any |= mask;
         }
+        if (any != 0) m_buffers.note_holder(batch.object);
         return any != 0;
     });
 }
@@ -327,6 +335,8 @@ void Definedness::store_in_buffer(const Batch& batch, unsigned size, const Shado
 
 void Definedness::store(const Batch& batch, unsigned size, const ShadowColumns& values, ir::SiteId site,
                         unsigned component) {
+    const auto is_undefined = [&](std::uint32_t item) { return values.origins.get<Origin>(item) != 0; };
+    if (!values.has_no_origin() && std::ranges::any_of(batch.items, is_undefined)) m_buffers.note_holder(batch.object);
     if (is_own(*batch.region)) with_size(size, [&]<class T>(T) { store_own<T>(batch, values); });
     else store_in_buffer(batch, size, values, site, component);
 }

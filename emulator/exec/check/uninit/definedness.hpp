@@ -33,6 +33,11 @@ public:
     void note_copy(ir::ObjectId object, std::uint64_t offset, std::uint64_t size) {
         m_copied[object].add(offset, offset + size);
     }
+    /// Notes that undefined bits were loaded from an object of any kind, or stored in it.
+    void note_holder(ir::ObjectId object) {
+        if (!m_is_holder[object].load(std::memory_order_relaxed)) m_is_holder[object] = true;
+    }
+    std::vector<ir::ObjectId> holders() const;
     /// Adds to a finding where the launch has copied undefined values to.
     void complete(findings::UndefinedUse& use) const;
 
@@ -56,6 +61,7 @@ private:
     std::deque<Map> m_maps;
     std::vector<Part> m_parts; ///< By object.
     std::vector<Hull> m_copied; ///< Likewise.
+    std::vector<std::atomic<bool>> m_is_holder;
 };
 
 /// The shadows of one component, for each item.

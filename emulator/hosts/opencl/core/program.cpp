@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 ir::Compilation run_compiler(const ir::CompileRequest& request) {
     try {
-        return runtime::Compiler::installed(options().use_cache).attempt(request);
+        return runtime::Compiler::installed(options().settings.uses_cache).attempt(request);
     } catch (const std::runtime_error& error) {
         return {.diagnostics = error.what() + std::string("\n")};
     }

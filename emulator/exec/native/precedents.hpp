@@ -1,0 +1,32 @@
+// Remembers the launches that were checked, as proofs for the fixed steps of later ones (see dependence.hpp).
+//
+// A fault of fixed steps is the same in each such launch too. If it cannot change a result, its finding is kept and
+// given again, so that a library with a harmless fault still runs natively.
+#pragma once
+
+#include "exec/native/program.hpp"
+#include "findings/finding.hpp"
+
+namespace ki::native {
+
+struct Precedent {
+    std::vector<findings::Finding> findings;
+    bool has_run_natively = false;
+};
+
+class Precedents {
+public:
+    /// Holds all that the fixed steps depend on.
+    using Key = std::vector<std::uint64_t>;
+    static Key key_of(const Program& program, const engine::Launch& launch, std::span<const std::uint64_t> inputs);
+
+    /// Null if there is none.
+    std::shared_ptr<const Precedent> find(const Key& key) const;
+    /// Takes a launch that has run to its end, unless a finding rules that out.
+    void add(Key key, Precedent precedent);
+
+private:
+    std::map<Key, std::shared_ptr<const Precedent>> m_known;
+};
+
+} // namespace ki::native
