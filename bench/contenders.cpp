@@ -41,7 +41,7 @@ std::vector<Contender> own_contenders(unsigned threads, const std::string& isa) 
     if (simd::choose_isa(isa).name == "avx512")
         contenders.push_back(own_driver("avx2", path, threads, "avx2", "basic"));
     if (threads > 1) contenders.push_back(own_driver("1-thread", path, 1, isa, "basic"));
-    for (const std::string device : {"simd", "c++", "cuda", "spirv", "fiber"})
+    for (const std::string device : {"no-driver", "simd", "c++", "cuda", "spirv", "fiber"})
         contenders.push_back({.name = device,
                               .device = device,
                               .threads = threads,

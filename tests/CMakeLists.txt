@@ -86,7 +86,7 @@ if(KI_BUILD_CONFORMANCE)
 endif()
 if(KI_BUILD_BENCH)
     add_test(NAME "the benchmark finds the engines agreeing"
-             COMMAND ki-bench --seconds 0 --rounds 1 --skip 1-thread,simd,drivers)
+             COMMAND ki-bench --seconds 0 --rounds 1 --skip 1-thread,no-driver,drivers)
     list(APPEND others "the benchmark finds the engines agreeing")
 endif()
 if(NOT KI_SANITIZE)

@@ -57,7 +57,9 @@ std::vector<Column> evaluate(const std::vector<Expression>& expressions, const s
         fmt::format(R"(--global-size {} --group-size 100 --arg out=zeros:{} --arg "in=@{}" --print out)", count,
                     count * expressions.size(), folder.write("in.bin", bytes));
     std::vector<Column> results;
-    for (const runtime::Settings& settings : all_settings()) {
+    std::vector<runtime::Settings> engines = all_settings();
+    std::ranges::copy(native_settings(), std::back_inserter(engines));
+    for (const runtime::Settings& settings : engines) {
         const session::Result result = run(source_for(expressions, type),
                                            options + " --suppress division-by-zero --suppress division-overflow "
                                                      "--suppress signed-overflow --suppress invalid-conversion",

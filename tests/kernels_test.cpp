@@ -11,11 +11,13 @@ namespace fs = std::filesystem;
 TEST_CASE("kernels give their verdicts, results and pinned reports on every engine") {
     const fs::path before = fs::current_path();
     fs::current_path(KI_SOURCE_DIR "/tests/kernels");
+    std::vector<runtime::Settings> engines = all_settings();
+    std::ranges::copy(native_settings(), std::back_inserter(engines));
     for (const std::string& found : cli::find_cases({"."})) {
         const std::string path = fs::path(found).lexically_normal();
         session::Options options = cli::load_case(path, {});
         std::optional<std::string> pinned;
-        for (const runtime::Settings& settings : all_settings()) {
+        for (const runtime::Settings& settings : engines) {
             INFO(path << " on " << describe(settings));
             options.settings = {settings.engine, settings.isa, settings.threads, options.settings.checks};
             session::Result result = session::run(options);
@@ -26,6 +28,7 @@ TEST_CASE("kernels give their verdicts, results and pinned reports on every engi
             CHECK(cli::judge_case(options.comments, result).empty());
             CHECK(result.error == std::string());
             CHECK(text == *pinned);
+            if (settings.engine == runtime::EngineKind::Native) continue;
 
             options.settings.seed = 1 + path.size();
             options.data_seed = 0;

@@ -66,7 +66,7 @@ TEST_CASE("the share of active lanes is of the sub-groups that execute a line, a
     for (const char* other : {" --engine fiber", " --seed 3"}) {
         const session::Result result = run(halving, halving_options + " --profile" + other);
         CHECK(!report::render_json(result.profile.value())["total"].contains("active_lanes"));
-        CHECK(has(report::render_text(result.profile.value(), false), "needs --engine simd and --seed 0"));
+        CHECK(has(report::render_text(result.profile.value(), false), "needs --seed 0, and another engine than fiber"));
     }
 }
 

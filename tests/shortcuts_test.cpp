@@ -1,4 +1,5 @@
 // The SIMD engine's quicker ways change no result and no verdict: traces, strips, and shortcuts over lanes.
+// Native code is held to the same kernels.
 #include "ki-emu/output.hpp"
 #include "support.hpp"
 
@@ -10,6 +11,8 @@
 namespace ki::test {
 namespace {
 
+const runtime::Settings simd_alone{.engine = runtime::EngineKind::Simd, .threads = 1};
+
 std::string reports_of(session::Result result) {
     for (findings::Diagnostic& finding : result.findings) finding.notes.pop_back(); // It names the engine.
     return result.error + cli::reports_text(result, false);
@@ -18,7 +21,8 @@ std::string reports_of(session::Result result) {
 /// Returns the fiber engine's result. Its first printed buffer is compared too.
 session::Result check_engines_agree(const std::string& source, const std::string& options) {
     INFO(source << "\n// run: " << options);
-    const std::vector<runtime::Settings> all = all_settings();
+    std::vector<runtime::Settings> all = all_settings();
+    std::ranges::copy(native_settings(), std::back_inserter(all));
     session::Result reference = run(source, options, all[0]);
     REQUIRE(reference.error.empty());
     for (const runtime::Settings& settings : std::span(all).subspan(1)) {
@@ -75,10 +79,10 @@ TEST_CASE("a trace hides no race or undefined value of a later group") {
         const std::string source = kernel_of_phases(random);
         INFO(source);
         const session::Result reference = run(source, options, all_settings()[0]);
-        const session::Result result = run(source, options, {.threads = 1});
+        const session::Result result = run(source, options, simd_alone);
         REQUIRE(result.error.empty());
         REQUIRE(kinds_in(result) == kinds_in(reference));
-        REQUIRE(reports_of(result) == reports_of(run(source, options + " --no-race-elision", {.threads = 1})));
+        REQUIRE(reports_of(result) == reports_of(run(source, options + " --no-race-elision", simd_alone)));
         if (!reference.findings.empty()) continue;
         ++clean;
         REQUIRE(printed(result) == printed(reference));
@@ -91,7 +95,7 @@ TEST_CASE("a race that the recorded group has is counted in every group") {
     const session::Result result =
         run("kernel void k(global int* out) { local int tile[32]; int lid = get_local_id(0);\n"
             "tile[lid / 2] = lid;\nbarrier(CLK_LOCAL_MEM_FENCE);\nout[get_global_id(0)] = tile[0]; }",
-            "--groups 40 --group-size 32 --arg out=zeros:1280", {.threads = 1});
+            "--groups 40 --group-size 32 --arg out=zeros:1280", simd_alone);
     REQUIRE(result.findings.size() == 1);
     CHECK(result.findings[0].count == 40);
 }

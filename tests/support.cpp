@@ -1,5 +1,6 @@
 #include "support.hpp"
 
+#include "exec/native/program.hpp"
 #include "exec/simd/isa.hpp"
 #include "session/arguments/scalars.hpp"
 #include "support/files.hpp"
@@ -12,6 +13,14 @@ std::vector<runtime::Settings> all_settings() {
     std::vector<runtime::Settings> settings{{runtime::EngineKind::Fiber, "", 1}};
     for (const simd::Isa& isa : simd::instruction_sets())
         if (isa.is_available) settings.push_back({runtime::EngineKind::Simd, std::string(isa.name), 3});
+    return settings;
+}
+
+std::vector<runtime::Settings> native_settings() {
+    std::vector<runtime::Settings> settings;
+    for (const simd::Isa& isa : simd::instruction_sets())
+        if (isa.is_available && native::Target::of(isa.name).register_size != 0)
+            settings.push_back({runtime::EngineKind::Native, std::string(isa.name), 3});
     return settings;
 }
 

@@ -21,6 +21,8 @@ namespace ki::test {
 
 /// The fiber engine on one thread, then the SIMD engine on three with each instruction set that the CPU has.
 std::vector<runtime::Settings> all_settings();
+/// Native code on three threads, for each instruction set that the CPU has and that has any.
+std::vector<runtime::Settings> native_settings();
 std::string describe(const runtime::Settings& settings);
 
 /// A number from the environment, by which a property test can be run on other seeds.

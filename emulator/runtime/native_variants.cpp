@@ -50,7 +50,6 @@ NativeVariants::Choice NativeVariants::choose(native::Variant wanted, std::span<
         is_any_running |= entry.job.is_running();
     }
     const Choice choice = best_for(wanted, inputs);
-    must_wait &= !choice.code;
     if (choice.is_best || (is_any_running && !must_wait)) return choice;
 
     // Only the latest job can be one that has not started.

@@ -23,7 +23,7 @@ public:
         bool is_best = false;
     };
     /// Starts generating the best variant once the cost so far would pay for that. `running_seconds` are those of a
-    /// launch that is not over. With `must_wait`, it returns no code only if there can be none.
+    /// launch that is not over. With `must_wait`, it generates that variant at once.
     Choice choose(native::Variant wanted, std::span<const std::uint64_t> inputs, double running_seconds, bool must_wait,
                   const std::atomic<bool>& stop);
 
