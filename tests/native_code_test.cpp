@@ -1,6 +1,7 @@
 // Native code gives the interpreter's verdicts and results, whatever it has proved from earlier launches.
 // KI_FIRST_SEED and KI_SEEDS choose other kernels.
 #include "report/json.hpp"
+#include "runtime/compiler.hpp"
 #include "session/arguments/arguments.hpp"
 #include "session/launcher.hpp"
 #include "support.hpp"
@@ -43,7 +44,8 @@ public:
             // What a race leaves depends on the order of the items.
             for (const session::Buffer& buffer : arguments.buffers)
                 if (!has(summary, "data-race") && buffer.bytes().data() != nullptr)
-                    seen += support::checksum({reinterpret_cast<const char*>(buffer.bytes().data()), buffer.bytes().size()});
+                    seen += support::checksum(
+                        {reinterpret_cast<const char*>(buffer.bytes().data()), buffer.bytes().size()});
             seen += verdict.output + verdict.stop_reason;
             return summary;
         };
@@ -104,7 +106,8 @@ std::string kernel_of_statements(std::mt19937& random) {
                                     "x += work_group_scan_inclusive_add(x);",
                                     "if (d && lid == 2) return;"};
     std::string source =
-        "kernel void k(global uint* out, global uint* fresh, global const uint* in, global const uint* data, uint n) {\n"
+        "kernel void k(global uint* out, global uint* fresh, global const uint* in, global const uint* data, uint n) "
+        "{\n"
         "local uint tile[32], spare[32]; uint own[3];\n"
         "uint lid = get_local_id(0), gid = get_global_id(0), group = get_group_id(0), x = in[gid], d = data[group];\n"
         "tile[lid] = x;\nbarrier(CLK_LOCAL_MEM_FENCE);\n";
@@ -124,14 +127,15 @@ TEST_CASE("no proof from a clean launch hides a fault of a later one") {
         std::uint32_t faulty = 0;
         for (std::uint32_t seed = first; seed < first + count; ++seed) {
             std::mt19937 random(seed);
-            const Series series(kernel_of_statements(random),
-                                "--groups 6 --group-size 32 --arg out=iota:192 --arg fresh=uninit:192 --arg in=random:192",
-                                settings);
+            const Series series(
+                kernel_of_statements(random),
+                "--groups 6 --group-size 32 --arg out=iota:192 --arg fresh=uninit:192 --arg in=random:192", settings);
             for (int launch = 0; launch < 2; ++launch)
                 native += series.launch("--arg n=0 --arg data=zeros:6") == "native" ? 1 : 0;
             std::array others{"--arg n=0 --arg data=0,0,0,0,0,1", "--arg n=1 --arg data=zeros:6"};
             if (seed % 2 == 1) std::swap(others[0], others[1]);
-            for (const char* other : {others[0], others[1], others[1]}) faulty += has(series.launch(other), " ") ? 1 : 0;
+            for (const char* other : {others[0], others[1], others[1]})
+                faulty += has(series.launch(other), " ") ? 1 : 0;
         }
         CHECK(native >= count);
         CHECK(faulty >= count);
@@ -163,7 +167,8 @@ TEST_CASE("a harmless fault that every launch has is reported from native code t
 }
 
 TEST_CASE("native code runs what real kernels have") {
-    const std::string head = "kernel void k(global uint* out, global const uint* in) { uint i = get_global_linear_id();\n";
+    const std::string head =
+        "kernel void k(global uint* out, global const uint* in) { uint i = get_global_linear_id();\n";
     const char* const bodies[] = {
         "out[i] = as_uint(convert_uchar4_sat(convert_float4(as_uchar4(in[i])).wzyx * 1.5f));",
         "float3 v = convert_float3(vload3(i / 3, in) % 99); out[i] = length(v) * exp(v.y / 40);",
@@ -200,7 +205,8 @@ TEST_CASE("by default a kernel starts in the interpreter, and comes to native co
     if (native_settings().empty()) return;
     // Each launch must agree with the interpreter's, also one that starts again halfway.
     std::string last;
-    for (int launch = 0; launch < 2000 && last != "native"; ++launch) last = series.launch("--groups 4000 --arg a=iota:256000");
+    for (int launch = 0; launch < 2000 && last != "native"; ++launch)
+        last = series.launch("--groups 4000 --arg a=iota:256000");
     CHECK(last == "native");
 }
 
@@ -217,8 +223,8 @@ TEST_CASE("a damaged or foreign entry of native code is never run") {
     };
     const auto entry_for = [&](const std::string& value) {
         REQUIRE(outcome(value) == "out = [" + value + "] generated");
-        for (const fs::path path : fs::directory_iterator(folder.path("cache" + value)))
-            if (path.extension() == ".kinc") return path;
+        for (const fs::directory_entry& file : fs::directory_iterator(folder.path("cache" + value)))
+            if (file.path().extension() == ".kinc") return file.path();
         throw std::runtime_error("there is no entry");
     };
     const fs::path entry = entry_for("1");

@@ -5,8 +5,6 @@
 namespace ki::codegen {
 namespace {
 
-using ir::native::Context;
-
 llvm::MDNode* odds(llvm::LLVMContext& context, std::uint32_t first, std::uint32_t second) {
     return llvm::MDBuilder(context).createBranchWeights(first, second);
 }
@@ -146,7 +144,7 @@ std::function<Value*(Value*)> Builder::by_lane(Value* vector) {
 }
 
 Value* Builder::operand_slot(std::size_t index) {
-    return field(offsetof(Context, operands) + (index * sizeof(Context::operands[0])));
+    return field(offsetof(ir::native::Context, operands) + (index * sizeof(ir::native::Context::operands[0])));
 }
 
 Value* Builder::table_entry(std::size_t table, std::size_t offset, llvm::Type* type) {
@@ -160,7 +158,8 @@ Value* Builder::table_entry(std::size_t table, std::size_t offset, llvm::Type* t
 Value* Builder::call(ir::native::Service service, std::uint32_t detail, Value* lanes) {
     auto* const type =
         llvm::FunctionType::get(getInt64Ty(), {getPtrTy(), getInt32Ty(), getInt32Ty(), getInt64Ty()}, false);
-    const std::size_t slot = offsetof(Context, services) + (static_cast<std::size_t>(service) * sizeof(void*));
+    const std::size_t slot =
+        offsetof(ir::native::Context, services) + (static_cast<std::size_t>(service) * sizeof(void*));
     Value* const result =
         CreateCall(type, CreateLoad(getPtrTy(), field(slot)), {m_function.getArg(0), getInt32(detail), tile, lanes});
     require(CreateIsNotNull(result));

@@ -2,6 +2,8 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include <cmath>
+
 namespace ki::codegen {
 namespace {
 
