@@ -20,6 +20,7 @@ struct Settings {
     std::vector<std::string> paths{KI_BENCH_DIR "/workloads"};
     std::vector<std::string> drivers;
     std::vector<std::string> skipped;
+    std::string only;
     unsigned threads = runtime::default_threads();
     std::string isa = "auto";
     Effort effort;
@@ -55,6 +56,8 @@ std::vector<Row> rows_for(const Settings& settings) {
     if (!settings.is_saxpy)
         for (const std::string& path : cli::find_cases(settings.paths))
             rows.push_back({std::filesystem::path(path).stem(), path});
+    std::erase_if(rows, [&](const Row& row) { return row.title.find(settings.only) == std::string::npos; });
+    if (rows.empty()) throw std::runtime_error("no row has '" + settings.only + "' in its name");
     return rows;
 }
 
@@ -70,6 +73,7 @@ int run(int argc, char** argv) {
     app.add_option("--skip", settings.skipped, "Leave out these columns, or all other 'drivers'")
         ->delimiter(',')
         ->allow_extra_args(false);
+    app.add_option("--only", settings.only, "Time only the rows that have this text in their names");
     app.add_option("--threads", settings.threads, "For every contender")->check(CLI::Range(1U, runtime::max_threads));
     app.add_option("--isa", settings.isa, "The SIMD engine's instruction set");
     app.add_option("--seconds", settings.effort.seconds, "How long a launch is repeated in a round")

@@ -94,6 +94,7 @@ Measurement measure(const std::string& path, const std::string& given, const std
 
     std::map<std::size_t, std::string> inputs;
     for (const std::size_t argument : workload.buffers()) inputs[argument] = device->read(argument);
+    const Clock::time_point first_launch = Clock::now();
     device->launch();
     Measurement result{.version = device->version()};
     for (const std::size_t argument : workload.buffers()) {
@@ -103,12 +104,17 @@ Measurement measure(const std::string& path, const std::string& given, const std
     }
 
     std::vector<double> times;
-    for (const Clock::time_point start = Clock::now(); times.empty() || seconds_since(start) < budget;) {
+    const auto launch_again = [&] {
         for (const auto& [argument, bytes] : inputs) device->write(argument, bytes);
         const Clock::time_point launched = Clock::now();
         device->launch();
-        times.push_back(seconds_since(launched));
-    }
+        return seconds_since(launched);
+    };
+    // A peer has compiled by now, while ki-emu generates native code once a kernel is hot.
+    constexpr double warm_up_rounds = 5;
+    while (seconds_since(first_launch) < warm_up_rounds * budget) launch_again();
+    for (const Clock::time_point start = Clock::now(); times.empty() || seconds_since(start) < budget;)
+        times.push_back(launch_again());
     result.seconds = support::median(times);
     return result;
 }

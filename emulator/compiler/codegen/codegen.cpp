@@ -5,7 +5,6 @@
 #include "compiler/codegen/unrolling.hpp"
 #include "support/error.hpp"
 
-#include "ir/disassemble.hpp" //DEBUG
 #include <llvm/IR/Verifier.h>
 
 namespace ki::codegen {
@@ -57,13 +56,7 @@ ir::native::Image generate(const ir::native::Request& request) {
     }
     if (llvm::verifyModule(module, &llvm::errs())) throw std::logic_error("the generated code is malformed");
     machine.optimise(module);
-    if (getenv("KI_OBJ")) {
-        std::error_code e;
-        std::string n = std::string(getenv("KI_OBJ")) + "-" + request.kernel.name;
-        llvm::raw_fd_ostream o(n + ".ll", e);
-        module.print(o, nullptr);
-        setenv("KI_OBJ", n.c_str(), 1);
-    } // DEBUG
+    if (getenv("KI_OBJ")) { std::error_code e; std::string n = std::string(getenv("KI_OBJ")) + "/" + request.kernel.name + "-" + std::to_string(getpid()); llvm::raw_fd_ostream o(n + ".ll", e); module.print(o, nullptr); setenv("KI_OBJ", n.c_str(), 1); } // DEBUG
     Machine::Code code = machine.assemble(module);
     image.bytes = std::move(code.bytes);
     for (std::size_t number = 0; number < image.phases.size(); ++number)

@@ -1,6 +1,7 @@
 #include "compiler/codegen/operations.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
 
 #include <cmath>
 
@@ -122,8 +123,17 @@ Value* Operation::rounded_to_odd(Value* rounded, Value* error) {
     return m_b.CreateSelect(m_b.CreateFCmpONE(error, zero), m_b.from_bits(odd, ir::Type::F32), rounded);
 }
 
-/// The product is exact in a float, and Knuth's two-sum gives the error of the sum.
 Value* Operation::half_fma() {
+    if (m_operands[0]->getType()->isVectorTy() && m_b.lanes() == 16 && m_b.register_size() == 64) {
+        // AVX-512 rounds as the instruction says: 9 is down, and 10 is up. If the two differ, one is odd.
+        const auto rounded = [&](unsigned mode) {
+            return m_b.CreateIntrinsic(Intrinsic::x86_avx512_vfmadd_ps_512, {},
+                                       {widened_half(0), widened_half(1), widened_half(2), m_b.getInt32(mode)});
+        };
+        Value* const down = rounded(9);
+        return to_half(m_b.CreateSelect(m_b.to_bits(down, 1), down, rounded(10)));
+    }
+    // The product is exact in a float, and Knuth's two-sum gives the error of the sum.
     Value* const product = m_b.CreateFMul(widened_half(0), widened_half(1));
     Value* const addend = widened_half(2);
     Value* const sum = m_b.CreateFAdd(product, addend);

@@ -83,7 +83,7 @@ private:
         const std::optional<unsigned> bits = differing_bits(m_a);
         const bool is_exact = bits && m_b.is_uniform() && (is_other_known || m_b.known >= *bits);
         if (!is_exact && (!m_b.is_constant() || m_a.kind == Kind::Varying))
-            return m_op == Op::And ? likely(m_a) : Shape{Kind::Varying};
+            return m_op == Op::And || m_b.is_uniform() ? likely(m_a) : Shape{Kind::Varying};
         const std::uint64_t first = is_exact ? m_a.low & low_bits(*bits) : 0;
         return with_steps(is_exact ? Kind::Linear : Kind::Likely,
                           [&](std::uint64_t step, std::uint64_t) { return apply(first + step) - apply(first); });

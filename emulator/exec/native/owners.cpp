@@ -31,10 +31,6 @@ bool GroupClock::pass_barrier_in_tile(std::uint32_t flags, std::uint32_t tile) {
     return has_time;
 }
 
-Order GroupClock::order(std::uint32_t flags, std::uint32_t tile, std::uint32_t lanes) const {
-    return {m_now, m_settled[flags], tile == m_tile ? m_settled_in_tile[flags] : 0, tile, lanes};
-}
-
 std::uint32_t GroupCells::slot_for(std::uint64_t number) const {
     const auto last = static_cast<std::uint32_t>(m_slots.size() - 1);
     auto slot = static_cast<std::uint32_t>((number * 0x9e3779b97f4a7c15U) >> 32U) & last;

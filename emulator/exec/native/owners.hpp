@@ -72,7 +72,9 @@ public:
 
     Stamp group_start() const { return m_group_start; }
     /// `flags` has those of the barriers that count, or is zero for all.
-    Order order(std::uint32_t flags, std::uint32_t tile, std::uint32_t lanes) const;
+    Order order(std::uint32_t flags, std::uint32_t tile, std::uint32_t lanes) const {
+        return {m_now, m_settled[flags], tile == m_tile ? m_settled_in_tile[flags] : 0, tile, lanes};
+    }
 
 private:
     bool tick();

@@ -121,6 +121,27 @@ private:
         return true;
     }
 
+    bool is_saved_by_page(const memory::Overlap& set) {
+        const Uses uses = uses_of(set);
+        return uses.reads && uses.writes && set.size / max_copied_per_item > ir::volume(m_situation.range.global_size);
+    }
+
+    /// Returns whether the precedent has all that watching the fixed accesses to some buffers would find.
+    bool knows_footprints(const memory::Overlap& set, Plan::Object& plan) const {
+        const memory::Binding& first = m_bindings[set.objects[0]];
+        if (!std::ranges::all_of(set.objects, [&](ObjectId id) { return m_bindings[id].is_same_as(first); }))
+            return false;
+        for (const ObjectId id : set.objects) {
+            const auto known = m_precedent->footprints.find(id);
+            const bool is_new = known == m_precedent->footprints.end();
+            if (!is_new && !known->second) return false;
+            plan.learns_footprint =
+                is_new || (first.undefined != nullptr && !known->second->reads_only_defined(*first.undefined));
+            if (plan.learns_footprint) return false;
+        }
+        return true;
+    }
+
     bool plan_checks(const memory::Overlap& set) {
         Uses uses = uses_of(set);
         const ObjectId first = set.objects[0];
@@ -140,7 +161,15 @@ private:
         const bool has_undefined = any([&](ObjectId id) { return m_situation.has_undefined[id]; });
         if (plan.is_local ? uses.needs_defined && !is_proved : m_program.prepared.sources && has_undefined)
             plan.duties |= checks_definedness;
-        m_reads_undefined |= has_undefined && uses.needs_defined;
+        if (!m_launch.footprints.empty() && any([&](ObjectId id) { return m_launch.footprints[id] != nullptr; }))
+            plan.duties |= notes_footprint;
+        constexpr unsigned by_footprint = checks_definedness | notes_footprint;
+        const bool may_follow_writes = (m_program.dependence.of_all & on_data) != 0 && is_saved_by_page(set);
+        const bool is_known = is_proved && !plan.is_local && (uses.reads || uses.writes) &&
+                              ((plan.duties & by_footprint) != 0 || may_follow_writes) && knows_footprints(set, plan);
+        if (is_known) plan.duties &= ~by_footprint;
+        if (plan.learns_footprint) plan.duties |= notes_footprint;
+        m_reads_undefined |= has_undefined && uses.needs_defined && !is_known;
         if (m_aliases && any([&](ObjectId id) { return m_aliases->watches(id); }) &&
             (m_precedent == nullptr || (uses.depends & on_data) != 0))
             plan.duties |= bails_out;
@@ -152,8 +181,7 @@ private:
         for (const ObjectId id : set.objects) {
             m_plan.objects[id] = plan;
             m_plan.objects[id].first_cell = cells + (distance(set, id) >> plan.cell_shift);
-            if (!m_launch.footprints.empty() && m_launch.footprints[id] != nullptr)
-                m_plan.objects[id].duties |= notes_footprint;
+            if (is_known) m_plan.objects[id].footprint = m_precedent->footprints.at(id).get();
         }
         if ((plan.duties & checks_races) != 0 || (plan.is_local && plan.duties != 0))
             cells += (set.size >> plan.cell_shift) + 1;
@@ -166,7 +194,7 @@ private:
         for (const ObjectId id : set.objects) {
             if (m_kernel.objects[id].space != ir::Space::Global) continue;
             m_plan.is_restored[id] = true;
-            if (set.size / max_copied_per_item > ir::volume(m_situation.range.global_size))
+            if (is_saved_by_page(set) && m_plan.objects[id].footprint == nullptr)
                 m_plan.objects[id].duties |= saves_for_undo;
         }
     }

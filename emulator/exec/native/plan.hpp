@@ -25,6 +25,8 @@ struct Plan {
         /// These allow for the races that the precedent has, and for no others.
         bool is_ordered_by_any_barrier = false;
         bool takes_equal_writes = false;
+        bool learns_footprint = false; ///< For the precedent.
+        const KnownFootprint* footprint = nullptr; ///< The precedent's, if that stands in for watching.
     };
 
     Variant variant; ///< Without constants.
@@ -33,7 +35,7 @@ struct Plan {
     std::uint64_t local_cells = 0;
     std::uint64_t global_cells = 0;
     /// By object: whether its contents are needed again if the code bails out. Unless its accesses save them page by
-    /// page, they are saved before the launch.
+    /// page, what it may write is saved before the launch.
     std::vector<bool> is_restored;
     bool is_sure = false; ///< The code cannot bail out.
 };

@@ -4,6 +4,7 @@ namespace ki::native {
 namespace {
 
 constexpr std::size_t max_keys = 4096;
+constexpr std::size_t max_runs = std::size_t{1} << 20U;
 
 /// Whether all engines compute the same in spite of it, and the accesses alone decide its record.
 bool can_be_repeated(const findings::Finding& finding) {
@@ -48,7 +49,11 @@ std::shared_ptr<const Precedent> Precedents::find(const Key& key) const {
 
 void Precedents::add(Key key, Precedent precedent) {
     if (!std::ranges::all_of(precedent.findings, can_be_repeated)) return;
-    if (m_known.size() == max_keys) m_known.clear();
+    if (m_known.size() == max_keys || m_runs > max_runs) *this = {};
+    for (auto& [object, footprint] : precedent.footprints) {
+        if (footprint && footprint->runs() > max_runs / 8) footprint = nullptr;
+        if (footprint) m_runs += footprint->runs();
+    }
     m_known[std::move(key)] = std::make_shared<const Precedent>(std::move(precedent));
 }
 

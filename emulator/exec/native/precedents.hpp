@@ -4,6 +4,7 @@
 // given again, so that a library with a harmless fault still runs natively.
 #pragma once
 
+#include "exec/native/known_footprint.hpp"
 #include "exec/native/program.hpp"
 #include "findings/finding.hpp"
 
@@ -12,6 +13,8 @@ namespace ki::native {
 struct Precedent {
     std::vector<findings::Finding> findings;
     bool has_run_natively = false;
+    /// Of the buffers for which a launch has needed one. Null if it is too scattered to keep.
+    std::map<ir::ObjectId, std::shared_ptr<const KnownFootprint>> footprints;
 };
 
 class Precedents {
@@ -27,6 +30,7 @@ public:
 
 private:
     std::map<Key, std::shared_ptr<const Precedent>> m_known;
+    std::size_t m_runs = 0; ///< Of all footprints that have been added.
 };
 
 } // namespace ki::native

@@ -17,14 +17,18 @@ template <class Visit> bool Watcher::Part::all_stretches(Visit visit) const {
 }
 
 template <class Visit> bool Watcher::Part::all_cells(const Plan::Object& plan, Visit visit) const {
-    const std::uint32_t count = size >> plan.cell_shift;
-    bool holds = true;
-    for (std::uint64_t rest = lanes; rest != 0; rest &= rest - 1) {
-        const unsigned lane = std::countr_zero(rest);
-        const std::uint64_t first = plan.first_cell + ((offsets[lane] + begin) >> plan.cell_shift);
-        for (std::uint32_t i = 0; i < count; ++i) holds &= visit(first + i, lane, i);
-    }
-    return holds;
+    // The stores to cells would make the compiler load these again.
+    const auto [shift, base, start] = std::tuple(plan.cell_shift, plan.first_cell, begin);
+    const auto all_lanes = [&](auto count) {
+        bool holds = true;
+        for (std::uint64_t rest = lanes; rest != 0; rest &= rest - 1) {
+            const unsigned lane = std::countr_zero(rest);
+            const std::uint64_t first = base + ((offsets[lane] + start) >> shift);
+            for (std::uint32_t i = 0; i < count; ++i) holds &= visit(first + i, lane, i);
+        }
+        return holds;
+    };
+    return size >> shift == 1 ? all_lanes(std::integral_constant<std::uint32_t, 1>()) : all_lanes(size >> shift);
 }
 
 Watcher::Watcher(const SharedRun& run)
@@ -51,9 +55,9 @@ bool Watcher::watch(const ir::native::Context& context, std::uint32_t index, ir:
               lanes,
               0,
               access.size()};
-    if ((part.duties & notes_footprint) != 0)
+    if ((part.duties & notes_footprint) != 0 && m_run.footprints[object] != nullptr)
         part.all_stretches([&](std::uint32_t offset, std::uint32_t size) {
-            m_run.situation.launch.footprints[object]->note(offset, ir::access_kind(part.op, access), size);
+            m_run.footprints[object]->note(offset, ir::access_kind(part.op, access), size);
             return true;
         });
     const auto watch_part = [&] { return plan.is_local ? watch_local(part) : watch_buffer(part); };

@@ -15,6 +15,7 @@ struct SharedRun {
     const Plan& plan;
     check::BufferDefinedness* definedness = nullptr;
     memory::UndoLog* undo = nullptr;
+    std::vector<check::Footprint*> footprints; ///< By object; null for one that has none.
     memory::Bytes touched_cells{GroupCells::shared_size(plan.global_cells)};
     std::atomic<bool> has_bailed_out = false;
 };
