@@ -46,6 +46,10 @@ public:
                 if (!has(summary, "data-race") && buffer.bytes().data() != nullptr)
                     seen += support::checksum(
                         {reinterpret_cast<const char*>(buffer.bytes().data()), buffer.bytes().size()});
+            for (const session::Buffer& buffer : arguments.buffers)
+                if (summary.find(' ') == std::string::npos)
+                    for (std::size_t word = 0; word < buffer.undefined.size(); ++word)
+                        if (buffer.undefined[word] != 0) seen += fmt::format(" {}:{:x}", word, buffer.undefined[word]);
             seen += verdict.output + verdict.stop_reason;
             return summary;
         };
@@ -86,6 +90,7 @@ std::string kernel_of_statements(std::mt19937& random) {
                                     "atomic_add(&tile[d ? 0 : lid], 1);",
                                     "if (lid >= n) spare[lid] = x; x += spare[lid];",
                                     "if (!d) spare[lid] = x; x += spare[lid];",
+                                    "if (lid < 31) spare[lid] = x; barrier(CLK_LOCAL_MEM_FENCE); x += spare[30 + d];",
                                     "own[n] = x; x += own[0];",
                                     "own[d] = x; if (own[0] > 5) x = 1;",
                                     "x += in[gid + n];",
@@ -156,6 +161,25 @@ TEST_CASE("a launch that bails out starts again from the buffers as they were") 
     }
 }
 
+TEST_CASE("a known footprint defines what a launch writes, and hides no read of what is undefined") {
+    for (const runtime::Settings& settings : native_settings()) {
+        const Series series("kernel void k(global int* a, global const int* b) { size_t i = get_global_id(0);\n"
+                            "a[300 * i] = b[i]; a[300 * i + 1] = a[300 * i] + 1; }",
+                            "--groups 2 --group-size 32", settings);
+        for (int launch = 0; launch < 4; ++launch)
+            CHECK(series.launch("--arg a=uninit:19200 --arg b=iota:64") == "native");
+        CHECK(series.launch("--arg a=uninit:19200 --arg b=uninit:64").starts_with("interpreted uninitialized-read"));
+        CHECK(series.launch("--arg a=uninit:19200 --arg b=iota:64") == "native");
+
+        // Here the data decides an overflow, so the bytes that the launch writes are saved first.
+        const Series sums("kernel void k(global int* a, global const int* b) {\n"
+                          "a[300 * get_global_id(0)] += b[get_group_id(0)]; }",
+                          "--groups 2 --group-size 32 --arg a=iota:19200", settings);
+        for (int launch = 0; launch < 4; ++launch) CHECK(sums.launch("--arg b=5,5") == "native");
+        CHECK(sums.launch("--arg b=5,2147483647") == "interpreted signed-overflow");
+    }
+}
+
 TEST_CASE("a harmless fault that every launch has is reported from native code too") {
     for (const runtime::Settings& settings : native_settings()) {
         const Series series("kernel void k(global int* out) { local int flag; flag = 7;\n"
@@ -168,6 +192,7 @@ TEST_CASE("a harmless fault that every launch has is reported from native code t
 
 TEST_CASE("native code runs what real kernels have") {
     const std::string head =
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
         "kernel void k(global uint* out, global const uint* in) { uint i = get_global_linear_id();\n";
     const char* const bodies[] = {
         "out[i] = as_uint(convert_uchar4_sat(convert_float4(as_uchar4(in[i])).wzyx * 1.5f));",
@@ -175,6 +200,8 @@ TEST_CASE("native code runs what real kernels have") {
         "ushort t[9]; for (int j = 0; j < 9; ++j) t[j] = in[(i + j) % 420]; t[in[i] % 9] = 1; out[i] = t[i % 9];",
         "uint n = in[i] % 50 + 1, steps = 0; for (; n != 1; ++steps) n = n % 2 ? 3 * n + 1 : n / 2; out[i] = steps;",
         "for (int j = 0; j < 4; ++j) ((global uchar*)out)[j * 420 + i] = ((global const uchar*)in)[i * 3 + j];",
+        "half2 h = as_half2(in[i]); h.x = fma(h.x, h.y, as_half((ushort)in[419 - i]));\n"
+        "out[i] = as_ushort(isnan(h.x) ? fabs(h.x) : h.x);",
         "atomic_inc(&out[in[i] % 7]); atomic_max(&out[9], in[i]);",
         "out[i] = mul_hi((ulong)in[i] << 31, 0x123456789abcdefUL) % (in[i] + 1UL);",
         "out[i] = work_group_reduce_max(in[i]) + sub_group_scan_exclusive_add(in[i]);"};

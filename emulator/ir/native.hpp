@@ -25,7 +25,7 @@ inline constexpr std::uint64_t max_object_size = (std::uint64_t{1} << 31U) - (2 
 inline constexpr std::uint64_t max_global_size = std::uint64_t{1} << 31U;
 
 enum AccessFlag : std::uint8_t {
-    is_watched = 1, ///< Service::Watch comes before it, if Context::is_watched says so too.
+    is_watched = 1, ///< Service::Watch comes before it, if a lane is at Context::watched_from or beyond.
     shows_values = 2, ///< That service also gets the values to be stored.
     is_in_bounds = 4, ///< This is proved, so the code does not test it.
 };
@@ -90,7 +90,7 @@ struct Context {
     const void* const* math = nullptr; ///< SLEEF's functions of one register, by evaluate_detail().
     const std::uint64_t* inputs = nullptr;
     const Region* regions = nullptr; ///< By object.
-    const std::uint8_t* is_watched = nullptr; ///< By access.
+    const std::uint32_t* watched_from = nullptr; ///< An offset for each access.
     Index group{};
     /// A kernel without barriers runs so many groups in a row, and counts them in `group`.
     std::uint64_t groups = 1;

@@ -6,6 +6,13 @@
 namespace ki::runtime {
 namespace {
 
+/// The groups that a thread starts with, before it helps the others. It then finds their data in its cache from the
+/// launch before.
+struct alignas(64) Share {
+    std::atomic<std::uint64_t> next = 0;
+    std::uint64_t end = 0;
+};
+
 /// What a launch touches, where a precedent is to learn that or already knows it.
 class Footprints {
 public:
@@ -85,19 +92,26 @@ std::optional<Outcome> run_natively(const native::Program& program, const native
     const std::uint64_t named_groups = ir::volume(launch.range.groups());
     threads = static_cast<unsigned>(std::clamp<std::uint64_t>(groups, 1, threads));
     const std::uint64_t per_turn = std::clamp<std::uint64_t>(groups / (8 * std::uint64_t{threads}), 1, 4096);
-    std::atomic<std::uint64_t> next = 0;
+    std::vector<Share> shares(threads);
+    for (unsigned i = 0; i < threads; ++i) {
+        shares[i].next = groups * i / threads;
+        shares[i].end = groups * (i + 1) / threads;
+    }
     std::atomic<std::uint64_t> done = 0;
     std::mutex mutex;
     Outcome outcome{.shadow_size = run.touched_cells.size(), .is_native = true};
     control.groups_done = 0;
-    run_on_threads(threads, [&](unsigned) {
-        if (next >= groups) return;
+    run_on_threads(threads, [&](unsigned thread) {
+        if (done == groups) return;
         const auto worker = std::make_unique<native::Worker>(run, code);
-        for (std::uint64_t first = 0;
-             !control.stop && !run.has_bailed_out && (first = next.fetch_add(per_turn)) < groups;) {
-            const std::uint64_t so_far = done += worker->run(first, std::min(first + per_turn, groups));
-            control.groups_done.store(static_cast<std::uint64_t>(__uint128_t{so_far} * named_groups / groups),
-                                      std::memory_order_relaxed);
+        for (unsigned i = 0; i < threads; ++i) {
+            Share& share = shares[(thread + i) % threads];
+            for (std::uint64_t first = 0;
+                 !control.stop && !run.has_bailed_out && (first = share.next.fetch_add(per_turn)) < share.end;) {
+                const std::uint64_t so_far = done += worker->run(first, std::min(first + per_turn, share.end));
+                control.groups_done.store(static_cast<std::uint64_t>(__uint128_t{so_far} * named_groups / groups),
+                                          std::memory_order_relaxed);
+            }
         }
         const std::optional<findings::Interruption>& own = worker->log().interruption();
         const std::scoped_lock lock(mutex);

@@ -57,9 +57,10 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 std::vector<std::string_view> lines_of(std::string_view text) {
     std::vector<std::string_view> lines;
     for (;;) {
-        const std::size_t end = text.find_first_of("\r\n");
+        const auto ends_line = [](char c) { return c == '\r' || c == '\n'; };
+        const auto end = static_cast<std::size_t>(std::ranges::find_if(text, ends_line) - text.begin());
         lines.push_back(text.substr(0, end));
-        if (end == std::string_view::npos) return lines;
+        if (end == text.size()) return lines;
         text.remove_prefix(end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
     }
 }

@@ -56,11 +56,13 @@ private:
     }
 
     void watch(const Address& address) {
-        Value* const is_on = m_b.table_entry(offsetof(Context, is_watched), m_instruction.detail, m_b.getInt8Ty());
+        Value* const from = m_b.table_entry(offsetof(Context, watched_from),
+                                            m_instruction.detail * sizeof(std::uint32_t), m_b.getInt32Ty());
+        Value* const offsets = address.offsets(32);
         m_b.only_if(
-            m_b.CreateIsNotNull(is_on),
+            m_b.CreateNot(m_b.holds(m_b.CreateICmpULT(offsets, m_b.splat(from)))),
             [&] {
-                m_b.CreateAlignedStore(address.offsets(32), m_b.operand_slot(0), llvm::Align(64));
+                m_b.CreateAlignedStore(offsets, m_b.operand_slot(0), llvm::Align(64));
                 if (m_object == nullptr) m_b.CreateStore(m_region, m_b.operand_slot(1));
                 for (std::size_t i = 0; (m_flags & ir::native::shows_values) != 0 && i < m_values.size(); ++i)
                     m_b.CreateAlignedStore(m_b.to_bits(m_values[i], 64), m_b.operand_slot(2 + i), llvm::Align(64));

@@ -108,10 +108,11 @@ Value* Operation::from_half() {
     return m_b.CreateSelect(is_nan(value), m_b.from_bits(m_b.CreateAnd(m_b.to_bits(value, 32), kept), m_result), value);
 }
 
-/// A NaN loses its payload.
+/// A NaN loses its payload. It is quiet by then, so it is above all numbers of its sign.
 Value* Operation::to_half(Value* value) {
     Value* const bits = m_b.to_bits(m_b.CreateFPTrunc(value, like(m_b.getHalfTy())), 16);
-    return m_b.to_bits(m_b.CreateSelect(is_nan(value), m_b.CreateAnd(bits, 0xfe00), bits), 32);
+    Value* const capped = m_b.CreateBinaryIntrinsic(Intrinsic::smin, bits, number(bits, 0x7e00));
+    return m_b.to_bits(m_b.CreateBinaryIntrinsic(Intrinsic::umin, capped, number(bits, 0xfe00)), 32);
 }
 
 /// Rounding such a float to a half gives what rounding the exact number would.
@@ -127,11 +128,14 @@ Value* Operation::half_fma() {
     if (m_operands[0]->getType()->isVectorTy() && m_b.lanes() == 16 && m_b.register_size() == 64) {
         // AVX-512 rounds as the instruction says: 9 is down, and 10 is up. If the two differ, one is odd.
         const auto rounded = [&](unsigned mode) {
-            return m_b.CreateIntrinsic(Intrinsic::x86_avx512_vfmadd_ps_512, {},
-                                       {widened_half(0), widened_half(1), widened_half(2), m_b.getInt32(mode)});
+            const Values operands{widened_half(0), widened_half(1), widened_half(2), m_b.getInt32(mode)};
+            return m_b.to_bits(m_b.CreateIntrinsic(Intrinsic::x86_avx512_vfmadd_ps_512, {}, operands), 32);
         };
         Value* const down = rounded(9);
-        return to_half(m_b.CreateSelect(m_b.to_bits(down, 1), down, rounded(10)));
+        Value* const up = rounded(10);
+        Value* const odd = m_b.CreateOr(m_b.CreateBinaryIntrinsic(Intrinsic::umin, down, up),
+                                        m_b.CreateAnd(m_b.CreateXor(down, up), 1));
+        return to_half(m_b.from_bits(odd, ir::Type::F32));
     }
     // The product is exact in a float, and Knuth's two-sum gives the error of the sum.
     Value* const product = m_b.CreateFMul(widened_half(0), widened_half(1));

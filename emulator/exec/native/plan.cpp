@@ -121,6 +121,20 @@ private:
         return true;
     }
 
+    /// A pooled buffer is often larger than its contents. The search costs no more than the launch does.
+    std::uint64_t defined_size(const memory::Overlap& set) const {
+        const memory::UndefinedBytes* const bits = m_bindings[set.objects[0]].undefined;
+        if (bits == nullptr || !is_one_buffer(set)) return 0;
+        const std::span words(bits->data(), std::min(bits->size(), 4096 + (16 * ir::volume(m_situation.range.global_size))));
+        const auto found = std::ranges::find_if(words, [](std::uint64_t word) { return word != 0; });
+        return (64 * (found - words.begin())) + (found == words.end() ? 0 : std::countr_zero(*found));
+    }
+
+    bool is_one_buffer(const memory::Overlap& set) const {
+        return std::ranges::all_of(set.objects,
+                                   [&](ObjectId id) { return m_bindings[id].is_same_as(m_bindings[set.objects[0]]); });
+    }
+
     bool is_saved_by_page(const memory::Overlap& set) {
         const Uses uses = uses_of(set);
         return uses.reads && uses.writes && set.size / max_copied_per_item > ir::volume(m_situation.range.global_size);
@@ -129,8 +143,7 @@ private:
     /// Returns whether the precedent has all that watching the fixed accesses to some buffers would find.
     bool knows_footprints(const memory::Overlap& set, Plan::Object& plan) const {
         const memory::Binding& first = m_bindings[set.objects[0]];
-        if (!std::ranges::all_of(set.objects, [&](ObjectId id) { return m_bindings[id].is_same_as(first); }))
-            return false;
+        if (!is_one_buffer(set)) return false;
         for (const ObjectId id : set.objects) {
             const auto known = m_precedent->footprints.find(id);
             const bool is_new = known == m_precedent->footprints.end();
@@ -169,6 +182,7 @@ private:
                               ((plan.duties & by_footprint) != 0 || may_follow_writes) && knows_footprints(set, plan);
         if (is_known) plan.duties &= ~by_footprint;
         if (plan.learns_footprint) plan.duties |= notes_footprint;
+        if ((plan.duties & checks_definedness) != 0) plan.defined_size = defined_size(set);
         m_reads_undefined |= has_undefined && uses.needs_defined && !is_known;
         if (m_aliases && any([&](ObjectId id) { return m_aliases->watches(id); }) &&
             (m_precedent == nullptr || (uses.depends & on_data) != 0))

@@ -20,6 +20,7 @@ struct Plan {
         /// Races are looked for in cells of 2^shift bytes. Objects that overlap share theirs.
         unsigned cell_shift = 0;
         std::uint64_t first_cell = 0;
+        std::uint64_t defined_size = 0; ///< So many bytes at a buffer's start are defined.
         bool is_local = false;
         bool is_same_in_all_groups = false; ///< So one group proves it for the others.
         /// These allow for the races that the precedent has, and for no others.

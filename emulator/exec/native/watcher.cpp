@@ -33,10 +33,50 @@ template <class Visit> bool Watcher::Part::all_cells(const Plan::Object& plan, V
 
 Watcher::Watcher(const SharedRun& run)
     : m_run(run), m_clock(run.plan.local_cells + run.plan.global_cells != 0), m_local_cells(run.plan.local_cells),
-      m_local_bytes(run.plan.local_cells), m_global_cells(run.touched_cells) {}
+      m_local_bytes(run.plan.local_cells), m_global_cells(run.touched_cells) {
+    for (std::uint32_t i = 0; i < run.plan.duties.size(); ++i) {
+        m_watched_from.push_back(run.plan.duties[i] == 0 ? UINT32_MAX : 0);
+        const ir::ObjectId object = run.program.lowered.code.accesses[i].object;
+        if (run.plan.duties[i] != checks_definedness || object == ir::none) continue;
+        const Plan::Object& plan = run.plan.objects[object];
+        if (!plan.is_local) skip_defined(i, plan.defined_size);
+        else if (!plan.is_same_in_all_groups) m_prefixes[object].accesses.push_back(i);
+    }
+}
+
+void Watcher::skip_defined(std::uint32_t access, std::uint64_t defined_size) {
+    const std::uint64_t size = m_run.program.lowered.code.accesses[access].size();
+    m_watched_from[access] = static_cast<std::uint32_t>(std::max(defined_size + 1, size) - size);
+}
 
 void Watcher::begin_group() {
     if (m_clock.begin_group()) std::ranges::fill(m_local_cells, Cell{});
+    for (auto& [object, prefix] : m_prefixes) {
+        prefix.cells = 0;
+        for (const std::uint32_t access : prefix.accesses) m_watched_from[access] = 0;
+    }
+}
+
+void Watcher::pass_barrier() {
+    for (auto& [object, prefix] : m_prefixes) {
+        const Plan::Object& plan = m_run.plan.objects[object];
+        const std::uint64_t end = m_run.situation.launch.bindings[object].size >> plan.cell_shift;
+        const std::uint64_t before = prefix.cells;
+        while (prefix.cells < end && m_local_cells[plan.first_cell + prefix.cells].writer >= m_clock.group_start())
+            ++prefix.cells;
+        if (prefix.cells == before) continue;
+        for (const std::uint32_t access : prefix.accesses) skip_defined(access, prefix.cells << plan.cell_shift);
+    }
+}
+
+bool Watcher::end_group() {
+    const std::vector<ir::Access>& accesses = m_run.program.prepared.code.accesses;
+    if (!std::exchange(m_has_ended_a_group, true) && !m_run.program.has_unknown_objects)
+        for (std::size_t i = 0; i < accesses.size(); ++i)
+            if (m_run.plan.duties[i] != 0 && (m_run.plan.duties[i] & bails_out) == 0 &&
+                m_run.plan.objects[accesses[i].object].is_same_in_all_groups)
+                m_watched_from[i] = UINT32_MAX;
+    return m_global_cells.end_group();
 }
 
 bool Watcher::watch(const ir::native::Context& context, std::uint32_t index, ir::ObjectId object, std::uint32_t tile,

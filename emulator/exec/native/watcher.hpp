@@ -25,9 +25,13 @@ public:
     explicit Watcher(const SharedRun& run);
 
     GroupClock& clock() { return m_clock; }
+    /// For ir::native::Context.
+    const std::uint32_t* watched_from() const { return m_watched_from.data(); }
+
     void begin_group();
+    void pass_barrier();
     /// These return false if the code has to bail out.
-    bool end_group() { return m_global_cells.end_group(); }
+    bool end_group();
     bool watch(const ir::native::Context& context, std::uint32_t access, ir::ObjectId object, std::uint32_t tile,
                std::uint64_t lanes);
 
@@ -50,6 +54,13 @@ private:
         template <class Visit> bool all_cells(const Plan::Object& plan, Visit visit) const;
     };
 
+    /// A local object, and those of its accesses that are watched only for definedness.
+    struct Prefix {
+        std::vector<std::uint32_t> accesses;
+        std::uint64_t cells = 0; ///< So many at its start are defined.
+    };
+
+    void skip_defined(std::uint32_t access, std::uint64_t defined_size);
     bool watch_local(const Part& part);
     bool write_equal_values(const Part& part, const Order& order);
     bool watch_buffer(const Part& part);
@@ -57,6 +68,9 @@ private:
 
     const SharedRun& m_run;
     GroupClock m_clock;
+    std::vector<std::uint32_t> m_watched_from;
+    std::map<ir::ObjectId, Prefix> m_prefixes;
+    bool m_has_ended_a_group = false;
     std::vector<Cell> m_local_cells;
     std::vector<std::uint8_t> m_local_bytes; ///< By cell, for the objects that take equal writes.
     GroupCells m_global_cells;

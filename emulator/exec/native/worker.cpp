@@ -18,7 +18,7 @@ Worker::Worker(SharedRun& run, const Code& code)
     : m_run(run), m_code(code), m_program(run.program), m_launch(run.situation.launch), m_range(run.situation.range),
       m_tiles(static_cast<std::uint32_t>((ir::volume(m_range.group_size) + m_program.lanes - 1) / m_program.lanes)),
       m_memory(m_launch.kernel, m_launch.bindings, 0, memory::PrivateLayout::ByItem, m_log),
-      m_frame(code.image().frame_size), m_is_watched(run.plan.duties), m_watcher(run),
+      m_frame(code.image().frame_size), m_watcher(run),
       m_meetings(*this, m_watcher.clock(), m_program.lanes, m_range.sub_group_size) {
     for (ir::ObjectId id = 0; id < m_launch.bindings.size(); ++id) {
         const memory::Region& region = m_memory.region(id);
@@ -37,7 +37,7 @@ Worker::Worker(SharedRun& run, const Code& code)
     math = math_functions(m_program.target.register_size);
     inputs = run.situation.inputs.data();
     regions = m_regions.data();
-    is_watched = m_is_watched.data();
+    watched_from = m_watcher.watched_from();
     if (m_range.group_size != m_launch.range.group_size)
         m_log.rename_items([this](ir::ItemId item) { return ir::regrouped(item, m_range, m_launch.range.group_size); });
 }
@@ -150,17 +150,11 @@ bool Worker::run_phases() {
     for (unsigned count = 1; (phase = m_code.phase(phase)(this, m_frame.data())) > 0; ++count) {
         const ir::Barrier& barrier = m_launch.kernel.barriers[image.phases[phase].barrier];
         if (!m_meetings.pass(barrier, m_tiles)) return false;
+        m_watcher.pass_barrier();
         if (count % phases_per_tick == 0 && !may_go_on(barrier.site, !m_program.prepared.waits.is_empty()))
             return false;
     }
     return phase == ir::native::group_is_done && m_watcher.end_group();
-}
-
-void Worker::end_first_group() {
-    for (std::size_t i = 0; i < m_launch.kernel.accesses.size(); ++i)
-        if (const ir::ObjectId object = m_launch.kernel.accesses[i].object;
-            object != ir::none && m_run.plan.objects[object].is_same_in_all_groups && !m_program.has_unknown_objects)
-            m_is_watched[i] &= bails_out;
 }
 
 std::uint64_t Worker::run(std::uint64_t first, std::uint64_t end) {
@@ -179,7 +173,6 @@ std::uint64_t Worker::run(std::uint64_t first, std::uint64_t end) {
             if (!m_launch.stop) m_run.has_bailed_out = true;
             break;
         }
-        if (!std::exchange(m_has_run_a_group, true)) end_first_group();
         position += count;
         next[0] += count;
         for (unsigned d = 0; d < 2 && next[d] == all[d]; ++d) {

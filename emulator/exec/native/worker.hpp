@@ -32,7 +32,6 @@ private:
     /// Returns how many groups from here on in the row are like this one.
     std::uint64_t find_present_items();
     bool run_phases();
-    void end_first_group();
 
     SharedRun& m_run;
     const Code& m_code;
@@ -45,11 +44,9 @@ private:
     std::vector<ir::native::Region> m_regions;
     std::vector<memory::Bytes> m_local_shadows;
     memory::Bytes m_frame;
-    std::vector<std::uint8_t> m_is_watched;
     Watcher m_watcher;
     Meetings m_meetings;
     ir::Index m_present_size{}; ///< What `present` was last set for.
-    bool m_has_run_a_group = false;
     bool m_has_lost_patience = false;
     std::optional<std::pair<ir::Index, support::Clock::time_point>> m_first_tick; ///< With its group.
 };
