@@ -180,13 +180,23 @@ TEST_CASE("a known footprint defines what a launch writes, and hides no read of 
     }
 }
 
-TEST_CASE("a harmless fault that every launch has is reported from native code too") {
+TEST_CASE("a fault that every launch has is reported from native code too") {
     for (const runtime::Settings& settings : native_settings()) {
         const Series series("kernel void k(global int* out) { local int flag; flag = 7;\n"
                             "barrier(CLK_LOCAL_MEM_FENCE); out[get_global_id(0)] = flag; }",
                             "--groups 3 --group-size 16 --arg out=zeros:48", settings);
         CHECK(series.launch() == "interpreted data-race");
         CHECK(series.launch() == "native data-race");
+
+        for (const char* statement :
+             {"out[i] = in[i + 1];", "if (vload4(0, in + i).x < 46) out[i] = 1;", "out[i + 20] = in[i];",
+              "out[i] = in[48] + 1;", "out[i] = ((global const uchar*)in)[i * i];", "out[i] = in[i - 17] + 1;"}) {
+            const Series stray(
+                fmt::format("kernel void k(global int* out, global const int* in) {{ int i = get_global_id(0); {} }}", statement),
+                "--groups 3 --group-size 16 --arg out=zeros:48 --arg in=iota:48", settings);
+            CHECK(stray.launch() == "interpreted out-of-bounds");
+            for (int launch = 0; launch < 2; ++launch) CHECK(stray.launch() == "native out-of-bounds");
+        }
     }
 }
 

@@ -28,6 +28,7 @@ enum AccessFlag : std::uint8_t {
     is_watched = 1, ///< Service::Watch comes before it, if a lane is at Context::watched_from or beyond.
     shows_values = 2, ///< That service also gets the values to be stored.
     is_in_bounds = 4, ///< This is proved, so the code does not test it.
+    is_clipped = 8, ///< Outside its buffer, a load gives zero and a store is dropped, without bailing out.
 };
 
 struct Request {

@@ -32,16 +32,29 @@ public:
         else if (!has_constant_size) start = region(offsetof(Region, start));
 
         const Address address(m_b, m_access, m_indices, start);
-        if ((m_flags & ir::native::is_in_bounds) == 0) address.require_inside(size);
+        Value* const active = m_b.mask;
+        if (is_clipped()) m_b.mask = m_b.CreateAnd(m_b.CreateFreeze(address.is_each_inside(size)), active);
+        else if ((m_flags & ir::native::is_in_bounds) == 0) address.require_inside(size);
         if ((m_flags & ir::native::is_watched) != 0) watch(address);
-        if (m_instruction.op == Op::Load && std::ranges::count(m_is_wanted, true) == 0) return;
-        if (m_object == nullptr || m_object->space != ir::Space::Private)
-            transfer(address, address.place_in(region(offsetof(Region, data)), size));
-        else if (m_instruction.op == Op::Load) set_results(private_memory.load(m_access, address, m_is_wanted));
-        else private_memory.store(m_access, address, m_values);
+        if (m_instruction.op != Op::Load || std::ranges::count(m_is_wanted, true) != 0)
+            set_results(make(address, size, private_memory));
+        m_b.mask = active;
     }
 
 private:
+    bool is_clipped() const { return (m_flags & ir::native::is_clipped) != 0; }
+
+    /// Returns what is loaded.
+    Values make(const Address& address, Value* size, PrivateMemory& private_memory) {
+        if (m_object == nullptr || m_object->space != ir::Space::Private) {
+            const Place place = address.place_in(region(offsetof(Region, data)), size);
+            return is_clipped() ? transfer_clipped(address, place) : transfer(address, place);
+        }
+        if (m_instruction.op == Op::Load) return private_memory.load(m_access, address, m_is_wanted);
+        private_memory.store(m_access, address, m_values);
+        return {};
+    }
+
     Value* region(std::size_t field) {
         llvm::Type* const type = field == offsetof(Region, data) ? m_b.getPtrTy() : m_b.type_of(ir::Type::I64);
         if (m_object == nullptr) return m_b.CreateLoad(type, m_b.at(m_region, static_cast<std::int64_t>(field)));
@@ -71,23 +84,33 @@ private:
             true);
     }
 
-    void transfer(const Address& address, const Place& place) {
-        const unsigned size = m_access.component_size;
+    Values transfer(const Address& address, const Place& place) {
         if (m_instruction.op == Op::Atomic) {
             const bool is_contended = m_object == nullptr || m_object->space != ir::Space::Local;
-            set_results({emit_atomic(m_b, place,
-                                     {m_access.atomic, m_values.front(), m_values.back(), m_is_wanted[0], is_contended,
-                                      address.is_uniform()})});
-        } else if (!address.is_uniform() && m_instruction.op == Op::Load) {
-            set_results(emit_load(m_b, place, size, m_is_wanted));
-        } else if (!address.is_uniform()) {
-            emit_store(m_b, place, m_values);
-        } else {
-            transfer_scalars(m_b.at(place.data, m_b.to_bits(place.first, 64)));
+            return {emit_atomic(
+                m_b, place,
+                {m_access.atomic, m_values.front(), m_values.back(), m_is_wanted[0], is_contended, address.is_uniform()})};
         }
+        if (address.is_uniform()) return transfer_scalars(m_b.at(place.data, m_b.to_bits(place.first, 64)));
+        if (m_instruction.op == Op::Load) return emit_load(m_b, place, m_access.component_size, m_is_wanted);
+        emit_store(m_b, place, m_values);
+        return {};
     }
 
-    void transfer_scalars(Value* first) {
+    Values transfer_clipped(const Address& address, const Place& place) {
+        llvm::Type* type = m_b.getIntNTy(8 * m_access.component_size);
+        if (!address.is_uniform()) type = m_b.vector_of(type);
+        Value* const zero = llvm::Constant::getNullValue(type);
+        const auto inside = [&] {
+            Values loaded = transfer(address, place);
+            for (Value*& component : loaded)
+                if (component != nullptr && !address.is_uniform()) component = m_b.CreateSelect(m_b.mask, component, zero);
+            return loaded;
+        };
+        return m_b.choose(m_b.any(m_b.mask), inside, [&] { return Values(m_is_wanted.size(), zero); });
+    }
+
+    Values transfer_scalars(Value* first) {
         const unsigned size = m_access.component_size;
         Values loaded(m_is_wanted.size());
         for (std::int64_t i = 0; i < m_access.components; ++i) {
@@ -100,7 +123,7 @@ private:
             m_b.CreateAlignedStore(m_b.CreateExtractElement(m_values[i], m_b.CreateSub(m_b.getInt64(63), idle)),
                                    m_b.at(first, i * size), llvm::Align(1));
         }
-        set_results(loaded);
+        return loaded;
     }
 
     void set_results(const Values& components) {

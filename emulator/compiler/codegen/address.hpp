@@ -20,13 +20,14 @@ public:
     /// Bails out unless each active lane is aligned, within its rows, and within so many bytes. Lanes at constant steps
     /// are tested at once.
     void require_inside(Value* size) const;
+    /// The same test as a mask.
+    Value* is_each_inside(Value* size) const;
     Place place_in(Value* data, Value* size) const;
 
 private:
     template <class Form> Value* sum(unsigned bits, Form form) const;
     Value* widened(Value* index, std::size_t term, unsigned bits) const;
     Value* fits(Value* offset, Value* size, std::uint64_t extent) const;
-    Value* is_each_inside(Value* size) const;
     Value* are_all_inside(Value* size) const;
 
     Builder& m_b;

@@ -59,6 +59,9 @@ public:
             if (is_used && (m_bindings[id].size > ir::native::max_object_size ||
                             reinterpret_cast<std::uintptr_t>(m_bindings[id].data) % 4 != 0))
                 return std::nullopt;
+            // A pointer in a struct that is bound to no buffer may point into any.
+            if (is_used && m_bindings[id].data == nullptr && m_bindings[id].address != 0 && is_buffer(id))
+                return std::nullopt;
         }
         const std::vector<memory::Overlap> sets = shared_memory(m_kernel, m_bindings);
         for (const memory::Overlap& set : sets)
@@ -75,10 +78,33 @@ public:
                          std::ranges::none_of(m_plan.objects, checks);
         for (const memory::Overlap& set : sets) plan_undo(set);
         plan_accesses();
+        for (std::size_t i = 0; m_precedent != nullptr && i < m_precedent->findings.size(); ++i)
+            if (!clip_accesses(m_precedent->findings[i])) return std::nullopt;
         return std::move(m_plan);
     }
 
 private:
+    bool is_buffer(ObjectId object) const {
+        return m_kernel.objects[object].space == ir::Space::Global || m_kernel.objects[object].space == ir::Space::Constant;
+    }
+
+    /// Lets the accesses pass that a finding has shown to be out of bounds. Returns false if they cannot.
+    bool clip_accesses(const findings::Finding& finding) {
+        const auto* const bad = std::get_if<findings::BadAccess>(&finding.detail);
+        if (bad == nullptr || bad->fault != findings::BadAccess::Fault::OutOfBounds) return true;
+        bool is_found = false;
+        for (const ir::Block& block : m_kernel.blocks) {
+            for (const ir::Instruction& instruction : block.instructions) {
+                if (instruction.op != bad->op || instruction.site != bad->site ||
+                    m_kernel.accesses[instruction.detail].object != bad->object)
+                    continue;
+                m_plan.variant.watches[instruction.detail] |= ir::native::is_clipped;
+                is_found = true;
+            }
+        }
+        return is_found && is_buffer(bad->object);
+    }
+
     Uses& uses_of(ObjectId object) { return m_uses[std::min<std::size_t>(object, m_bindings.size())]; }
 
     Uses uses_by(std::uint32_t index) const {

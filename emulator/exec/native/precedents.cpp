@@ -10,7 +10,8 @@ constexpr std::size_t max_runs = std::size_t{1} << 20U;
 bool can_be_repeated(const findings::Finding& finding) {
     using Fault = findings::BadAccess::Fault;
     if (const auto* const access = std::get_if<findings::BadAccess>(&finding.detail))
-        return access->fault == Fault::Underaligned || access->fault == Fault::PromisedReadOnly ||
+        return (access->fault == Fault::OutOfBounds && access->op != ir::Op::Atomic) ||
+               access->fault == Fault::Underaligned || access->fault == Fault::PromisedReadOnly ||
                access->fault == Fault::PromisedWriteOnly;
     if (const auto* const fault = std::get_if<findings::ItemFault>(&finding.detail))
         return fault->rule == ir::Rule::Restrict || fault->rule == ir::Rule::ImageAlias;

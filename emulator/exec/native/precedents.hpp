@@ -1,7 +1,7 @@
 // Remembers the launches that were checked, as proofs for the fixed steps of later ones (see dependence.hpp).
 //
-// A fault of fixed steps is the same in each such launch too. If it cannot change a result, its finding is kept and
-// given again, so that a library with a harmless fault still runs natively.
+// A fault of fixed steps is the same in each such launch too. If all engines compute the same in spite of it, its
+// finding is kept and given again, so that a library with such a fault still runs natively.
 #pragma once
 
 #include "exec/native/known_footprint.hpp"

@@ -131,7 +131,10 @@ ir::native::Request Program::request_for(const Variant& variant) const {
         if (preset.kind == ir::Preset::Kind::Argument && constants.contains(preset.parameter))
             preset = {.value = preset.value, .bits = constants.at(preset.parameter)};
     if (variant.is_proved) {
-        for (std::size_t i = 0; i < accesses.size(); ++i)
+        // One finding may stand for several accesses that leave their objects.
+        const bool has_strays =
+            std::ranges::any_of(variant.watches, [](unsigned flags) { return (flags & ir::native::is_clipped) != 0; });
+        for (std::size_t i = 0; i < accesses.size() && !has_strays; ++i)
             if (is_fixed(dependence.of_access[i]) && code.accesses[i].object != ir::none)
                 request.access_flags[i] |= ir::native::is_in_bounds;
         const ir::ValueId any_iteration = Constants(code).get(ir::Type::I32, 0);

@@ -19,7 +19,7 @@ struct Target {
 /// What one piece of machine code takes for granted, and what it can show to the Watcher.
 struct Variant {
     bool is_proved = false; ///< It leaves out the tests of fixed steps.
-    std::vector<std::uint8_t> watches; ///< By access: ir::native::is_watched and shows_values.
+    std::vector<std::uint8_t> watches; ///< By access: any ir::native::AccessFlag but is_in_bounds.
     std::vector<std::pair<std::uint32_t, std::uint64_t>> constants; ///< Inputs with their values, ascending.
 
     /// Whether its code can stand in for that of another.
