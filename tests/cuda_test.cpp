@@ -42,6 +42,9 @@ TEST_CASE("ki-nvcc reads nvcc's forms of an option") {
             .errors;
     for (const char* word : {"arch=sm_86", "-D A=1,2", "-fPIC -Wall", "-std=c++20", "'-Ia b'", "-O3"})
         CHECK(has(commands, word));
+    const std::string link = nvcc({"--dryrun", folder.write("k.o", ""), "-Xcompiler", "-fopenmp", "-lgomp"}).errors;
+    CHECK(has(link, "-fopenmp"));
+    CHECK_FALSE(has(link, "gomp"));
 }
 
 TEST_CASE("PTX that ki-emu lacks refuses only the kernel that has it") {

@@ -55,6 +55,7 @@ void NativeTier::prepare(Attempt& attempt) {
 
 bool NativeTier::find_code(Attempt& attempt, double running_seconds) {
     if (m_interpreted_seconds + running_seconds < m_warm_up) return false;
+    m_warm_up = 0;
     if (!attempt.variants) prepare(attempt);
     if (attempt.plan)
         attempt.choice = attempt.variants->choose(attempt.plan->variant, attempt.situation.inputs, running_seconds,

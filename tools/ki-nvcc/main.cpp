@@ -194,8 +194,12 @@ private:
 
     void link(const Words& objects) const {
         Words command = Words{host_compiler()} + m_arguments.for_host + objects + Words{"-o", output_or("a.out")};
-        // Clang's code needs LLVM's library for OpenMP, which serves GCC's too.
-        if (std::ranges::count(command, "-fopenmp") != 0) command[0] = KI_CLANG_PROGRAM;
+        // Clang's code needs LLVM's library for OpenMP, which serves GCC's too. With both libraries, each would
+        // have its own threads.
+        if (std::ranges::count(command, "-fopenmp") != 0) {
+            command[0] = KI_CLANG_PROGRAM;
+            std::erase(command, "-lgomp");
+        }
         if (m_arguments.is_verbose) command = command + Words{libraries(), "-lcudadevrt", "-lcudart_static"};
         else if (m_arguments.links_runtime) command.push_back(runtime_library());
         execute(command + Words{"-lrt", "-lpthread", "-ldl"});
