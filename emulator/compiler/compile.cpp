@@ -88,8 +88,10 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         split_memory_orders(function);
         unmark_safe_arithmetic(function);
         ir::Kernel kernel = declaration;
+        // The arguments of other modules may be typed on the command line, which needs fields.
         for (const unsigned number : declared.untyped)
-            set_type(kernel.parameters[number], pointee_by_use(*function.getArg(number)), function.getDataLayout());
+            guess_pointee(kernel.parameters[number], *function.getArg(number), function.getDataLayout(),
+                          ir::row(request.language).has_threads);
         llvm::Function& whole = dialect.add_parameters != nullptr ? dialect.add_parameters(function, kernel) : function;
         mark_declarations(whole);
         resolve_memory_builtins(whole);

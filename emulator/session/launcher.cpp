@@ -204,8 +204,9 @@ Verdict Launcher::judge(const Launch& launch, const ir::Range& range, Run run, c
         if (launch.refine) launch.refine(run.outcome.findings);
         verdict = review(subject, run.outcome.findings, m_options, [&](ir::ObjectId buffer, std::uint64_t offset) {
             const std::size_t parameter = m_code.objects[buffer].parameter;
-            // Padding is no part of a result.
+            // Padding is no part of a result, and without fields any byte may be padding.
             return launch.is_read_by_host && launch.is_read_by_host(parameter) &&
+                   !m_code.parameters[parameter].layout.fields.empty() &&
                    is_undefined(launch.arguments[parameter], offset) &&
                    ops::is_in_scalar(layout_of(m_code.parameters[parameter], launch.arguments[parameter]), offset);
         });

@@ -123,7 +123,7 @@ Function& add_members(Function& function, ir::Kernel& kernel) {
             replace_load(*load, *wider.getArg(found->second));
     }
     for (const auto& [place, index] : members)
-        set_type(kernel.parameters[index], pointee_by_use(*wider.getArg(index)), data);
+        guess_pointee(kernel.parameters[index], *wider.getArg(index), data, true);
     return wider;
 }
 

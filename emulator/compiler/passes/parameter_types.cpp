@@ -86,20 +86,27 @@ void set_type(ir::Parameter& parameter, Type* type, const DataLayout& data) {
                                                    : name + (shown.empty() ? "" : " ") + shown;
 }
 
-Type* pointee_by_use(const Value& pointer) {
+void guess_pointee(ir::Parameter& parameter, const Value& pointer, const DataLayout& data, bool may_stay_opaque) {
     SetVector<const Value*> derived;
     derived.insert(&pointer);
+    Type* counted = nullptr;
     Type* accessed = nullptr;
+    bool is_copied_to = false;
     for (std::size_t next = 0; next < derived.size(); ++next) {
         for (const User* user : derived[next]->users()) {
-            if (const auto* step = dyn_cast<GetElementPtrInst>(user); step && counts_elements(*step))
-                return step->getSourceElementType();
+            if (const auto* step = dyn_cast<GetElementPtrInst>(user); !counted && step && counts_elements(*step))
+                counted = step->getSourceElementType();
+            if (const auto* copy = dyn_cast<MemTransferInst>(user)) is_copied_to |= copy->getRawDest() == derived[next];
             if (isa<GetElementPtrInst, CastInst, PHINode, SelectInst>(user) && user->getType()->isPointerTy())
                 derived.insert(user);
             else if (!accessed) accessed = accessed_by(*user, *derived[next]);
         }
     }
-    return accessed;
+    set_type(parameter, counted ? counted : accessed, data);
+    // A copy of a struct includes its padding, which Clang may also spell as an array of bytes.
+    const auto may_be_padding = [](const ir::Field& field) { return field.scalar.size == 1 && field.count > 1; };
+    if (may_stay_opaque && is_copied_to && (!counted || is_bytes(counted) || any_of(parameter.layout.fields, may_be_padding)))
+        parameter.layout.fields.clear();
 }
 
 } // namespace ki::compiler
