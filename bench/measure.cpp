@@ -47,8 +47,9 @@ std::unique_ptr<Device> make_device(const std::string& name, const Workload& wor
                                     const std::string& isa) {
     if (name.starts_with("opencl")) return make_opencl_device(workload);
     if (name == "loop") return make_plain_saxpy(workload, threads);
-    const auto engine = name == "fiber" ? runtime::EngineKind::Fiber
- : name == "simd" ? runtime::EngineKind::Simd : runtime::EngineKind::Auto;
+    const auto engine = name == "fiber"  ? runtime::EngineKind::Fiber
+                        : name == "simd" ? runtime::EngineKind::Simd
+                                         : runtime::EngineKind::Auto;
     return std::make_unique<Emulator>(
         workload, runtime::Settings{engine, isa, threads == runtime::default_threads() ? 0 : threads, {false, false}});
 }

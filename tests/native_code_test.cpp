@@ -192,7 +192,8 @@ TEST_CASE("a fault that every launch has is reported from native code too") {
              {"out[i] = in[i + 1];", "if (vload4(0, in + i).x < 46) out[i] = 1;", "out[i + 20] = in[i];",
               "out[i] = in[48] + 1;", "out[i] = ((global const uchar*)in)[i * i];", "out[i] = in[i - 17] + 1;"}) {
             const Series stray(
-                fmt::format("kernel void k(global int* out, global const int* in) {{ int i = get_global_id(0); {} }}", statement),
+                fmt::format("kernel void k(global int* out, global const int* in) {{ int i = get_global_id(0); {} }}",
+                            statement),
                 "--groups 3 --group-size 16 --arg out=zeros:48 --arg in=iota:48", settings);
             CHECK(stray.launch() == "interpreted out-of-bounds");
             for (int launch = 0; launch < 2; ++launch) CHECK(stray.launch() == "native out-of-bounds");

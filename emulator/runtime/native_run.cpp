@@ -38,7 +38,8 @@ public:
             const native::KnownFootprint* const known = m_plan.objects[id].footprint;
             if (known == nullptr) continue;
             if (m_wanted[id] != nullptr) known->copy_to(*m_wanted[id]);
-            if (memory::UndefinedBytes* const undefined = m_launch.bindings[id].undefined) known->mark_defined(*undefined);
+            if (memory::UndefinedBytes* const undefined = m_launch.bindings[id].undefined)
+                known->mark_defined(*undefined);
         }
     }
 
@@ -86,7 +87,8 @@ std::optional<Outcome> run_natively(const native::Program& program, const native
     std::optional<check::BufferDefinedness> definedness;
     if (program.prepared.sources) definedness.emplace(launch.kernel, launch.bindings);
     Footprints footprints(launch, plan);
-    native::SharedRun run{program, situation, plan, definedness ? &*definedness : nullptr, undo.get(), footprints.to_note()};
+    native::SharedRun run{program,    situation,           plan, definedness ? &*definedness : nullptr,
+                          undo.get(), footprints.to_note()};
 
     const std::uint64_t groups = ir::volume(situation.range.groups());
     const std::uint64_t named_groups = ir::volume(launch.range.groups());

@@ -29,7 +29,6 @@ std::uint64_t items_of(const engine::Launch& launch) { return ir::volume(launch.
 NativeTier::NativeTier(const check::Prepared& prepared, const Settings& settings, native::Target target)
     : m_prepared(prepared), m_settings(settings), m_target(std::move(target)),
       m_is_eager(settings.engine == EngineKind::Native), m_holds_undefined(prepared.code.objects.size()) {
-    if (getenv("KI_DBG")) spdlog::set_level(spdlog::level::debug); // DEBUG
     if (!m_is_eager) m_warm_up = 2e-3 + (2e-6 * static_cast<double>(prepared.code.value_types.size()));
 }
 
@@ -74,7 +73,6 @@ std::optional<Outcome> NativeTier::run(Attempt& attempt, unsigned threads, Contr
                                                   *attempt.choice.code, threads, control, learnt);
     const double seconds = seconds_since(start);
     lock.lock();
-    if (getenv("KI_DBG")) { std::string d; for (auto x : attempt.plan->duties) if (x) d += std::to_string(x) + " "; fprintf(stderr, "L %s native best=%d prec=%d sure=%d undo=%d duties=%.90s| %f\n", m_prepared.code.name.c_str(), attempt.choice.is_best, !!attempt.situation.precedent, attempt.plan->is_sure, (int)std::ranges::count(attempt.plan->is_restored, true), d.c_str(), seconds); } // DEBUG
     if (!outcome) {
         spdlog::debug("the native code for {} has bailed out", m_prepared.code.name);
         m_launches_to_skip = (std::uint64_t{1} << std::min(m_bail_outs++, 16U)) - 1;
@@ -84,7 +82,8 @@ std::optional<Outcome> NativeTier::run(Attempt& attempt, unsigned threads, Contr
     m_native_per_item = seconds * std::min(threads, 2U) / items;
     if (!attempt.choice.is_best) attempt.variants->add_cost(seconds / 2);
     const std::shared_ptr<const native::Precedent>& precedent = attempt.situation.precedent;
-    if (!outcome->is_complete || (precedent && precedent->has_run_natively && learnt.footprints.empty())) return outcome;
+    if (!outcome->is_complete || (precedent && precedent->has_run_natively && learnt.footprints.empty()))
+        return outcome;
     learnt.findings = outcome->findings;
     if (precedent) learnt.footprints.insert(precedent->footprints.begin(), precedent->footprints.end());
     attempt.variants->precedents().add(std::move(attempt.key), std::move(learnt));
@@ -152,7 +151,6 @@ Outcome NativeTier::launch(const engine::Launch& launch, unsigned threads, Contr
 
     const Clock::time_point start = Clock::now();
     Outcome outcome = may_restart ? interpret_until_ready(attempt, threads, control, interpret) : interpret({});
-    if (getenv("KI_DBG")) fprintf(stderr, "L %s interp plan=%d prec=%d findings=%d| %f\n", m_prepared.code.name.c_str(), !!attempt.plan, !!attempt.situation.precedent, (int)outcome.findings.size(), seconds_since(start)); // DEBUG
     if (const double seconds = seconds_since(start); !outcome.is_native && note_time(launch.range, seconds))
         learn(attempt, outcome, seconds);
     return outcome;

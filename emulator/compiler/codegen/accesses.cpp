@@ -87,9 +87,9 @@ private:
     Values transfer(const Address& address, const Place& place) {
         if (m_instruction.op == Op::Atomic) {
             const bool is_contended = m_object == nullptr || m_object->space != ir::Space::Local;
-            return {emit_atomic(
-                m_b, place,
-                {m_access.atomic, m_values.front(), m_values.back(), m_is_wanted[0], is_contended, address.is_uniform()})};
+            return {emit_atomic(m_b, place,
+                                {m_access.atomic, m_values.front(), m_values.back(), m_is_wanted[0], is_contended,
+                                 address.is_uniform()})};
         }
         if (address.is_uniform()) return transfer_scalars(m_b.at(place.data, m_b.to_bits(place.first, 64)));
         if (m_instruction.op == Op::Load) return emit_load(m_b, place, m_access.component_size, m_is_wanted);
@@ -104,7 +104,8 @@ private:
         const auto inside = [&] {
             Values loaded = transfer(address, place);
             for (Value*& component : loaded)
-                if (component != nullptr && !address.is_uniform()) component = m_b.CreateSelect(m_b.mask, component, zero);
+                if (component != nullptr && !address.is_uniform())
+                    component = m_b.CreateSelect(m_b.mask, component, zero);
             return loaded;
         };
         return m_b.choose(m_b.any(m_b.mask), inside, [&] { return Values(m_is_wanted.size(), zero); });

@@ -56,7 +56,6 @@ ir::native::Image generate(const ir::native::Request& request) {
     }
     if (llvm::verifyModule(module, &llvm::errs())) throw std::logic_error("the generated code is malformed");
     machine.optimise(module);
-    if (getenv("KI_OBJ")) { std::error_code e; std::string n = std::string(getenv("KI_OBJ")) + "/" + request.kernel.name + "-" + std::to_string(getpid()); llvm::raw_fd_ostream o(n + ".ll", e); module.print(o, nullptr); setenv("KI_OBJ", n.c_str(), 1); } // DEBUG
     Machine::Code code = machine.assemble(module);
     image.bytes = std::move(code.bytes);
     for (std::size_t number = 0; number < image.phases.size(); ++number)

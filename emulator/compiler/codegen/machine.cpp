@@ -101,7 +101,6 @@ Machine::Code Machine::assemble(llvm::Module& module) const {
     if (m_target->addPassesToEmitFile(pipeline, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
         throw Unsupported("LLVM cannot write an object file");
     pipeline.run(module);
-    if (getenv("KI_OBJ")) { std::error_code e; llvm::raw_fd_ostream(std::string(getenv("KI_OBJ")) + ".o", e) << bytes; } // DEBUG
     return link(*checked(llvm::object::ObjectFile::createObjectFile({bytes, "kernel"})));
 }
 

@@ -105,7 +105,8 @@ void guess_pointee(ir::Parameter& parameter, const Value& pointer, const DataLay
     set_type(parameter, counted ? counted : accessed, data);
     // A copy of a struct includes its padding, which Clang may also spell as an array of bytes.
     const auto may_be_padding = [](const ir::Field& field) { return field.scalar.size == 1 && field.count > 1; };
-    if (may_stay_opaque && is_copied_to && (!counted || is_bytes(counted) || any_of(parameter.layout.fields, may_be_padding)))
+    if (may_stay_opaque && is_copied_to &&
+        (!counted || is_bytes(counted) || any_of(parameter.layout.fields, may_be_padding)))
         parameter.layout.fields.clear();
 }
 

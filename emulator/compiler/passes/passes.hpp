@@ -169,8 +169,10 @@ ir::Space space_numbered(unsigned number);
 /// Sets the layout, the type's name and the declaration. Integers keep the sign that the layout had. If `type` is null,
 /// the layout stays.
 void set_type(ir::Parameter& parameter, llvm::Type* type, const llvm::DataLayout& data);
-/// Sets the type that the function takes a pointer to point to. An opaque one has no fields, since its padding is not known.
-void guess_pointee(ir::Parameter& parameter, const llvm::Value& pointer, const llvm::DataLayout& data, bool may_stay_opaque);
+/// Sets the type that the function takes a pointer to point to. An opaque one has no fields, since its padding is not
+/// known.
+void guess_pointee(ir::Parameter& parameter, const llvm::Value& pointer, const llvm::DataLayout& data,
+                   bool may_stay_opaque);
 
 /// Turns memcpy, memmove and memset into loads and stores.
 void expand_block_operations(llvm::Function& function);

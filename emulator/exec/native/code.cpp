@@ -3,7 +3,6 @@
 #include "support/error.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h> // DEBUG
 
 #include <cstring>
 
@@ -27,7 +26,6 @@ Code::Code(ir::native::Image image)
           static_cast<std::byte*>(mmap(nullptr, m_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
     if (m_start == MAP_FAILED) throw std::bad_alloc();
     std::memcpy(m_start, std::exchange(m_image.bytes, {}).data(), m_size);
-    if (getenv("KI_MAP")) { FILE* f = fopen(("/tmp/perf-" + std::to_string(getpid()) + ".map").c_str(), "a"); for (size_t i = 0; i < m_image.phases.size(); ++i) fprintf(f, "%lx %lx jit%zu_p%zu\n", (size_t)m_start + m_image.phases[i].entry, (i + 1 < m_image.phases.size() ? m_image.phases[i + 1].entry : m_size) - m_image.phases[i].entry, m_size, i); fclose(f); } // DEBUG
     if (mprotect(m_start, m_size, PROT_READ | PROT_EXEC) == 0) return;
     munmap(m_start, m_size);
     throw Unsupported("the system lets no generated code run");

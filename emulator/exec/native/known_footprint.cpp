@@ -57,7 +57,8 @@ bool KnownFootprint::reads_only_defined(const memory::UndefinedBytes& undefined)
 void KnownFootprint::mark_defined(memory::UndefinedBytes& undefined) const {
     if (undefined.empty()) return;
     for (const Run& run : m_touched[ir::writing_access].runs())
-        for_each_word(run, [words = undefined.data()](std::uint64_t word, std::uint64_t bits) { words[word] &= ~bits; });
+        for_each_word(run,
+                      [words = undefined.data()](std::uint64_t word, std::uint64_t bits) { words[word] &= ~bits; });
 }
 
 void KnownFootprint::copy_to(check::Footprint& footprint) const {

@@ -85,7 +85,8 @@ public:
 
 private:
     bool is_buffer(ObjectId object) const {
-        return m_kernel.objects[object].space == ir::Space::Global || m_kernel.objects[object].space == ir::Space::Constant;
+        return m_kernel.objects[object].space == ir::Space::Global ||
+               m_kernel.objects[object].space == ir::Space::Constant;
     }
 
     /// Lets the accesses pass that a finding has shown to be out of bounds. Returns false if they cannot.
@@ -151,7 +152,8 @@ private:
     std::uint64_t defined_size(const memory::Overlap& set) const {
         const memory::UndefinedBytes* const bits = m_bindings[set.objects[0]].undefined;
         if (bits == nullptr || !is_one_buffer(set)) return 0;
-        const std::span words(bits->data(), std::min(bits->size(), 4096 + (16 * ir::volume(m_situation.range.global_size))));
+        const std::span words(bits->data(),
+                              std::min(bits->size(), 4096 + (16 * ir::volume(m_situation.range.global_size))));
         const auto found = std::ranges::find_if(words, [](std::uint64_t word) { return word != 0; });
         return (64 * (found - words.begin())) + (found == words.end() ? 0 : std::countr_zero(*found));
     }
