@@ -49,7 +49,7 @@ NativeVariants::Choice NativeVariants::choose(native::Variant wanted, std::span<
         entry.job.poll();
         is_any_running |= entry.job.is_running();
     }
-    const Choice choice = best_for(wanted, inputs);
+    Choice choice = best_for(wanted, inputs);
     if (choice.is_best || (is_any_running && !must_wait)) return choice;
 
     // Only the latest job can be one that has not started.
