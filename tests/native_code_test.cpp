@@ -211,8 +211,7 @@ TEST_CASE("native code runs what real kernels have") {
         "ushort t[9]; for (int j = 0; j < 9; ++j) t[j] = in[(i + j) % 420]; t[in[i] % 9] = 1; out[i] = t[i % 9];",
         "uint n = in[i] % 50 + 1, steps = 0; for (; n != 1; ++steps) n = n % 2 ? 3 * n + 1 : n / 2; out[i] = steps;",
         "for (int j = 0; j < 4; ++j) ((global uchar*)out)[j * 420 + i] = ((global const uchar*)in)[i * 3 + j];",
-        "half4 h = vload4(i / 2, (global half*)in); h.x = fma(h.x, h.y, h.z); out[i] = isnan(h.x) ? 1 : "
-        "as_ushort(h.x);",
+        "half4 h = vload4(i / 2, (global half*)in); half x = fma(h.x, h.y, h.z); out[i] = x == x ? as_ushort(x) : 1;",
         "atomic_inc(&out[in[i] % 7]); atomic_max(&out[9], in[i]);",
         "out[i] = mul_hi((ulong)in[i] << 31, 0x123456789abcdefUL) % (in[i] + 1UL);",
         "out[i] = work_group_reduce_max(in[i]) + sub_group_scan_exclusive_add(in[i]);"};

@@ -223,7 +223,7 @@ void Observer::make_atomics(const ir::Instruction& instruction, const Batch& bat
         std::optional<check::WeakMemory::Atomic> weak;
         if (m_weak_local_memory && space != ir::Space::Private)
             weak.emplace(space == ir::Space::Local ? *m_weak_local_memory : *m_launch.weak_memory, m_races->order(),
-                         item, address, check::relation_of(space), std::atomic_ref(cell).load());
+                         item, cell, check::relation_of(space));
         std::optional<check::HappensBefore::Atomic> ordered;
         if (is_ordered) ordered.emplace(m_races->order(), item, address, space);
         const auto [value, expected] = std::pair(values.get<T>(item), expectations.get<T>(item));

@@ -23,11 +23,8 @@ void WeakMemory::forget() {
     if (!m_atomics.empty()) m_atomics = {};
 }
 
-WeakMemory::Atomic::Atomic(WeakMemory& memory, HappensBefore& order, std::uint32_t item, std::uintptr_t address,
-                           Relation relation, std::uint64_t latest)
-    : m_lock(memory.m_mutex), m_order(order), m_item(item), m_now(order.now(Agent::Item) | RecordLayout::by(item)),
-      m_relation(relation) {
-    if (std::exchange(memory.m_collections, order.collections()) != order.collections() ||
+void WeakMemory::Atomic::find_values(WeakMemory& memory, std::uintptr_t address, std::uint64_t latest) {
+    if (std::exchange(memory.m_collections, m_order.collections()) != m_order.collections() ||
         memory.m_atomics.size() > max_atomics)
         memory.m_atomics.clear();
     m_values = &memory.m_atomics[address];

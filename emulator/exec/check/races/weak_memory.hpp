@@ -33,9 +33,13 @@ public:
     /// One atomic operation, which is made while this exists.
     class Atomic {
     public:
-        /// `latest` is what the memory holds.
-        Atomic(WeakMemory& memory, HappensBefore& order, std::uint32_t item, std::uintptr_t address, Relation relation,
-               std::uint64_t latest);
+        template <class T>
+        Atomic(WeakMemory& memory, HappensBefore& order, std::uint32_t item, T& cell, Relation relation)
+            : m_lock(memory.m_mutex), m_order(order), m_item(item),
+              m_now(order.now(Agent::Item) | RecordLayout::by(item)), m_relation(relation) {
+            // Under the lock, or a load could get one store's value with the releases of the next.
+            find_values(memory, reinterpret_cast<std::uintptr_t>(&cell), std::atomic_ref(cell).load());
+        }
 
         /// Returns a value that a load may see, picked by `random`, and lets `ordered` acquire with that one.
         std::uint64_t load(std::uint64_t random, std::optional<HappensBefore::Atomic>& ordered);
@@ -43,6 +47,7 @@ public:
         void note(std::optional<std::uint64_t> written, const std::optional<HappensBefore::Atomic>& ordered);
 
     private:
+        void find_values(WeakMemory& memory, std::uintptr_t address, std::uint64_t latest);
         void witness(std::size_t index);
 
         std::scoped_lock<std::mutex> m_lock;
