@@ -1,5 +1,6 @@
 """
-Joins Julia to ki-emu. `serve` lets `ki-emu conform` test a back end of KernelAbstractions.
+Joins Julia to ki-emu. `serve` lets `ki-emu conform` test a back end of KernelAbstractions, and `keep_lines` makes
+findings name Julia's lines.
 """
 module KIEmu
 
@@ -20,5 +21,7 @@ include("adapter/builtins.jl")
 include("adapter/session.jl")
 include("adapter/features.jl")
 include("adapter/server.jl")
+
+include("lines/Lines.jl")
 
 end

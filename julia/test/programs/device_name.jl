@@ -1,0 +1,3 @@
+import KernelAbstractions
+
+print(KernelAbstractions.POCL.device().name)

@@ -1,0 +1,4 @@
+import KIEmu
+
+include("../task_backend.jl")
+KIEmu.serve(TaskInterface.Tasks())
