@@ -164,15 +164,9 @@ void translate_nvvm(Module& module) {
             if (auto* call = dyn_cast<CallInst>(&instruction)) calls.push_back(call);
     for (CallInst* call : calls) translate(*call);
 
-    for (GlobalVariable& global : module.globals()) {
-        // One kernel may construct an object and another call it, so a table of virtual functions needs one address.
+    // One kernel may construct an object and another call it, so a table of virtual functions needs one address.
+    for (GlobalVariable& global : module.globals())
         if (global.getName().starts_with("_ZTV")) global.setConstant(false);
-        // These are threadIdx and its kin, which have no data.
-        if (global.hasExternalWeakLinkage() && global.getAddressSpace() != local_space) {
-            global.setInitializer(Constant::getNullValue(global.getValueType()));
-            global.setConstant(true);
-        }
-    }
 }
 
 } // namespace ki::compiler

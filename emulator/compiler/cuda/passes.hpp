@@ -15,6 +15,9 @@ void keep_reached(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels)
 /// On such a function.
 inline constexpr const char* pointee_marker = "ki-address-taken";
 
+/// Turns threadIdx and its kin into reads of NVVM's registers.
+void read_index_variables(llvm::Module& module);
+
 /// Replaces inline PTX, NVVM's intrinsics and the functions of libdevice by plain instructions and built-ins.
 void translate_nvvm(llvm::Module& module);
 

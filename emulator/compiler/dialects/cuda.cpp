@@ -45,6 +45,7 @@ void finish_kernels(Parsed& parsed) {
         for (const auto [parameter, argument] : zip(kernel.parameters, function.args()))
             if (argument.hasNoAliasAttr()) parameter.qualifiers = "restrict";
     }
+    read_index_variables(*parsed.module);
     translate_nvvm(*parsed.module);
     defer_recursion(*parsed.module);
 }

@@ -63,7 +63,12 @@
 #define __inline_hint__
 #define __nv_pure__
 
-#include <__clang_cuda_builtin_vars.h>
+// Clang's own header gives these types that cannot be copied. ki-compile knows them by their names.
+#define __CUDA_BUILTIN_VARS_H
+extern const __device__ __attribute__((weak)) uint3 threadIdx, blockIdx;
+extern const __device__ __attribute__((weak)) dim3 blockDim, gridDim;
+__device__ const int warpSize = 32;
+
 #include <__clang_cuda_libdevice_declares.h>
 // The order matters.
 #include <__clang_cuda_device_functions.h>
@@ -72,15 +77,6 @@
 #include <__clang_cuda_complex_builtins.h>
 
 #define KI_DEVICE __device__ inline
-
-#define KI_INDEX(name)                                                                                                 \
-    KI_DEVICE __cuda_builtin_##name##_t::operator dim3() const { return dim3(x, y, z); }                               \
-    KI_DEVICE __cuda_builtin_##name##_t::operator uint3() const { return {x, y, z}; }
-KI_INDEX(threadIdx)
-KI_INDEX(blockIdx)
-KI_INDEX(blockDim)
-KI_INDEX(gridDim)
-#undef KI_INDEX
 
 #include "device/atomics.h"
 #include "device/library.h"

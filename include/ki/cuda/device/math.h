@@ -114,7 +114,7 @@ static KI_DEVICE double nan(const char*) { return __builtin_nan(""); }
 static KI_DEVICE float nanf(const char*) { return __builtin_nanf(""); }
 
 #define KI_OVERLOAD(name)                                                                                              \
-    static KI_DEVICE float name(float x) { return name##f(x); }
+    static KI_DEVICE decltype(name##f(0)) name(float x) { return name##f(x); }
 #define KI_THROUGH_DOUBLE(name)                                                                                        \
     extern "C" KI_DEVICE float __nv_##name##f(float x) { return __nv_##name(x); }                                      \
     KI_OVERLOAD(name)
@@ -128,8 +128,44 @@ KI_OVERLOAD(rsqrt)
 KI_OVERLOAD(sinpi)
 KI_OVERLOAD(cospi)
 KI_OVERLOAD(exp10)
+// Clang declares these overloads of C++11, and leaves their bodies to NVIDIA's headers.
+KI_OVERLOAD(acosh)
+KI_OVERLOAD(asinh)
+KI_OVERLOAD(atanh)
+KI_OVERLOAD(cbrt)
+KI_OVERLOAD(erf)
+KI_OVERLOAD(erfc)
+KI_OVERLOAD(exp2)
+KI_OVERLOAD(expm1)
+KI_OVERLOAD(ilogb)
+KI_OVERLOAD(lgamma)
+KI_OVERLOAD(llrint)
+KI_OVERLOAD(llround)
+KI_OVERLOAD(log1p)
+KI_OVERLOAD(log2)
+KI_OVERLOAD(logb)
+KI_OVERLOAD(lrint)
+KI_OVERLOAD(lround)
+KI_OVERLOAD(nearbyint)
+KI_OVERLOAD(rint)
+KI_OVERLOAD(round)
+KI_OVERLOAD(tgamma)
+KI_OVERLOAD(trunc)
+#define KI_OVERLOAD_2(name, second)                                                                                    \
+    static KI_DEVICE float name(float x, second y) { return name##f(x, y); }
+KI_OVERLOAD_2(copysign, float)
+KI_OVERLOAD_2(fdim, float)
+KI_OVERLOAD_2(fmax, float)
+KI_OVERLOAD_2(fmin, float)
+KI_OVERLOAD_2(hypot, float)
+KI_OVERLOAD_2(nextafter, float)
+KI_OVERLOAD_2(remainder, float)
+KI_OVERLOAD_2(scalbn, int)
+KI_OVERLOAD_2(scalbln, long)
 #undef KI_THROUGH_DOUBLE
 #undef KI_OVERLOAD
+#undef KI_OVERLOAD_2
+static KI_DEVICE float fma(float x, float y, float z) { return fmaf(x, y, z); }
 static KI_DEVICE void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 static KI_DEVICE void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
 
