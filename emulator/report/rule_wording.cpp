@@ -122,6 +122,9 @@ Words words_for(const DiagnosticBuilder& builder, std::uint32_t item, const Item
     case Rule::AwaitedEvent:
         return {"wait_group_events is given the event 0, which no copy returns", "this waits for no copy",
                 "wait for the event that the copy returns, and only if a copy was made"};
+    case Rule::ResultApart:
+        return {"the result of a built-in overlaps an input, or itself", "it is called here",
+                "give the result memory of its own, with rows no closer than their length"};
     case Rule::AwaitedCopy: break;
     }
     return {builder.group_name() + " ends with an async copy that it has not waited for",

@@ -362,6 +362,10 @@ void add_collective_builtins(BuiltinTable& table) {
         {"async_work_group_copy", meet_group},
         {"async_work_group_strided_copy", meet_group},
         {"wait_group_events", meet_group},
+        // Those of ki_built_ins.h.
+        {"work_group_matmul", meet_group},
+        {"work_group_gemm", meet_group},
+        {"work_group_leaky_relu", meet_group},
         {"issue", issue_copy},
         {"await", await_copies},
         // KernelIntrinsics asks all items of the sub-group to take part. The third argument must be uniform.

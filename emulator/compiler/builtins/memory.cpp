@@ -124,6 +124,12 @@ Numbers require_rule(const Call& call) {
     return {};
 }
 
+/// For ki_built_ins.h.
+Numbers require_apart(const Call& call) {
+    call.builder.require(ir::Rule::ResultApart, (call[0][0] != 0).id);
+    return {};
+}
+
 } // namespace
 
 Number lies_in(const Pointer& pointer, ir::Space space) {
@@ -151,6 +157,7 @@ void add_memory_builtins(BuiltinTable& table) {
                   {"lies_in", test_space},
                   {"check_index", check_index},
                   {"require", require_rule},
+                  {"require_apart", require_apart},
                   {"declare", declare},
                   {"image_field", field_of_image},
                   {"extent", extent_of_view}});
