@@ -17,6 +17,7 @@ bool is_for_driver(const std::string& name) { return name.starts_with("opencl:")
 std::string after_prefix(const std::string& name) { return name.substr(name.find(':') + 1); }
 
 std::optional<EmulatorSettings> emulator_named(const std::string& name) {
+    if (name == "emu:cuda") return EmulatorSettings{.is_cuda = true};
     std::smatch parts;
     if (!std::regex_match(name, parts, std::regex("emu(:simd|:fiber)?(:(1|2|4|8|16|32|64))?"))) return std::nullopt;
     return EmulatorSettings{parts[1] == ":fiber" ? runtime::EngineKind::Fiber : runtime::EngineKind::Simd,
@@ -39,7 +40,8 @@ std::set<std::string> all_features() {
                                    "atomics64",  "launch_sized_local",
                                    "print",      "masked_padding",
                                    "sub_groups", "independent_sub_groups",
-                                   "ballot",     "group_reduce"};
+                                   "ballot",     "group_reduce",
+ "ordered_atomics", "device_scope", "seq_cst"};
     for (const Type type : all_types()) features.insert("shuffle_" + name_of(type));
     return features;
 }
@@ -70,7 +72,7 @@ Connection connection_to(const std::string& name, const fs::path& server) {
     } else if (name.starts_with("mutant:")) {
         mutant_named(name.substr(7));
     } else if (name != "native" && name != "cuda" && !emulator_named(name)) {
-        throw BadInput(fmt::format("'{}' is no back end; use emu, emu:fiber, native, opencl:NAME, opencl:DRIVER.so, "
+        throw BadInput(fmt::format("'{}' is no back end; use emu, emu:fiber, emu:cuda, native, opencl:NAME, opencl:DRIVER.so, "
                                    "spirv:NAME, spirv:DRIVER.so, cuda, exec:COMMAND or mutant:NAME",
                                    name));
     }

@@ -82,6 +82,7 @@ public:
                       all_features(),
                       {1024, 1024, 64},
                       least_local_memory};
+        device.dialect = &cuda_dialect;
         if (!m_has_gpu) {
             device.cannot_launch = "there is no NVIDIA GPU and driver";
             return device;
@@ -126,15 +127,11 @@ public:
         if (launch.extent.size() > 3) throw Refusal("a launch has at most 3 dimensions");
         const Sizes groups = launch.groups();
         if (std::ranges::count(groups, 0) != 0) return "";
-        // A launch-sized array is passed as its offset in the one that CUDA has.
-        std::uint64_t shared = 0;
-        std::vector<std::uint64_t> words(launch.arguments.size());
+        auto [words, shared] = launch.local_offsets();
         std::vector<const void*> parameters;
         for (const Argument& argument : launch.arguments) {
             std::uint64_t& word = words[parameters.size()];
             if (argument.kind == Argument::Kind::Buffer) word = m_buffers.at(argument.number).address;
-            if (argument.kind == Argument::Kind::Local)
-                word = std::exchange(shared, shared + ((argument.number + 15) / 16 * 16));
             parameters.push_back(
                 argument.kind == Argument::Kind::Value ? static_cast<const void*>(argument.bytes.data()) : &word);
         }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace ki::conformance {
 namespace {
@@ -38,6 +39,20 @@ struct Writer {
     }
 };
 
+void branch_as_first_item(ir::Kernel& kernel, ir::Block& block) {
+    Writer writer{kernel, block.instructions};
+    const ValueId number =
+        writer.add(Op::Select, Type::I32, {block.terminator.condition, writer.constant(1), writer.constant(0)});
+    block.terminator.condition = writer.add(Op::Ne, Type::I32, {writer.of_first_item(number), writer.constant(0)});
+    block.instructions = writer.code;
+}
+
+bool is_in_loop(const ir::Kernel& kernel, ir::BlockId block) {
+    return std::ranges::any_of(std::span(kernel.blocks).subspan(block), [&](const ir::Block& later) {
+        return std::ranges::any_of(later.terminator.edges, [&](const ir::Edge& edge) { return edge.target <= block; });
+    });
+}
+
 } // namespace
 
 std::function<void(ir::Kernel&)> dropping_barriers(BarrierChoice is_dropped) {
@@ -52,6 +67,23 @@ std::function<void(ir::Kernel&)> dropping_barriers(BarrierChoice is_dropped) {
 
 bool has_local_arrays(const ir::Kernel& kernel) {
     return std::ranges::count(kernel.objects, ir::Space::Local, &ir::Object::space) > 0;
+}
+
+bool has_early_return(const ir::Kernel& kernel) {
+    return std::ranges::any_of(kernel.blocks, [](const ir::Block& block) { return block.terminator.kind == ir::Terminator::Kind::Return; });
+}
+
+void reuse_local_arrays_in_loops(ir::Kernel& kernel) {
+    std::map<ir::ObjectId, std::set<bool>> uses;
+    for (ir::BlockId block = 0; block < kernel.blocks.size(); ++block)
+        for (const ir::Instruction& instruction : kernel.blocks[block].instructions)
+            if (const ir::ObjectId object = ir::is_access(instruction.op) ? kernel.accesses[instruction.detail].object : ir::none;
+                object != ir::none && kernel.objects[object].space == ir::Space::Local)
+                uses[object].insert(is_in_loop(kernel, block));
+    const auto idle = std::ranges::find(uses, std::set{false}, [](const auto& use) { return use.second; });
+    for (ir::Access& access : kernel.accesses)
+        if (idle != uses.end() && uses.contains(access.object) && uses[access.object] == std::set{true})
+            access.object = idle->first;
 }
 
 void alias_equal_local_arrays(ir::Kernel& kernel) {
@@ -70,14 +102,17 @@ std::function<void(ir::Kernel&)> moving_arrays(ir::Space from, ir::Space to) {
 }
 
 void follow_first_item(ir::Kernel& kernel) {
-    for (ir::Block& block : kernel.blocks) {
-        if (!block.terminator.decides_barrier) continue;
-        Writer writer{kernel, block.instructions};
-        const ValueId number =
-            writer.add(Op::Select, Type::I32, {block.terminator.condition, writer.constant(1), writer.constant(0)});
-        block.terminator.condition = writer.add(Op::Ne, Type::I32, {writer.of_first_item(number), writer.constant(0)});
-        block.instructions = writer.code;
-    }
+    for (ir::Block& block : kernel.blocks)
+        if (block.terminator.decides_barrier) branch_as_first_item(kernel, block);
+}
+
+std::function<void(ir::Kernel&)> following_first_item_in_switches(bool has_barriers) {
+    return [=](ir::Kernel& kernel) {
+        if (kernel.barriers.empty() == has_barriers) return;
+        for (ir::Block& block : kernel.blocks)
+            if (block.terminator.kind == ir::Terminator::Kind::Case && !block.terminator.decides_barrier)
+                branch_as_first_item(kernel, block);
+    };
 }
 
 void share_values_at_barriers(ir::Kernel& kernel) {

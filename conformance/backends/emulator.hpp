@@ -11,6 +11,7 @@ struct EmulatorSettings {
     runtime::EngineKind engine = runtime::EngineKind::Simd;
     std::uint32_t sub_group_size = ir::default_sub_group_size;
     bool is_checking = true;
+    bool is_cuda = false; ///< Kernels are compiled and checked as CUDA, and not as OpenCL C.
 };
 
 class Emulator : public BackendOnHost {

@@ -31,7 +31,13 @@ public:
         return device;
     }
 
+    void write(std::uint64_t buffer, const std::string& bytes) override {
+        if (m_mutant.forgets_launches) m_written[buffer] = bytes;
+        Emulator::write(buffer, bytes);
+    }
+
     std::string launch(const Launch& given) override {
+        for (const auto& [buffer, bytes] : m_written) Emulator::write(buffer, bytes);
         Launch changed = given;
         if (m_mutant.change_launch) m_mutant.change_launch(changed);
         return Emulator::launch(changed);
@@ -49,6 +55,7 @@ private:
     }
 
     const Mutant& m_mutant;
+    std::map<std::uint64_t, std::string> m_written;
 };
 
 Mutant of_launches(const char* name, const char* clause, void (*change)(Launch&)) {
@@ -61,6 +68,24 @@ Mutant in_lock_step(const char* name, const char* clause, const char* macros) {
     return {.name = name, .clause = clause, .macros = macros, .engine = runtime::EngineKind::Simd};
 }
 
+/// Many small groups run in pairs, as the two layers of one group, but share that group's local memory.
+Mutant packing_groups() {
+    Mutant mutant = of_launches("packed-groups-share-local-memory", "local/per-group", [](Launch& l) {
+        if (l.unit != Unit::Groups || l.extent.size() != 1 || l.extent[0] < 256 || l.extent[0] % 2 != 0 || l.group_size[0] > 4) return;
+        l.extent = {l.extent[0] / 2, 1, 1};
+        l.group_size = {l.group_size[0], 1, 2};
+    });
+    mutant.macros = R"(
+IS_PACKED() (get_num_groups(0) >= 128 && get_local_size(2) == 2)
+LOCAL_ID(d) (IS_PACKED() && (d) == 2 ? 0 : (uint)get_local_id(d))
+LOCAL_SIZE(d) (IS_PACKED() && (d) == 2 ? 1 : (uint)get_local_size(d))
+GROUP_ID(d) (uint)(IS_PACKED() && (d) == 0 ? 2 * get_group_id(0) + get_local_id(2) : get_group_id(d))
+NUM_GROUPS(d) ((IS_PACKED() && (d) == 0 ? 2 : 1) * (uint)get_num_groups(d))
+GLOBAL_ID(d) (GROUP_ID(d) * LOCAL_SIZE(d) + LOCAL_ID(d))
+GLOBAL_SIZE(d) (NUM_GROUPS(d) * LOCAL_SIZE(d)))";
+    return mutant;
+}
+
 void add_launch_mutants(std::vector<Mutant>& mutants) {
     mutants.insert(mutants.end(),
                    {
@@ -71,6 +96,8 @@ void add_launch_mutants(std::vector<Mutant>& mutants) {
                                        for (Argument& argument : l.arguments)
                                            if (argument.bytes.size() == 8) argument.bytes.replace(4, 4, 4, '\0');
                                    }),
+                       {.name = "launches-see-stale-buffers", .clause = "launch/order", .forgets_launches = true},
+                       packing_groups(),
                        of_launches("empty-launch-runs-a-group", "launch/empty",
                                    [](Launch& l) { std::ranges::replace(l.extent, 0, 1); }),
                        of_launches("large-group-clamped", "launch/errors",
@@ -128,6 +155,11 @@ void add_code_mutants(std::vector<Mutant>& mutants) {
                     dropping_barriers(
                         [](const Code&, const Barrier& barrier, BlockId) { return barrier.loops.size() > 1; })),
             of_code("first-item-decides-loops", "flow/ragged", follow_first_item),
+            of_code("idle-local-array-reused-in-loops", "local/lifetime", reuse_local_arrays_in_loops),
+            of_code("barrier-lost-beside-a-return", "flow/jumps",
+                    dropping_barriers([](const Code& code, const Barrier& barrier, BlockId) { return has_early_return(code) && !barrier.loops.empty(); })),
+            of_code("first-item-decides-switches-between-barriers", "flow/rejoin", following_first_item_in_switches(true)),
+            of_code("first-item-decides-switches-without-barriers", "flow/plain", following_first_item_in_switches(false)),
             of_code("barrier-lost-in-functions", "flow/calls",
                     dropping_barriers([](const Code& code, const Barrier& barrier, BlockId) {
                         return code.sites[barrier.site].caller != ir::none;
@@ -174,6 +206,12 @@ void add_prelude_mutants(std::vector<Mutant>& mutants) {
             {"only-first-group-prints", "print/lines", "PRINT GROUP_ID(0) > 0 ? 0 : printf"},
             {"fma-rounds-twice", "float/single", "fma(a, b, c) ({ const T product = (a) * (b); product + (c); })"},
             {"double-sqrt-in-float", "float/double", "sqrt(x) sqrt((float)(x))"},
+            {"fence-dropped", "litmus/message-passing", "FENCE(order, scope) if (order == SEQ_CST) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, order, scope)"},
+            {"release-dropped", "litmus/message-passing", "RELEASE memory_order_relaxed"},
+            {"second-store-dropped", "litmus/coherence", "ORDERED_STORE(p, v, order, scope) if (v == 1 || ORDERED_ADD(p, 0u, RELAXED, scope) == 0) atomic_store_explicit(p, v, order, scope)"},
+            {"update-as-load-and-store", "litmus/atomicity", "ORDERED_ADD(p, v, order, scope) ({ const uint old = ORDERED_LOAD(p, RELAXED, scope); ORDERED_STORE(p, old + v, RELAXED, scope); old; })"},
+            {"barrier-without-fences", "litmus/barrier", "BARRIER() barrier(0)"},
+            {"seq-cst-as-relaxed", "litmus/total-order", "SEQ_CST memory_order_relaxed"},
         });
 }
 
@@ -193,7 +231,7 @@ const Mutant& mutant_named(const std::string& name) {
     std::string names;
     for (const Mutant& mutant : all_mutants()) {
         if (mutant.name == name) return mutant;
-        names += fmt::format("\n  {:<36}breaks {}", mutant.name, mutant.clause);
+        names += fmt::format("\n  {:<46}breaks {}", mutant.name, mutant.clause);
     }
     throw BadInput(fmt::format("there is no mutant '{}', only{}", name, names));
 }

@@ -18,6 +18,7 @@ struct Mutant {
     std::function<void(TensorJob&)> change_job;
     /// Lock step shows lost updates, and running item by item shows missing barriers.
     runtime::EngineKind engine = runtime::EngineKind::Fiber;
+    bool forgets_launches = false; ///< Each launch starts from what the host has written.
 };
 
 void add_tensor_mutants(std::vector<Mutant>& mutants);

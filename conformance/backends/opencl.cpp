@@ -55,7 +55,9 @@ public:
                 opencl_prelude,
                 features(),
                 {dims[0], dims[1], dims[2]},
-                info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE)};
+                info<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE),
+                "",
+                major_version() >= '3' ? &opencl_3_dialect : &opencl_1_dialect};
     }
 
     std::uint64_t compile(const std::string& source) override {
@@ -154,7 +156,15 @@ private:
             return extensions.find(fmt::format(" cl_khr_{} ", name)) != std::string::npos;
         };
         const bool has_sub_groups = has("subgroups") || info<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0;
+        const auto can_order = [&](cl_device_atomic_capabilities wanted) {
+            using Bits = cl_device_atomic_capabilities;
+            return major_version() == '2' || (info<Bits>(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES) &
+                                              info<Bits>(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES) & wanted) == wanted;
+        };
         const std::map<std::string, bool> optional{
+            {"ordered_atomics", can_order(CL_DEVICE_ATOMIC_ORDER_ACQ_REL)},
+            {"device_scope", can_order(CL_DEVICE_ATOMIC_SCOPE_DEVICE)},
+            {"seq_cst", can_order(CL_DEVICE_ATOMIC_ORDER_SEQ_CST)},
             {"f16", has("fp16")},
             {"f64", has("fp64")},
             {"atomics64", has("int64_base_atomics") && has("int64_extended_atomics")},

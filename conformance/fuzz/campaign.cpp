@@ -17,6 +17,8 @@ using support::Clock;
 using support::seconds_since;
 using Results = std::vector<std::uint32_t>;
 
+constexpr double least_timeout = 0.3;
+
 std::size_t lines_in(const Program& program) {
     return static_cast<std::size_t>(std::ranges::count(program.source(), '\n'));
 }
@@ -29,46 +31,71 @@ public:
             throw Refusal("the back end cannot launch: " + reason);
     }
 
-    std::string description() { return m_backend.device().description; }
+    Device device() { return m_backend.device(); }
 
-    /// Returns the reduced program and its results, if there is a fault.
-    std::optional<std::pair<Program, Results>> test(Fault& fault) {
-        const Program program = generate_program(fault.seed);
+    /// Returns the right results of the reduced program, if there is a fault.
+    std::optional<Results> test(Fault& fault) {
+        const Program program = generate_program(fault.seed, *device().dialect);
         const Results expected = program.run_on(m_reference);
         const Clock::time_point start = Clock::now();
-        std::tie(fault.kind, fault.message) = compare(program, expected);
-        if (fault.kind != "hang") m_slowest = std::max(m_slowest, seconds_since(start));
-        if (fault.kind.empty()) return std::nullopt;
+        const Symptom found = compare(program, expected);
+        if (found.kind != "hang") m_seconds.push_back(seconds_since(start));
+        if (found.kind.empty()) return std::nullopt;
 
-        // Each candidate that still hangs costs a whole time-out.
-        if (m_slowest > 0) m_backend.set_timeout(std::min(m_campaign.backend.timeout, 1 + (2 * m_slowest)));
-        const Clock::time_point found = Clock::now();
-        const auto fails = [&](const Program& candidate) { return still_fails(candidate, fault.kind); };
-        const std::vector<Program> steps =
-            reduce(program, fails, [&] { return seconds_since(found) < m_campaign.seconds_to_reduce; });
-        m_backend.set_timeout(m_campaign.backend.timeout);
-        // With the whole time-out, the later steps may turn out to be merely slow.
-        const Program& reduced =
-            fails(steps.back()) ? steps.back() : *(std::partition_point(steps.begin() + 1, steps.end(), fails) - 1);
-        Results results = reduced.run_on(m_reference);
-        if (const auto [kind, message] = compare(reduced, results); kind == fault.kind) fault.message = message;
+        fault.program = reduced(program, found.kind);
+        Results results = fault.program.run_on(m_reference);
+        Symptom last = compare(fault.program, results);
+        // A fault that comes and goes is reported as it was seen.
+        if (last.kind != found.kind) std::tie(fault.program, results, last) = std::tie(program, expected, found);
+        fault.kind = last.kind;
+        fault.message = last.message;
+        fault.reproducer = fault.program.reproducer();
+        fault.reproducer.wrong = last.wrong;
         fault.lines_before = lines_in(program);
-        fault.lines = lines_in(reduced);
-        return std::pair(reduced, results);
+        fault.lines = lines_in(fault.program);
+        return results;
     }
 
 private:
-    /// The kind of fault and its message, or empty strings.
-    std::pair<std::string, std::string> compare(const Program& program, const Results& expected) {
+    struct Symptom {
+        std::string kind; ///< Empty if there is none.
+        std::string message;
+        std::vector<Reproducer::Element> wrong;
+    };
+
+    Symptom compare(const Program& program, const Results& expected) {
         try {
             const Results actual = program.run_on(m_backend);
-            const auto [got, wanted] = std::ranges::mismatch(actual, expected);
-            if (got == actual.end()) return {};
-            return {"mismatch", fmt::format("out[{}] is {}, expected {}", got - actual.begin(), *got, *wanted)};
+            Symptom symptom;
+            for (std::size_t i = 0; i < actual.size() && symptom.wrong.size() < Reproducer::max_wrong; ++i) {
+                if (actual[i] == expected[i]) continue;
+                if (symptom.kind.empty())
+                    symptom = {"mismatch", fmt::format("out[{}] is {}, expected {}", i, actual[i], expected[i])};
+                symptom.wrong.push_back({0, i, static_cast<Real>(expected[i])});
+            }
+            return symptom;
         } catch (const Breakdown& breakdown) {
             return {breakdown.is_hang ? "hang" : "crash", breakdown.what()};
         } catch (const Refusal& refusal) {
             return {"error", refusal.what()};
+        }
+    }
+
+    /// Each candidate that hangs costs a whole time-out, so this starts with one that is a few times the usual time of a
+    /// kernel. If the later steps of a hang then turn out to be merely slow, it goes on from the last real one with more.
+    Program reduced(Program program, const std::string& kind) {
+        const Clock::time_point start = Clock::now();
+        const auto has_time = [&] { return seconds_since(start) < m_campaign.seconds_to_reduce; };
+        const auto fails = [&](const Program& candidate) { return still_fails(candidate, kind); };
+        const double whole = m_campaign.backend.timeout;
+        std::vector<double> seconds = m_seconds;
+        for (double timeout = least_timeout + (seconds.empty() ? 0 : 3 * support::median(seconds));; timeout *= 3) {
+            m_backend.set_timeout(std::min(whole, kind == "hang" ? timeout : 3 * timeout));
+            const std::vector<Program> steps = reduce(program, fails, has_time);
+            m_backend.set_timeout(whole);
+            if (steps.size() == 1 || fails(steps.back())) return steps.back();
+            program = *(std::partition_point(steps.begin() + 1, steps.end() - 1, fails) - 1);
+            if (timeout >= whole || !has_time()) return program;
         }
     }
 
@@ -80,13 +107,13 @@ private:
         } catch (const Refusal&) {
             return false;
         }
-        return compare(candidate, expected).first == kind;
+        return compare(candidate, expected).kind == kind;
     }
 
     const Campaign& m_campaign;
     Client m_reference;
     Client m_backend;
-    double m_slowest = 0;
+    std::vector<double> m_seconds; ///< Of each kernel that has come back.
 };
 
 } // namespace
@@ -96,13 +123,14 @@ Tally run_campaign(const Campaign& campaign, const std::function<void(const Tall
     std::mutex mutex;
     std::map<std::string, Fault> by_source;
     const Clock::time_point start = Clock::now();
-    const auto keep = [&](Fault& fault, const Program& program, const Results& results) {
+    const auto keep = [&](Fault& fault, const Results& results) {
+        const Program& program = fault.program;
         const auto [first, is_new] = by_source.try_emplace(fault.kind + program.source(), fault);
         if (is_new) {
             std::filesystem::create_directories(campaign.folder);
             first->second.file = campaign.folder / fmt::format("{}-{}.cl", fault.kind, fault.seed);
             support::write_file(first->second.file,
-                                program.as_opencl(fmt::format("On {}: {}", tally.description,
+                                program.as_opencl(fmt::format("On {}: {}", tally.device.description,
                                                               fault.message.substr(0, fault.message.find('\n'))),
                                                   results));
         }
@@ -114,12 +142,12 @@ Tally run_campaign(const Campaign& campaign, const std::function<void(const Tall
         while (const std::optional<std::uint64_t> index = next()) {
             if (campaign.seconds > 0 && seconds_since(start) > campaign.seconds) return;
             Fault fault{campaign.first_seed + *index};
-            const auto reduced = tester.test(fault);
+            const std::optional<Results> results = tester.test(fault);
             const std::scoped_lock lock(mutex);
-            tally.description = tester.description();
+            tally.device = tester.device();
             ++tally.kernels;
-            if (reduced) keep(fault, reduced->first, reduced->second);
-            on_kernel(tally, reduced ? &fault : nullptr);
+            if (results) keep(fault, *results);
+            on_kernel(tally, results ? &fault : nullptr);
         }
     });
     std::ranges::sort(tally.faults, {}, &Fault::seed);

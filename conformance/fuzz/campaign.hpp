@@ -1,6 +1,7 @@
 // Runs generated kernels on the emulator and on a back end, and reduces those on which they differ.
 #pragma once
 
+#include "fuzz/program.hpp"
 #include "protocol/client.hpp"
 
 #include <filesystem>
@@ -26,10 +27,12 @@ struct Fault {
     std::size_t lines_before = 0;
     std::size_t lines = 0;
     std::uint64_t same_as = 0; ///< The first seed that was reduced to this kernel.
+    Program program; ///< Reduced.
+    Reproducer reproducer;
 };
 
 struct Tally {
-    std::string description;
+    Device device;
     std::uint64_t kernels = 0;
     std::vector<Fault> faults;
     bool is_interrupted = false;

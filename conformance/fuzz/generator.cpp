@@ -21,7 +21,7 @@ struct Context {
 
 class Generator {
 public:
-    explicit Generator(std::uint64_t seed) : m_random(seed) {}
+    Generator(std::uint64_t seed, const Dialect& dialect) : m_random(seed), m_dialect(dialect) {}
 
     Program program() {
         const std::array<std::pair<Sizes, Sizes>, 8> shapes{{{{1}, {2}},
@@ -98,38 +98,38 @@ private:
                                    "for (u32 {0} = @ % 4u; {0} > 0; {0}--) {{\n$\n}}",
                                    "{{\nu32 {0} = 0;\ndo {{\n$\n}} while (++{0} < @ % 4u);\n}}",
                                    "for (u32 {0} = 0;; {0}++) {{\n    if ({0} >= @ % 4u) break;\n$\n}}"};
-        return {fmt::format(fmt::runtime(forms.at(below(forms.size()))), counter), {trips}, {inner(context)}};
+        return {fmt::format(fmt::runtime(forms.at(below(forms.size()))), counter), {trips}, {inner(context)}, Construct::Loop};
     }
 
     Statement branch(const Context& context, const Context& inside, bool is_uniform) {
         const std::size_t form = below(5);
-        if (form < 2) return {"if (@) {\n$\n}", {truth(context, is_uniform)}, {inner(inside)}};
+        if (form < 2) return {"if (@) {\n$\n}", {truth(context, is_uniform)}, {inner(inside)}, Construct::If};
         if (form < 4)
-            return {"if (@) {\n$\n} else {\n$\n}", {truth(context, is_uniform)}, {inner(inside), inner(inside)}};
+            return {"if (@) {\n$\n} else {\n$\n}", {truth(context, is_uniform)}, {inner(inside), inner(inside)}, Construct::If};
         return {"switch (@ % 3u) {\ncase 0:\n$\n    ;\ncase 1:\n$\n    break;\ndefault:\n$\n    ;\n}",
                 {number(context, is_uniform, 1)},
-                {inner(inside), inner(inside), inner(inside)}};
+                {inner(inside), inner(inside), inner(inside)}, Construct::Switch};
     }
 
     Statement apart(const Context& context) {
         const std::size_t form = below(context.depth < max_depth ? 10 : 6);
         const std::string target = one_of({"a", "b", "c"});
-        if (form == 0) return {"own[@ % 4u] += @;", {number(context, false, 1), number(context, false)}};
-        if (form == 1) return {target + " += own[@ % 4u];", {number(context, false, 1)}};
+        if (form == 0) return {"own[@ % 4u] += @;", {number(context, false, 1), number(context, false)}, {}, Construct::PrivateArray};
+        if (form == 1) return {target + " += own[@ % 4u];", {number(context, false, 1)}, {}, Construct::PrivateArray};
         if (form == 2 && context.may_break && !context.is_together)
-            return {"if (@) " + one_of({"break;", "continue;"}), {truth(context, false)}};
+            return {"if (@) " + one_of({"break;", "continue;"}), {truth(context, false)}, {}, Construct::Break};
         if (form < 6) return {fmt::format("{0} = {0} * 3u + @;", target), {number(context, false)}};
         return form < 8 ? branch(context, diverged(context), false) : loop(diverged(context), false);
     }
 
     void add_sharing(Block& statements, const Context& context) {
-        const auto add = [&](const std::string& text, std::vector<std::string> expressions = {}) {
-            statements.push_back({text, std::move(expressions)});
+        const auto add = [&](const std::string& text, std::vector<std::string> expressions = {}, Construct construct = Construct::Plain) {
+            statements.push_back({text, std::move(expressions), {}, construct});
         };
         const std::string target = one_of({"a", "b", "c"});
         const std::size_t form = below(7);
         if (form == 0) {
-            add(target + " += pass_on(tile, @ % L, l, @);", {number(context, false, 1), number(context, false)});
+            add(target + " += pass_on(tile, @ % L, l, @);", {number(context, false, 1), number(context, false)}, Construct::Call);
             return;
         }
         const std::string array = form < 4 ? "tile" : "slots";
@@ -137,7 +137,7 @@ private:
         else add("if (l == @ % L) agreed[0] = @;", {number(context, true, 1), number(context, false)});
         add("BARRIER();");
         if (form == 6) {
-            add("if (@) ATOMIC_ADD(agreed, @);", {truth(context, false), number(context, false, 1)});
+            add("if (@) ATOMIC_ADD(agreed, @);", {truth(context, false), number(context, false, 1)}, Construct::Atomic);
             add("BARRIER();");
         }
         if (below(3) == 0) statements.push_back(apart(diverged(context)));
@@ -159,7 +159,7 @@ private:
         return {fmt::format("for (u32 {0} = 0; {0} < {1} + @ % 3u; {0}++) {{\n    if ({0} < {1}) {{\n$\n    }}\n$\n}}",
                             counter, shared),
                 {extra},
-                {std::move(together), inner(diverged(context))}};
+                {std::move(together), inner(diverged(context))}, Construct::RaggedLoop};
     }
 
     void add_together(Block& statements, const Context& context) {
@@ -168,24 +168,25 @@ private:
         else if (form == 5) statements.push_back({"BARRIER();"});
         else if (form == 6 || (form < 9 && !context.may_break))
             statements.push_back({one_of({"u", "w"}) + " += @;", {number(context, true)}});
-        else if (form < 9) statements.push_back({"if (@) " + one_of({"break;", "continue;"}), {truth(context, true)}});
+        else if (form < 9) statements.push_back({"if (@) " + one_of({"break;", "continue;"}), {truth(context, true)}, {}, Construct::Break});
         else if (form < 13) statements.push_back(branch(context, context, true));
-        else if (form < 17) statements.push_back(loop(context, true));
+        else if (form < 17 || (form == 17 && !m_dialect.has_ragged_loops)) statements.push_back(loop(context, true));
         else if (form == 17) statements.push_back(ragged_loop(context));
         else if (form == 18)
-            statements.push_back({"if (@) {\n    out[g * L + l] = a;\n    return;\n}", {truth(context, true)}});
+            statements.push_back({"if (@) {\n    out[g * L + l] = a;\n    return;\n}", {truth(context, true)}, {}, Construct::Return});
         else
             statements.push_back({fmt::format("if (@) goto past{0};\n{{\n$\n}}\npast{0}:;", m_names++),
                                   {truth(context, true)},
-                                  {inner(context)}});
+                                  {inner(context)}, Construct::Goto});
     }
 
     engine::Random m_random;
+    const Dialect& m_dialect;
     unsigned m_names = 0;
 };
 
 } // namespace
 
-Program generate_program(std::uint64_t seed) { return Generator(seed).program(); }
+Program generate_program(std::uint64_t seed, const Dialect& dialect) { return Generator(seed, dialect).program(); }
 
 } // namespace ki::conformance

@@ -2,13 +2,13 @@
 
 #include "ir/program.hpp"
 #include "preludes.hpp"
+#include "reports/host_program.hpp"
 #include "suite/language.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
 
 #include <cstring>
-#include <regex>
 
 namespace ki::conformance {
 namespace {
@@ -32,6 +32,10 @@ void print(std::string& text, const Block& block, std::size_t indent) {
 constexpr std::uint32_t argument_n = 3;
 
 } // namespace
+
+bool differs_between_items(const std::string& expression) {
+    return std::ranges::any_of(std::array{"a", "b", "c", "l"}, [&](const char* name) { return mentions(expression, name); });
+}
 
 std::string Program::source() const {
     std::string text;
@@ -67,20 +71,22 @@ std::string Program::source() const {
     return text;
 }
 
+Reproducer Program::reproducer() const {
+    const Array zeros(u32, product(groups) * product(group_size));
+    return {{zeros, zeros},
+            {Launch::Unit::Groups, groups, group_size,
+             {{.number = 0}, {.number = 1}, {Argument::Kind::Value, 0, Array(u32, 1, argument_n).bytes}}},
+            1};
+}
+
 std::vector<std::uint32_t> Program::run_on(Backend& backend) const {
-    std::vector<std::uint32_t> results(product(groups) * product(group_size));
-    const std::string zeros(results.size() * sizeof(std::uint32_t), '\0');
+    const Reproducer run = reproducer();
     backend.compile(backend.device().prelude + source());
-    backend.write(0, zeros);
-    backend.write(1, zeros);
-    backend.launch({Launch::Unit::Groups,
-                    groups,
-                    group_size,
-                    {{.number = 0},
-                     {.number = 1},
-                     {Argument::Kind::Value, 0, {reinterpret_cast<const char*>(&argument_n), sizeof argument_n}}}});
+    for (std::size_t i = 0; i < run.buffers.size(); ++i) backend.write(i, run.buffers[i].bytes);
+    backend.launch(run.launch);
     const std::string bytes = backend.read(0);
-    std::memcpy(results.data(), bytes.data(), std::min(bytes.size(), zeros.size()));
+    std::vector<std::uint32_t> results(run.buffers[0].size());
+    std::memcpy(results.data(), bytes.data(), std::min(bytes.size(), run.buffers[0].bytes.size()));
     return results;
 }
 
@@ -91,14 +97,7 @@ std::string Program::as_opencl(const std::string& about, const std::vector<std::
                         "result: out={}\n\n",
                         fmt::join(groups, ","), fmt::join(group_size, ","), results.size(), results.size(), argument_n,
                         fmt::join(results, ","));
-    const std::string kernel = source();
-    for (const std::string_view view : support::lines_of(opencl_prelude)) {
-        const std::string line(view);
-        if (std::smatch macro;
-            std::regex_search(line, macro, std::regex(R"(^#define (\w+))")) && mentions(kernel, macro[1]))
-            text += line + "\n";
-    }
-    return text + "\n" + kernel;
+    return text + with_prelude(opencl_prelude, source());
 }
 
 } // namespace ki::conformance

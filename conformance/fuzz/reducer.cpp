@@ -67,9 +67,10 @@ private:
 
     void simplify(Block& block) {
         for (Statement& statement : block) {
+            // What was the same in all items stays so, or a barrier could become undefined in some dialect.
             for (std::string& expression : statement.expressions)
-                for (const char* simple : {"n", "l"})
-                    if (expression.size() > 2) attempt(expression, std::string(simple));
+                if (expression.size() > 2 && !attempt(expression, std::string("n")) && differs_between_items(expression))
+                    attempt(expression, std::string("l"));
             for (Block& inner : statement.blocks) simplify(inner);
         }
     }

@@ -84,6 +84,25 @@ template <class Op, class T> __device__ T ki_group_reduce(Op op, T v) {
 #define ATOMIC_XOR(p, v) ki_xor(p, v)
 #define ATOMIC_EXCHANGE(p, v) ki_exchange(p, v)
 #define ATOMIC_CAS(p, expected, v) ki_cas(p, expected, v)
+// PTX has no sequentially consistent access, and puts such a fence before one in its place.
+#define KI_BEFORE_RELAXED(scope) ""
+#define KI_BEFORE_ACQUIRE(scope) ""
+#define KI_BEFORE_RELEASE(scope) ""
+#define KI_BEFORE_ACQ_REL(scope) ""
+#define KI_BEFORE_SEQ_CST(scope) "fence.sc." scope "; "
+#define KI_ORDER_RELAXED(strongest) "relaxed."
+#define KI_ORDER_ACQUIRE(strongest) "acquire."
+#define KI_ORDER_RELEASE(strongest) "release."
+#define KI_ORDER_ACQ_REL(strongest) "acq_rel."
+#define KI_ORDER_SEQ_CST(strongest) strongest
+#define SCOPE_GROUP "cta"
+#define SCOPE_DEVICE "gpu"
+#define ATOMIC_U32 u32
+#define KI_READ(code, p, v) [](u32 *at, u32 with) { u32 r; asm volatile(code : "=r"(r) : "l"(at), "r"(with) : "memory"); return r; }(p, v)
+#define ORDERED_LOAD(p, order, scope) KI_READ(KI_BEFORE_##order(scope) "ld." KI_ORDER_##order("acquire.") scope ".u32 %0, [%1];", p, 0)
+#define ORDERED_ADD(p, v, order, scope) KI_READ(KI_BEFORE_##order(scope) "atom." KI_ORDER_##order("acq_rel.") scope ".add.u32 %0, [%1], %2;", p, v)
+#define ORDERED_STORE(p, v, order, scope) asm volatile(KI_BEFORE_##order(scope) "st." KI_ORDER_##order("release.") scope ".u32 [%0], %1;" :: "l"(p), "r"(v) : "memory")
+#define FENCE(order, scope) asm volatile(KI_BEFORE_##order(scope) "fence.acq_rel." scope ";" ::: "memory")
 #define SUB_GROUP_ID() (ki_item() / 32)
 #define SUB_GROUP_LANE() (ki_item() % 32)
 #define SUB_GROUP_SIZE() ki_lanes()

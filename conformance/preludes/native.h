@@ -48,6 +48,12 @@ inline constexpr auto ki_max = [](auto a, auto b) { return a < b ? b : a; };
 #define ATOMIC_XOR(p, v) ki::atomic_xor(*(p), v)
 #define ATOMIC_EXCHANGE(p, v) ki::atomic_exchange(*(p), v)
 #define ATOMIC_CAS(p, expected, v) ki::atomic_compare_exchange(*(p), expected, v)
+// Every atomic of the C++ API is sequentially consistent, so no fence has anything to add.
+#define ATOMIC_U32 u32
+#define ORDERED_LOAD(p, order, scope) ki::atomic_load(*(p))
+#define ORDERED_STORE(p, v, order, scope) ki::atomic_store(*(p), v)
+#define ORDERED_ADD(p, v, order, scope) ki::atomic_add(*(p), v)
+#define FENCE(order, scope) (void)0
 #define SUB_GROUP_ID() ki::get_sub_group_id()
 #define SUB_GROUP_LANE() ki::get_sub_group_local_id()
 #define SUB_GROUP_SIZE() ki::get_sub_group_size()

@@ -46,6 +46,18 @@
 #define ATOMIC_XOR(p, v) atom_xor(p, v)
 #define ATOMIC_EXCHANGE(p, v) atom_xchg(p, v)
 #define ATOMIC_CAS(p, expected, v) atom_cmpxchg(p, expected, v)
+#define RELAXED memory_order_relaxed
+#define ACQUIRE memory_order_acquire
+#define RELEASE memory_order_release
+#define ACQ_REL memory_order_acq_rel
+#define SEQ_CST memory_order_seq_cst
+#define SCOPE_GROUP memory_scope_work_group
+#define SCOPE_DEVICE memory_scope_device
+#define ATOMIC_U32 atomic_uint
+#define ORDERED_LOAD(p, order, scope) atomic_load_explicit(p, order, scope)
+#define ORDERED_STORE(p, v, order, scope) atomic_store_explicit(p, v, order, scope)
+#define ORDERED_ADD(p, v, order, scope) atomic_fetch_add_explicit(p, v, order, scope)
+#define FENCE(order, scope) atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, order, scope)
 #define SUB_GROUP_ID() get_sub_group_id()
 #define SUB_GROUP_LANE() get_sub_group_local_id()
 #define SUB_GROUP_SIZE() get_sub_group_size()

@@ -1,6 +1,7 @@
 // What the suite asks of a back end. docs/conformance.md gives the same as messages.
 #pragma once
 
+#include "protocol/dialects.hpp"
 #include "protocol/tensor_job.hpp"
 
 #include <cstdint>
@@ -27,6 +28,7 @@ struct Device {
     Sizes max_group_dims; ///< Three.
     std::uint64_t local_memory = 0;
     std::string cannot_launch; ///< Why kernels can only be compiled, if so.
+    const Dialect* dialect = &opencl_3_dialect;
 };
 
 struct Argument {
@@ -35,6 +37,12 @@ struct Argument {
     Kind kind = Kind::Buffer;
     std::uint64_t number = 0; ///< Of the buffer, or of bytes of local memory.
     std::string bytes; ///< Of a value.
+};
+
+/// Where a launch's arrays of local memory lie in the one array that CUDA has.
+struct LocalOffsets {
+    Sizes starts; ///< By argument.
+    std::uint64_t end = 0;
 };
 
 struct Launch {
@@ -48,6 +56,7 @@ struct Launch {
 
     /// Throws Refusal for an empty group.
     Sizes groups() const;
+    LocalOffsets local_offsets() const;
 };
 
 /// The back end has answered with an error, and can go on.

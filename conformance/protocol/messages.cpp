@@ -13,6 +13,15 @@ Sizes Launch::groups() const {
     return counts;
 }
 
+LocalOffsets Launch::local_offsets() const {
+    LocalOffsets offsets;
+    for (const Argument& argument : arguments) {
+        offsets.starts.push_back(offsets.end);
+        if (argument.kind == Argument::Kind::Local) offsets.end += (argument.number + 15) / 16 * 16;
+    }
+    return offsets;
+}
+
 std::string to_hex(const std::string& bytes) { return boost::algorithm::hex_lower(bytes); }
 
 std::string from_hex(const std::string& text) {
@@ -34,7 +43,8 @@ Json message_for(const Device& device) {
             {"features", device.features},
             {"max_group_dims", device.max_group_dims},
             {"local_memory", device.local_memory},
-            {"cannot_launch", device.cannot_launch}};
+            {"cannot_launch", device.cannot_launch},
+            {"dialect", device.dialect->name}};
 }
 
 Device device_in(const Json& message) {
@@ -42,8 +52,11 @@ Device device_in(const Json& message) {
         throw std::invalid_argument("it speaks protocol version " + dumped(message["version"]) + ", not " +
                                     std::to_string(protocol_version));
     if (message.at("max_group_dims").size() != 3) throw std::invalid_argument("max_group_dims must have three numbers");
-    return {message.at("description"),    message.at("prelude"),      message.at("features"),
-            message.at("max_group_dims"), message.at("local_memory"), message.value("cannot_launch", "")};
+    const std::string name = message.value("dialect", std::string(opencl_3_dialect.name));
+    const auto* dialect = std::ranges::find(dialects, name, &Dialect::name);
+    if (dialect == dialects.end()) throw std::invalid_argument("there is no dialect '" + name + "'");
+    return {message.at("description"), message.at("prelude"), message.at("features"),
+            message.at("max_group_dims"), message.at("local_memory"), message.value("cannot_launch", ""), *dialect};
 }
 
 Json message_for(const Launch& launch) {

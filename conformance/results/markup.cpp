@@ -62,6 +62,7 @@ std::string section(const Report& report, std::size_t index) {
                             details(report, result));
     }
     if (open == nullptr) text += "<p>No failures.</p>\n";
+    if (const std::string seen = report.observations(); !seen.empty()) text += "<pre>" + escaped(seen) + "</pre>\n";
     for (const auto& [reason, count] : reasons) text += fmt::format("<p>{} skipped: {}</p>\n", count, escaped(reason));
     return text;
 }

@@ -4,8 +4,11 @@
 #include "protocol/messages.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
+
+#include <map>
 
 namespace ki::conformance {
 namespace {
@@ -32,10 +35,17 @@ Json json_for(const Report& report) {
                                               {"status", status_names.at(static_cast<std::size_t>(result.status))},
                                               {"seconds", result.seconds}});
         if (!result.message.empty()) entry["message"] = result.message;
+        for (const Outcome& outcome : result.outcomes)
+            entry["outcomes"].push_back({{"outcome", outcome.text},
+                                         {"kind", outcome_kind_names.at(static_cast<std::size_t>(outcome.kind))},
+                                         {"count", outcome.count}});
         if (!result.source.empty()) entry.update({{"kernel", result.source}, {"rerun", report.rerun_command(result)}});
     }
+    Json stress;
+    for (const StressOption& option : stress_options) stress[option.name + 2] = report.stress.*option.member;
     return {{"backend", report.backend},
             {"description", report.description},
+            {"stress", stress},
             {"summary", summary_of(report.counts())},
             {"clauses", by_clause},
             {"cases", cases}};
@@ -46,8 +56,14 @@ CaseResult result_in(const Json& entry) {
     const std::string id = entry.at("id");
     if (status == status_names.end() || clause_of(id) == nullptr)
         throw BadInput("the case '" + id + "' has an unknown clause or status");
-    return {id, static_cast<Status>(status - status_names.begin()), entry.value("message", ""),
+    CaseResult result{id, static_cast<Status>(status - status_names.begin()), entry.value("message", ""),
             entry.value("kernel", ""), entry.value("seconds", 0.0)};
+    for (const Json& outcome : entry.value("outcomes", Json::array()))
+        result.outcomes.push_back(
+            {outcome.at("outcome"),
+             support::parse_choice<Outcome::Kind>(outcome.at("kind").get<std::string>(), outcome_kind_names),
+             outcome.at("count")});
+    return result;
 }
 
 } // namespace
@@ -61,7 +77,24 @@ Counts Report::counts(const Clause* clause) const {
 }
 
 std::string Report::rerun_command(const CaseResult& result) const {
-    return fmt::format("ki-emu conform --backend {} {}", support::shell_word(backend), support::shell_word(result.id));
+    std::string command =
+        fmt::format("ki-emu conform --backend {} {}", support::shell_word(backend), support::shell_word(result.id));
+    for (const StressOption& option : stress_options)
+        if (result.id.starts_with("litmus/") && stress.*option.member != Stress{}.*option.member)
+            command += fmt::format(" {} {}", option.name, stress.*option.member);
+    return command;
+}
+
+std::vector<std::pair<const CaseResult*, std::size_t>> Report::failed_kernels() const {
+    std::vector<std::pair<const CaseResult*, std::size_t>> kernels;
+    std::map<std::string, std::size_t> places;
+    for (const CaseResult& result : cases) {
+        if (result.status != Status::Failed) continue;
+        const auto [place, is_new] = places.try_emplace(result.kernel(), kernels.size());
+        if (is_new) kernels.emplace_back(&result, 0);
+        ++kernels[place->second].second;
+    }
+    return kernels;
 }
 
 std::string render_json(Reports reports, const std::string& error) {
@@ -93,6 +126,8 @@ void merge_json(std::vector<Report>& reports, std::string_view text) {
             auto report = std::ranges::find(reports, entry.at("backend").get<std::string>(), &Report::backend);
             if (report == reports.end())
                 report = reports.insert(report, {entry["backend"], entry.at("description"), {}});
+            for (const StressOption& option : stress_options)
+                if (entry.contains("stress")) entry["stress"].at(option.name + 2).get_to(report->stress.*option.member);
             for (const Json& each : entry.at("cases"))
                 if (CaseResult result = result_in(each);
                     std::ranges::count(report->cases, result.id, &CaseResult::id) == 0)

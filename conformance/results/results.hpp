@@ -2,7 +2,10 @@
 #pragma once
 
 #include "suite/clauses.hpp"
+#include "suite/reproducer.hpp"
+#include "suite/stress.hpp"
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +21,11 @@ struct CaseResult {
     std::string message; ///< What was wrong, or why it was skipped.
     std::string source; ///< Of a failure, without the prelude.
     double seconds = 0;
+    std::vector<Outcome> outcomes; ///< Of a case of the memory model.
+    std::optional<Reproducer> reproducer; ///< Of a failure that a host program can show. It is not in the JSON.
+
+    /// Its id without the type and shape.
+    std::string kernel() const { return id.substr(0, id.rfind('/', id.rfind('/') - 1)); }
 };
 
 struct Counts {
@@ -33,10 +41,16 @@ struct Report {
     std::string backend; ///< As --backend takes it.
     std::string description;
     std::vector<CaseResult> cases;
+    const Dialect* dialect = &opencl_3_dialect;
+    Stress stress;
 
     /// Of one clause, or of all.
     Counts counts(const Clause* clause = nullptr) const;
     std::string rerun_command(const CaseResult& result) const;
+    /// The first failed case of each kernel, and how many it has.
+    std::vector<std::pair<const CaseResult*, std::size_t>> failed_kernels() const;
+    /// The weak outcomes and the profile of progress, a line each under their headings.
+    std::string observations() const;
 };
 using Reports = std::span<const Report>;
 

@@ -19,19 +19,10 @@ std::string indented(const std::string& text, const char* margin) {
     return result;
 }
 
-/// An id without its type and shape.
-std::string kernel_of(const CaseResult& result) {
-    return result.id.substr(0, result.id.rfind('/', result.id.rfind('/') - 1));
-}
-
-/// One report for each kernel that fails.
 std::string failures(const Report& report) {
-    std::map<std::string, std::size_t> counts;
-    for (const CaseResult& result : report.cases) counts[kernel_of(result)] += result.status == Status::Failed ? 1 : 0;
     std::string text;
-    for (const CaseResult& result : report.cases) {
-        const std::size_t count = result.status == Status::Failed ? std::exchange(counts[kernel_of(result)], 0) : 0;
-        if (count == 0) continue;
+    for (const auto& [first, count] : report.failed_kernels()) {
+        const CaseResult& result = *first;
         const Clause& clause = *clause_of(result.id);
         text += fmt::format("FAIL {} on {}{}\n  clause {}: {}\n{}{}  rerun: {}\n\n", result.id, report.backend,
                             count > 1 ? fmt::format(", and {} more of this kernel", count - 1) : "", clause.number,
@@ -70,10 +61,27 @@ std::string table(const Report& report) {
     for (const auto& [remark, count] : remarks)
         text +=
             fmt::format("{} {}: {}\n", count, status_names.at(static_cast<std::size_t>(remark.first)), remark.second);
-    return text + counts_text(report.counts()) + "\n";
+    return text + report.observations() + counts_text(report.counts()) + "\n";
 }
 
 } // namespace
+
+std::string Report::observations() const {
+    std::string weak;
+    std::string progress;
+    for (const CaseResult& result : cases) {
+        std::uint64_t tries = 0;
+        for (const Outcome& outcome : result.outcomes) tries += outcome.count;
+        for (const auto& [text, kind, count] : result.outcomes) {
+            if (kind == Outcome::Kind::Weak)
+                weak += fmt::format("  {:>8} of {}  {}: {}\n", count, tries, result.kernel(), text);
+            if (kind == Outcome::Kind::Progress || kind == Outcome::Kind::Stall)
+                progress += fmt::format("  {:<8}{}\n", kind == Outcome::Kind::Stall ? "stalls" : "ends", text);
+        }
+    }
+    return (weak.empty() ? "" : "weak outcomes, which are allowed:\n" + weak) +
+           (progress.empty() ? "" : "progress, as seen in this run:\n" + progress);
+}
 
 std::string render_text(Reports reports) {
     std::string text;

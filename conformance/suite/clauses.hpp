@@ -91,6 +91,12 @@ inline constexpr std::array clauses{
     Clause{"19.1", "commands/replay",
            "A command buffer runs its commands in the order of their sync points, each time it is enqueued."},
     Clause{"19.2", "commands/fusion", "Whatever it fuses, every tensor ends as if each command had run alone."},
+    Clause{"20.1", "litmus/message-passing", "What comes before a release is seen after an acquire that reads from it."},
+    Clause{"20.2", "litmus/coherence", "All items see the writes to one atomic in one order, which never goes back."},
+    Clause{"20.3", "litmus/atomicity", "No write comes between the read and the write of an atomic update."},
+    Clause{"20.4", "litmus/barrier", "A barrier orders relaxed atomics too."},
+    Clause{"20.5", "litmus/total-order", "All items see sequentially consistent atomics and fences in one order."},
+    Clause{"20.6", "litmus/progress", "A wait that gives up ends. Whether it has to give up is the back end's choice."},
 };
 
 /// The one that a case's id starts with, or null.

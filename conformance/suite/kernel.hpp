@@ -55,6 +55,7 @@ struct CaseKernel {
     std::string source(Type type) const;
     /// The features that the source uses, and those of a shape.
     std::vector<std::string> needs(Type type, const CaseSizes& shape) const;
+    bool is_defined_in(const Dialect& dialect) const { return dialect.has_ragged_loops || !name.starts_with("flow/ragged/"); }
 };
 using Kernels = std::vector<CaseKernel>;
 
@@ -71,5 +72,8 @@ void add_padding_kernels(Kernels& kernels);
 void add_atomic_kernels(Kernels& kernels);
 void add_collective_kernels(Kernels& kernels);
 void add_number_kernels(Kernels& kernels);
+/// And those under litmus/.
+void add_litmus_kernels(Kernels& kernels);
+void add_progress_kernels(Kernels& kernels);
 
 } // namespace ki::conformance

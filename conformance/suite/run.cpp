@@ -48,10 +48,10 @@ Coordinates Item::global_id() const {
     return id;
 }
 
-Run::Run(Backend& backend, const CaseKernel& kernel, Type element, const CaseSizes& shape, std::uint64_t largest_group)
-    : type(element), device(backend.device()), max_group_size(largest_group), m_backend(backend), m_kernel(kernel) {
+Run::Run(Backend& backend, const CaseKernel& kernel, Type element, const CaseSizes& shape, std::uint64_t largest_group, const Stress& given_stress)
+    : type(element), device(backend.device()), max_group_size(largest_group), stress(given_stress), m_backend(backend), m_kernel(kernel) {
     for (std::uint64_t buffer = 0; buffer < buffers().size(); ++buffer) request.arguments.push_back({.number = buffer});
-    request.arguments.push_back({Argument::Kind::Value, 0, Array(u32, 1, n).bytes});
+    pass(u32, n);
     reshape(shape);
 }
 
@@ -86,7 +86,12 @@ void Run::download() {
     for (std::size_t index = out.size() - spare_elements; index < out.size(); ++index) expect(out, index, untouched);
 }
 
+void Run::pass(Type value_type, Real number) {
+    request.arguments.push_back({Argument::Kind::Value, 0, Array(value_type, 1, number).bytes});
+}
+
 void Run::launch(unsigned times) {
+    last_launch = {{out, in, cells, notes}, request, times};
     upload();
     output.clear();
     while (times-- > 0) output += m_backend.launch(request);
@@ -108,6 +113,11 @@ void Run::expect_refusal() {
 void Run::expect(const Array& array, std::size_t index, Value expected) {
     if (expected.is_met_by(array.type(), array[index])) return;
     const bool is_out = &array == &out;
+    if (last_launch && expected.ulps == 0 && last_launch->wrong.size() < Reproducer::max_wrong) {
+        const auto arrays = buffers();
+        if (const std::size_t buffer = std::ranges::find(arrays, &array) - arrays.begin(); buffer < arrays.size())
+            last_launch->wrong.push_back({buffer, index, expected.number});
+    }
     const Real shown = expected.ulps > 0 ? expected.number : narrowed(array.type(), expected.number);
     std::string problem = fmt::format("{}[{}] is {}, expected {}", is_out ? "out" : "cells", index,
                                       text_of(array.type(), array[index]), text_of(array.type(), shown));

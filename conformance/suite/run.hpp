@@ -2,6 +2,8 @@
 #pragma once
 
 #include "suite/kernel.hpp"
+#include "suite/reproducer.hpp"
+#include "suite/stress.hpp"
 
 namespace ki::conformance {
 
@@ -30,7 +32,7 @@ public:
     static constexpr int untouched = 90;
 
     /// The back end has the kernel.
-    Run(Backend& backend, const CaseKernel& kernel, Type type, const CaseSizes& shape, std::uint64_t max_group_size);
+    Run(Backend& backend, const CaseKernel& kernel, Type type, const CaseSizes& shape, std::uint64_t max_group_size, const Stress& stress);
 
     /// Makes new buffers for another shape.
     void reshape(const CaseSizes& shape);
@@ -39,6 +41,8 @@ public:
     Coordinates group_size() const;
     Coordinates group_counts() const;
 
+    /// Adds an argument.
+    void pass(Type value_type, Real number);
     /// Uploads the buffers, launches `times` times, and reads them back.
     void launch(unsigned times = 1);
     /// Launches what `request` now says, which must be an error that changes nothing.
@@ -54,6 +58,7 @@ public:
     const Type type;
     const Device device;
     const std::uint64_t max_group_size;
+    const Stress stress;
     Launch request;
     Number groups = 0;
     Number group_items = 0;
@@ -62,6 +67,8 @@ public:
     Array cells;
     Array notes; ///< Eight for each item.
     std::string output;
+    std::vector<Outcome> outcomes;
+    std::optional<Reproducer> last_launch;
 
 private:
     std::array<Array*, 4> buffers() { return {&out, &in, &cells, &notes}; }

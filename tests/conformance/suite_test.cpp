@@ -30,16 +30,25 @@ TEST_CASE("the suite has enough distinct kernels, and cases for every clause") {
 
 TEST_CASE("both engines pass every case, with every check on") {
     for (const char* backend : {"emu", "emu:fiber", "emu:4", "emu:64"}) {
-        const Json report = conform({"--backend", backend});
+        const Json report = conform({"--backend", backend, "--rounds", "2", "--patience", "20000"});
         INFO(backend << ": " << failures_in(report));
         CHECK(report["summary"]["passed"] == all_cases().size());
     }
 }
 
 TEST_CASE("the native route passes every case that has a kernel") {
-    const Json report = conform({"--backend", "native", "--timeout", "120"});
+    const Json report = conform({"--backend", "native", "--timeout", "120", "--rounds", "2", "--patience", "20000"});
     INFO(failures_in(report));
     CHECK(report["summary"]["passed"] == std::ranges::count(all_cases(), nullptr, &Case::tensors));
+}
+
+TEST_CASE("no case that a CUDA back end is given has a finding as CUDA") {
+    const Json report = conform({"--backend", "emu:cuda", "--rounds", "2", "--patience", "20000"});
+    INFO(failures_in(report));
+    CHECK(report["summary"]["failed"] == 0);
+    CHECK(report["summary"]["passed"] > 1200);
+    for (const Json& each : report["backends"][0]["cases"])
+        if (each["clause"] == "6.3") CHECK(each["message"] == "CUDA leaves the kernel undefined");
 }
 
 TEST_CASE("the example adapter passes what it has the features for") {
@@ -62,7 +71,9 @@ TEST_CASE("every case compiles for CUDA, or the missing toolkit is named") {
 }
 
 TEST_CASE("every mutant gives a wrong result in the clause that it breaks") {
-    CHECK(all_mutants().size() >= 30);
+    // Progress is a profile, with no wrong result.
+    for (const Clause& clause : clauses)
+        if (std::ranges::count(all_mutants(), clause.name, &Mutant::clause) == 0) CHECK(clause.name == "litmus/progress");
     for (const Mutant& mutant : all_mutants()) {
         const Json report = conform({"--backend", "mutant:" + mutant.name, mutant.clause});
         const std::string failures = failures_in(report);

@@ -4,6 +4,7 @@
 #include "protocol/client.hpp"
 #include "runtime/device.hpp"
 #include "session/run.hpp"
+#include "suite/stress.hpp"
 
 #include <chrono>
 
@@ -28,6 +29,8 @@ struct ConformOptions : CommonOptions {
     std::string junit_file;
     std::string html_file;
     std::string expectations_file;
+    std::string reports_folder;
+    Stress stress;
 };
 
 struct FuzzOptions : CommonOptions {

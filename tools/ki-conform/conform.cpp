@@ -1,6 +1,7 @@
 #include "ki-conform/commands.hpp"
 #include "ki-emu/watch.hpp"
 #include "protocol/messages.hpp"
+#include "reports/bug_report.hpp"
 #include "results/expectations.hpp"
 #include "runtime/compiler.hpp"
 #include "session/arguments/scalars.hpp"
@@ -51,16 +52,27 @@ std::string rendered(Reports reports, const std::string& format) {
     return format == "html" ? render_html(reports) : render_text(reports);
 }
 
-Report run_with_progress(const Connection& connection, const Lists& lists, unsigned jobs) {
+Report run_with_progress(const Connection& connection, const Lists& lists, const ConformOptions& options) {
     std::size_t total = 0;
     for (const auto& cases : lists) total += cases.size();
     Counts counts;
     Progress progress;
-    return run_cases(connection, lists, jobs, [&](const CaseResult& result) {
+    return run_cases(connection, lists, options.jobs, options.stress, [&](const CaseResult& result) {
         counts.add(result.status);
         progress.show(
             fmt::format("{} of {} cases, {} failed: {}", counts.total(), total, counts.failures(), result.id));
     });
+}
+
+void write_reports(const std::filesystem::path& folder, const Report& report) {
+    for (const auto& [result, count] : report.failed_kernels()) {
+        std::string name = result->kernel();
+        std::ranges::replace(name, '/', '-');
+        write_report(folder / name, {result->kernel() + " fails", report.backend,
+                                     {.description = report.description, .dialect = report.dialect},
+                                     clause_of(result->id), result->message, result->source, result->reproducer,
+                                     report.rerun_command(*result)});
+    }
 }
 
 } // namespace
@@ -89,15 +101,18 @@ session::ExitStatus conform(const ConformOptions& options) {
         throw BadInput("there are more files of expected failures than back ends");
     if (!options.expectations_file.empty() && count > 1)
         throw BadInput("--write-expected-failures is for one back end");
+    if (!options.reports_folder.empty() && (count > 1 || connections.empty()))
+        throw BadInput("--reports is for one back end, which is run");
     std::vector<std::vector<std::string>> expected;
     for (const std::string& path : options.expected_failures) expected.push_back(parse_file(path, parse_expectations));
     for (const std::string& path :
          {options.json_file, options.junit_file, options.html_file, options.expectations_file})
         if (!path.empty()) support::check_folder_of(path);
+    if (!options.reports_folder.empty()) std::filesystem::create_directories(options.reports_folder);
 
     std::vector<Report> reports;
     for (const Connection& connection : connections)
-        if (!cli::was_interrupted()) reports.push_back(run_with_progress(connection, lists, options.jobs));
+        if (!cli::was_interrupted()) reports.push_back(run_with_progress(connection, lists, options));
     reports.insert(reports.end(), earlier.begin(), earlier.end());
     for (std::size_t i = 0; i < std::min(expected.size(), reports.size()); ++i)
         apply_expectations(reports[i], expected[i]);
@@ -108,6 +123,7 @@ session::ExitStatus conform(const ConformOptions& options) {
     if (!options.json_file.empty()) support::write_file(options.json_file, render_json(reports));
     if (!options.junit_file.empty()) support::write_file(options.junit_file, render_junit(reports));
     if (!options.html_file.empty()) support::write_file(options.html_file, render_html(reports));
+    if (!options.reports_folder.empty()) write_reports(options.reports_folder, reports[0]);
     if (!options.expectations_file.empty())
         support::write_file(options.expectations_file, render_expectations(reports[0]));
     return std::ranges::any_of(reports, [](const Report& report) { return report.counts()[Status::Failed] > 0; })

@@ -1,7 +1,8 @@
-#include "fuzz/campaign.hpp"
+#include "fuzz/causes.hpp"
 #include "ki-conform/commands.hpp"
 #include "protocol/messages.hpp"
 #include "report/wording.hpp"
+#include "reports/bug_report.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +21,34 @@ void print_fault(const Fault& fault) {
     std::fflush(stdout);
 }
 
-Json json_for(const Tally& tally, const std::string& backend) {
+/// Writes a report for each cause.
+Json report_causes(const Tally& tally, const FuzzOptions& options) {
+    Json causes = Json::array();
+    for (const Cause& cause : group_by_cause(tally.faults)) {
+        const Fault& fault = *cause.faults[0];
+        const std::string path = write_report(
+            std::filesystem::path(options.folder) / fmt::format("cause-{}", fault.seed),
+            {cause.title, options.backends[0], tally.device, cause.clause, fault.message, fault.program.source(),
+             fault.reproducer,
+             fmt::format("ki-emu fuzz --backend {} --seed {} --count 1", support::shell_word(options.backends[0]),
+                         fault.seed)});
+        Json& entry = causes.emplace_back(
+            Json{{"title", cause.title}, {"kind", fault.kind}, {"clause", cause.clause->number}, {"report", path}});
+        for (const Fault* each : cause.faults) entry["seeds"].push_back(each->seed);
+    }
+    return causes;
+}
+
+void print_summary(const Tally& tally, const Json& causes) {
+    if (!causes.empty()) fmt::print("\n{}:\n", support::counted(causes.size(), "cause"));
+    for (const Json& cause : causes)
+        fmt::print("  {}\n    {}: {}\n", cause["title"].get<std::string>(),
+                   support::counted(cause["seeds"].size(), "kernel"), cause["report"].get<std::string>());
+    fmt::print("{} agreed, {} failed on {}\n", support::counted(tally.kernels - tally.faults.size(), "kernel"),
+               tally.faults.size(), tally.device.description);
+}
+
+Json json_for(const Tally& tally, const Json& causes, const std::string& backend) {
     Json faults = Json::array();
     for (const Fault& fault : tally.faults)
         faults.push_back({{"seed", fault.seed},
@@ -31,9 +59,10 @@ Json json_for(const Tally& tally, const std::string& backend) {
     Json object{{"version", 1},
                 {"status", tally.faults.empty() ? "passed" : "failed"},
                 {"backend", backend},
-                {"description", tally.description},
+                {"description", tally.device.description},
                 {"summary", {{"passed", tally.kernels - tally.faults.size()}, {"failed", tally.faults.size()}}},
-                {"faults", faults}};
+                {"faults", faults},
+{"causes", causes}};
     if (tally.is_interrupted) object.update({{"status", "error"}, {"error", "interrupted"}});
     return object;
 }
@@ -57,10 +86,9 @@ session::ExitStatus fuzz(const FuzzOptions& options) {
                                   support::counted(so_far.faults.size(), "fault")));
     });
     progress.clear();
-    if (is_json) fmt::print("{}\n", dumped(json_for(tally, options.backends[0])));
-    else
-        fmt::print("{} agreed, {} failed on {}\n", support::counted(tally.kernels - tally.faults.size(), "kernel"),
-                   tally.faults.size(), tally.description);
+    const Json causes = report_causes(tally, options);
+    if (is_json) fmt::print("{}\n", dumped(json_for(tally, causes, options.backends[0])));
+    else print_summary(tally, causes);
     if (tally.is_interrupted) return session::interrupted;
     return tally.faults.empty() ? session::clean : session::findings;
 }

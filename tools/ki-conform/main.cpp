@@ -22,7 +22,7 @@ using namespace ki::conformance;
 
 CLI::Option* add_common(CLI::App& app, CommonOptions& options, const std::vector<std::string>& formats) {
     CLI::Option* backend = app.add_option("--backend", options.backends,
-                                          "emu, emu:fiber, native, opencl:NAME, opencl:DRIVER.so, the same with spirv: "
+                                          "emu, emu:fiber, emu:cuda, native, opencl:NAME, opencl:DRIVER.so, the same with spirv: "
                                           "to send SPIR-V, cuda, exec:COMMAND or mutant:NAME")
                                ->allow_extra_args(false)
                                ->type_name("B");
@@ -56,6 +56,12 @@ session::ExitStatus execute(int argc, char** argv) {
     add_file("--json", suite.json_file, "Also write JSON");
     add_file("--junit", suite.junit_file, "Also write JUnit XML");
     add_file("--html", suite.html_file, "Also write a page that compares the back ends");
+    conforming.add_option("--reports", suite.reports_folder, "Write a bug report for each kernel that fails")
+        ->type_name("FOLDER");
+    for (const StressOption& option : stress_options)
+        conforming.add_option(option.name, suite.stress.*option.member, option.help)
+            ->check(CLI::Range(option.least, option.most))
+            ->capture_default_str();
 
     FuzzOptions campaign;
     CLI::App& fuzzing = *app.add_subcommand("fuzz", cli::fuzz_help);
@@ -71,7 +77,7 @@ session::ExitStatus execute(int argc, char** argv) {
     fuzzing
         .add_option("--reduce-seconds", campaign.seconds_to_reduce, "The time for reducing one fault; 120 by default")
         ->check(CLI::NonNegativeNumber);
-    fuzzing.add_option("--out", campaign.folder, "For the reduced kernels; ki-fuzz by default")->type_name("FOLDER");
+    fuzzing.add_option("--out", campaign.folder, "For the reduced kernels and the reports; ki-fuzz by default")->type_name("FOLDER");
 
     std::string served;
     app.add_subcommand("serve", "Be a back end, by the protocol on standard input and output")

@@ -28,10 +28,6 @@ CaseKernel refused(const std::string& name, const std::function<void(Run&)>& spo
             {{{2}, {3}}, {{3, 1, 2}, {2, 2, 1}}}};
 }
 
-void pass(Run& run, Type type, Real number) {
-    run.request.arguments.push_back({Argument::Kind::Value, 0, Array(type, 1, number).bytes});
-}
-
 void add_arguments(Kernels& kernels) {
     kernels.push_back({.name = "launch/arguments/copy",
                        .body = "out[i] = in[i];",
@@ -43,7 +39,7 @@ void add_arguments(Kernels& kernels) {
                        .body = "out[i] = value;",
                        .judge =
                            [](Run& run) {
-                               pass(run, run.type, run.in[0]);
+                               run.pass(run.type, run.in[0]);
                                each([](const Item& it) { return it.run.in[0]; })(run);
                            },
                        .types = {i8, u8, i16, u16, i32, u32, i64, u64, f32, f64},
@@ -55,7 +51,7 @@ void add_arguments(Kernels& kernels) {
                            [](Run& run) {
                                for (const auto& [type, number] :
                                     {std::pair(i8, -3.0), {i64, 1e12}, {u16, 60000}, {f32, 700}, {u8, 200}})
-                                   pass(run, type, number);
+                                   run.pass(type, number);
                                each([](const Item&) { return 1e12 + 60897 + n; })(run);
                            },
                        .types = {i64},
@@ -100,7 +96,7 @@ void add_limits(Kernels& kernels) {
                                const std::uint64_t bytes =
                                    (std::max<std::uint64_t>(run.device.local_memory, 2048) - 1024) / 4 * 4;
                                run.request.arguments.push_back({Argument::Kind::Local, bytes});
-                               pass(run, u32, static_cast<Real>(bytes) / 4);
+                               run.pass(u32, static_cast<Real>(bytes) / 4);
                                each([](const Item&) { return 0; })(run);
                            },
                        .shapes = {{{2}, {32}}},
