@@ -8,7 +8,10 @@ const QUERIES = (("GLOBAL_ID", :get_global_id, 1), ("LOCAL_ID", :get_local_id, 1
 # Indexing a tuple with a variable would add a check.
 @inline along(axes::NamedTuple, d::UInt32) = ifelse(d == 0, axes.x, ifelse(d == 1, axes.y, axes.z))
 
-from_origin(code::Expr, origin::Int)::Value = Value(UInt32, call(-, call(rem, code, UInt32), UInt32(origin)))
+# Cutting off the high bits would hide wrong ones, and LLVM would load the ids as six words, which is no SPIR-V type.
+@inline saturated(number::Integer) = min(number % UInt64, UInt64(typemax(UInt32))) % UInt32
+
+from_origin(code::Expr, origin::Int)::Value = Value(UInt32, call(-, call(saturated, code), UInt32(origin)))
 procedure(f::Function, arguments...)::Value = Value(Nothing, call(f, arguments...))
 
 with_arguments(make::Function, count::Int)::Function = function (arguments::Vector{Value})

@@ -20,12 +20,12 @@ end
 
 @kernel function diverge(a)
     l = @index(Local)
-    a[l + 1] = l % Int32
-    @synchronize # barrier-divergence
+    a[l + 1] = l % Int32 # barrier-divergence
+    @synchronize
     a[1] > 9 && (a[1] = 0)
 end
 
-# The view's memory goes on, so the overrun would show in `whole` if it were not dropped.
+# The overrun would show at the end of `whole` if it were not dropped.
 whole = zeros(Int64, 9)
 GC.@preserve whole overrun(CPU(), 8)(unsafe_wrap(Array, pointer(whole), 8); ndrange = 8)
 println(whole)
