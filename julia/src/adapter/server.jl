@@ -8,7 +8,8 @@ function greeting(session::Session)::NamedTuple
     # The translator knows the prelude's macros itself. No query gives the size of local memory, and only
     # `launch_sized_local` needs it.
     return (; version = PROTOCOL_VERSION, description = description_of(session), prelude = "",
-            features = features_of(session), max_group_dims = collect(min.(dims, largest)), local_memory = 0)
+            dialect = "kernel-intrinsics", features = features_of(session),
+            max_group_dims = collect(min.(dims, largest)), local_memory = 0)
 end
 
 function answer!(session::Session, request::AbstractDict)::NamedTuple
