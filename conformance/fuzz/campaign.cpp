@@ -37,6 +37,7 @@ public:
     std::optional<Results> test(Fault& fault) {
         const Program program = generate_program(fault.seed, *device().dialect);
         const Results expected = program.run_on(m_reference);
+        m_backend.set_timeout(patience());
         const Clock::time_point start = Clock::now();
         const Symptom found = compare(program, expected);
         if (found.kind != "hang") m_seconds.push_back(seconds_since(start));
@@ -44,7 +45,7 @@ public:
 
         fault.program = reduced(program, found.kind);
         Results results = fault.program.run_on(m_reference);
-        Symptom last = compare(fault.program, results);
+        Symptom last = found.kind == "hang" ? found : compare(fault.program, results);
         // A fault that comes and goes is reported as it was seen.
         if (last.kind != found.kind) std::tie(fault.program, results, last) = std::tie(program, expected, found);
         fault.kind = last.kind;
@@ -62,6 +63,9 @@ private:
         std::string message;
         std::vector<Reproducer::Element> wrong;
     };
+
+    /// A compiler can take a thousand times its usual time over one of these kernels, and that is no hang.
+    double patience() const { return 4 * m_campaign.backend.timeout; }
 
     Symptom compare(const Program& program, const Results& expected) {
         try {
@@ -85,9 +89,16 @@ private:
     /// kernel. If the later steps of a hang then turn out to be merely slow, it goes on from the last real one with more.
     Program reduced(Program program, const std::string& kind) {
         const Clock::time_point start = Clock::now();
-        const auto has_time = [&] { return seconds_since(start) < m_campaign.seconds_to_reduce; };
-        const auto fails = [&](const Program& candidate) { return still_fails(candidate, kind); };
-        const double whole = m_campaign.backend.timeout;
+        double waited = 0;
+        const auto has_time = [&] { return seconds_since(start) - waited < m_campaign.seconds_to_reduce; };
+        // A wait for a candidate that still hangs is not counted. Each such step leaves less, so they are few.
+        const auto fails = [&](const Program& candidate) {
+            const Clock::time_point begun = Clock::now();
+            const bool is_failing = still_fails(candidate, kind);
+            if (is_failing && kind == "hang") waited += seconds_since(begun);
+            return is_failing;
+        };
+        const double whole = patience();
         std::vector<double> seconds = m_seconds;
         for (double timeout = least_timeout + (seconds.empty() ? 0 : 3 * support::median(seconds));; timeout *= 3) {
             m_backend.set_timeout(std::min(whole, kind == "hang" ? timeout : 3 * timeout));

@@ -34,6 +34,7 @@ constexpr std::array<Trait, 13> all_traits{{
     {Construct::Break, false, "a break or continue", nullptr},
     {Construct::PrivateArray, false, "a private array", nullptr},
 }};
+constexpr std::size_t max_named = 2;
 using Traits = std::set<const Trait*>;
 
 /// Returns whether the block has a barrier.
@@ -78,6 +79,10 @@ struct Symptom {
             {"mismatch", "Wrong values"}, {"crash", "A crash"}, {"hang", "A hang"}, {"error", "An error"}};
         std::vector<const char*> words;
         for (const Trait* trait : traits) words.push_back(trait->words);
+        if (words.size() > max_named + 1) {
+ words.resize(max_named);
+ words.push_back("more");
+}
         if (words.empty()) words.push_back(has_barrier ? "barriers in straight code" : "straight code");
         const char* clause = has_barrier ? "flow/rejoin/" : "flow/plain/";
         if (has_barrier && traits.empty())

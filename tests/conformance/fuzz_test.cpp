@@ -85,7 +85,7 @@ TEST_CASE("a hang is reduced") {
     case $line in *'"op":"compile"'*'switch ('*) sleep 1000;; esac
     printf '%s\n' "$line"
 done | )" + support::shell_word(server) + " serve emu");
-    const nlohmann::json tally = fuzz("exec:sh " + support::shell_word(script), "2", folder, "4");
+    const nlohmann::json tally = fuzz("exec:sh " + support::shell_word(script), "2", folder, "1");
     REQUIRE(tally["causes"].size() == 1);
     CHECK(tally["causes"][0]["title"] == "A hang with a switch without a barrier");
     for (const nlohmann::json& fault : tally["faults"]) CHECK(fault["lines"] < 20);

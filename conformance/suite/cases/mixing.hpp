@@ -1,6 +1,7 @@
 // Kernels in which each item changes its x, and at each MIX takes in its neighbour's between two barriers.
 #pragma once
 
+#include "suite/language.hpp"
 #include "suite/run.hpp"
 
 namespace ki::conformance {
@@ -48,7 +49,7 @@ public:
         m_kernels.push_back({.name = m_clause + name,
                              .body = "        u32 x = in[i];" + body + "\n        out[i] = x;",
                              .judge = judge,
-                             .functions = mix + functions});
+                             .functions = (mentions(body + functions, "MIX") ? mix : "") + functions});
         return m_kernels.back();
     }
 
