@@ -36,12 +36,19 @@ std::optional<fs::path> driver_named(const std::string& name) {
 } // namespace
 
 std::set<std::string> all_features() {
-    std::set<std::string> features{"f16",        "f64",
-                                   "atomics64",  "launch_sized_local",
-                                   "print",      "masked_padding",
-                                   "sub_groups", "independent_sub_groups",
-                                   "ballot",     "group_reduce",
- "ordered_atomics", "device_scope", "seq_cst"};
+    std::set<std::string> features{"f16",
+                                   "f64",
+                                   "atomics64",
+                                   "launch_sized_local",
+                                   "print",
+                                   "masked_padding",
+                                   "sub_groups",
+                                   "independent_sub_groups",
+                                   "ballot",
+                                   "group_reduce",
+                                   "ordered_atomics",
+                                   "device_scope",
+                                   "seq_cst"};
     for (const Type type : all_types()) features.insert("shuffle_" + name_of(type));
     return features;
 }
@@ -72,9 +79,10 @@ Connection connection_to(const std::string& name, const fs::path& server) {
     } else if (name.starts_with("mutant:")) {
         mutant_named(name.substr(7));
     } else if (name != "native" && name != "cuda" && !emulator_named(name)) {
-        throw BadInput(fmt::format("'{}' is no back end; use emu, emu:fiber, emu:cuda, native, opencl:NAME, opencl:DRIVER.so, "
-                                   "spirv:NAME, spirv:DRIVER.so, cuda, exec:COMMAND or mutant:NAME",
-                                   name));
+        throw BadInput(
+            fmt::format("'{}' is no back end; use emu, emu:fiber, emu:cuda, native, opencl:NAME, opencl:DRIVER.so, "
+                        "spirv:NAME, spirv:DRIVER.so, cuda, exec:COMMAND or mutant:NAME",
+                        name));
     }
     return connection;
 }

@@ -70,14 +70,16 @@ bool has_local_arrays(const ir::Kernel& kernel) {
 }
 
 bool has_early_return(const ir::Kernel& kernel) {
-    return std::ranges::any_of(kernel.blocks, [](const ir::Block& block) { return block.terminator.kind == ir::Terminator::Kind::Return; });
+    return std::ranges::any_of(
+        kernel.blocks, [](const ir::Block& block) { return block.terminator.kind == ir::Terminator::Kind::Return; });
 }
 
 void reuse_local_arrays_in_loops(ir::Kernel& kernel) {
     std::map<ir::ObjectId, std::set<bool>> uses;
     for (ir::BlockId block = 0; block < kernel.blocks.size(); ++block)
         for (const ir::Instruction& instruction : kernel.blocks[block].instructions)
-            if (const ir::ObjectId object = ir::is_access(instruction.op) ? kernel.accesses[instruction.detail].object : ir::none;
+            if (const ir::ObjectId object =
+                    ir::is_access(instruction.op) ? kernel.accesses[instruction.detail].object : ir::none;
                 object != ir::none && kernel.objects[object].space == ir::Space::Local)
                 uses[object].insert(is_in_loop(kernel, block));
     const auto idle = std::ranges::find(uses, std::set{false}, [](const auto& use) { return use.second; });

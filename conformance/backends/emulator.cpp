@@ -13,15 +13,20 @@
 
 namespace ki::conformance {
 
-Emulator::Emulator(EmulatorSettings settings)
-    : m_settings(settings) {}
+Emulator::Emulator(EmulatorSettings settings) : m_settings(settings) {}
 
 Device Emulator::device() {
     std::set<std::string> features = all_features();
     if (m_settings.is_cuda) {
         // CUDA's half needs NVIDIA's headers.
         for (const char* lacking : {"f16", "shuffle_f16", "masked_padding"}) features.erase(lacking);
-        return {fmt::format("ki-emu {}, CUDA", KI_EMU_VERSION), cuda_prelude, features, Sizes(3, ir::max_group_size), runtime::max_local_size, "", &cuda_dialect};
+        return {fmt::format("ki-emu {}, CUDA", KI_EMU_VERSION),
+                cuda_prelude,
+                features,
+                Sizes(3, ir::max_group_size),
+                runtime::max_local_size,
+                "",
+                &cuda_dialect};
     }
     features.merge(tensor_features());
     return {fmt::format("ki-emu {}, {} engine, sub-groups of {}", KI_EMU_VERSION, name(m_settings.engine),
@@ -31,13 +36,18 @@ Device Emulator::device() {
 
 std::uint64_t Emulator::compile(const std::string& source) {
     m_launcher.reset();
-    m_compilation = runtime::Compiler::installed().compile(runtime::request_for(m_settings.is_cuda ? "case.cu" : "case.cl", source));
+    m_compilation = runtime::Compiler::installed().compile(
+        runtime::request_for(m_settings.is_cuda ? "case.cu" : "case.cl", source));
     m_code = runtime::choose_kernel(m_compilation, "k");
     adjust(m_code);
     // Loads see older values only under a seed, and by the race checker's record of what happens before what.
     const bool is_weak = check::has_weak_loads(m_code);
     const bool is_checking = m_settings.is_checking;
-    m_options.settings = {m_settings.engine, "", is_checking && !is_weak ? 0U : 1U, {is_checking || is_weak, is_checking || is_weak}, is_weak ? 1U : 0U};
+    m_options.settings = {m_settings.engine,
+                          "",
+                          is_checking && !is_weak ? 0U : 1U,
+                          {is_checking || is_weak, is_checking || is_weak},
+                          is_weak ? 1U : 0U};
     m_launcher.emplace(m_compilation, m_code, m_options);
     return ir::max_group_size;
 }

@@ -71,7 +71,9 @@ Mutant in_lock_step(const char* name, const char* clause, const char* macros) {
 /// Many small groups run in pairs, as the two layers of one group, but share that group's local memory.
 Mutant packing_groups() {
     Mutant mutant = of_launches("packed-groups-share-local-memory", "local/per-group", [](Launch& l) {
-        if (l.unit != Unit::Groups || l.extent.size() != 1 || l.extent[0] < 256 || l.extent[0] % 2 != 0 || l.group_size[0] > 4) return;
+        if (l.unit != Unit::Groups || l.extent.size() != 1 || l.extent[0] < 256 || l.extent[0] % 2 != 0 ||
+            l.group_size[0] > 4)
+            return;
         l.extent = {l.extent[0] / 2, 1, 1};
         l.group_size = {l.group_size[0], 1, 2};
     });
@@ -157,9 +159,13 @@ void add_code_mutants(std::vector<Mutant>& mutants) {
             of_code("first-item-decides-loops", "flow/ragged", follow_first_item),
             of_code("idle-local-array-reused-in-loops", "local/lifetime", reuse_local_arrays_in_loops),
             of_code("barrier-lost-beside-a-return", "flow/jumps",
-                    dropping_barriers([](const Code& code, const Barrier& barrier, BlockId) { return has_early_return(code) && !barrier.loops.empty(); })),
-            of_code("first-item-decides-switches-between-barriers", "flow/rejoin", following_first_item_in_switches(true)),
-            of_code("first-item-decides-switches-without-barriers", "flow/plain", following_first_item_in_switches(false)),
+                    dropping_barriers([](const Code& code, const Barrier& barrier, BlockId) {
+                        return has_early_return(code) && !barrier.loops.empty();
+                    })),
+            of_code("first-item-decides-switches-between-barriers", "flow/rejoin",
+                    following_first_item_in_switches(true)),
+            of_code("first-item-decides-switches-without-barriers", "flow/plain",
+                    following_first_item_in_switches(false)),
             of_code("barrier-lost-in-functions", "flow/calls",
                     dropping_barriers([](const Code& code, const Barrier& barrier, BlockId) {
                         return code.sites[barrier.site].caller != ir::none;
@@ -206,10 +212,15 @@ void add_prelude_mutants(std::vector<Mutant>& mutants) {
             {"only-first-group-prints", "print/lines", "PRINT GROUP_ID(0) > 0 ? 0 : printf"},
             {"fma-rounds-twice", "float/single", "fma(a, b, c) ({ const T product = (a) * (b); product + (c); })"},
             {"double-sqrt-in-float", "float/double", "sqrt(x) sqrt((float)(x))"},
-            {"fence-dropped", "litmus/message-passing", "FENCE(order, scope) if (order == SEQ_CST) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, order, scope)"},
+            {"fence-dropped", "litmus/message-passing",
+             "FENCE(order, scope) if (order == SEQ_CST) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, order, scope)"},
             {"release-dropped", "litmus/message-passing", "RELEASE memory_order_relaxed"},
-            {"second-store-dropped", "litmus/coherence", "ORDERED_STORE(p, v, order, scope) if (v == 1 || ORDERED_ADD(p, 0u, RELAXED, scope) == 0) atomic_store_explicit(p, v, order, scope)"},
-            {"update-as-load-and-store", "litmus/atomicity", "ORDERED_ADD(p, v, order, scope) ({ const uint old = ORDERED_LOAD(p, RELAXED, scope); ORDERED_STORE(p, old + v, RELAXED, scope); old; })"},
+            {"second-store-dropped", "litmus/coherence",
+             "ORDERED_STORE(p, v, order, scope) if (v == 1 || ORDERED_ADD(p, 0u, RELAXED, scope) == 0) "
+             "atomic_store_explicit(p, v, order, scope)"},
+            {"update-as-load-and-store", "litmus/atomicity",
+             "ORDERED_ADD(p, v, order, scope) ({ const uint old = ORDERED_LOAD(p, RELAXED, scope); ORDERED_STORE(p, "
+             "old + v, RELAXED, scope); old; })"},
             {"barrier-without-fences", "litmus/barrier", "BARRIER() barrier(0)"},
             {"seq-cst-as-relaxed", "litmus/total-order", "SEQ_CST memory_order_relaxed"},
         });

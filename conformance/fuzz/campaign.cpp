@@ -85,8 +85,9 @@ private:
         }
     }
 
-    /// Each candidate that hangs costs a whole time-out, so this starts with one that is a few times the usual time of a
-    /// kernel. If the later steps of a hang then turn out to be merely slow, it goes on from the last real one with more.
+    /// Each candidate that hangs costs a whole time-out, so this starts with one that is a few times the usual time of
+    /// a kernel. If the later steps of a hang then turn out to be merely slow, it goes on from the last real one with
+    /// more.
     Program reduced(Program program, const std::string& kind) {
         const Clock::time_point start = Clock::now();
         double waited = 0;

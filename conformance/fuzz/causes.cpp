@@ -80,9 +80,9 @@ struct Symptom {
         std::vector<const char*> words;
         for (const Trait* trait : traits) words.push_back(trait->words);
         if (words.size() > max_named + 1) {
- words.resize(max_named);
- words.push_back("more");
-}
+            words.resize(max_named);
+            words.push_back("more");
+        }
         if (words.empty()) words.push_back(has_barrier ? "barriers in straight code" : "straight code");
         const char* clause = has_barrier ? "flow/rejoin/" : "flow/plain/";
         if (has_barrier && traits.empty())

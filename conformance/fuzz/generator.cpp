@@ -98,23 +98,32 @@ private:
                                    "for (u32 {0} = @ % 4u; {0} > 0; {0}--) {{\n$\n}}",
                                    "{{\nu32 {0} = 0;\ndo {{\n$\n}} while (++{0} < @ % 4u);\n}}",
                                    "for (u32 {0} = 0;; {0}++) {{\n    if ({0} >= @ % 4u) break;\n$\n}}"};
-        return {fmt::format(fmt::runtime(forms.at(below(forms.size()))), counter), {trips}, {inner(context)}, Construct::Loop};
+        return {fmt::format(fmt::runtime(forms.at(below(forms.size()))), counter),
+                {trips},
+                {inner(context)},
+                Construct::Loop};
     }
 
     Statement branch(const Context& context, const Context& inside, bool is_uniform) {
         const std::size_t form = below(5);
         if (form < 2) return {"if (@) {\n$\n}", {truth(context, is_uniform)}, {inner(inside)}, Construct::If};
         if (form < 4)
-            return {"if (@) {\n$\n} else {\n$\n}", {truth(context, is_uniform)}, {inner(inside), inner(inside)}, Construct::If};
+            return {"if (@) {\n$\n} else {\n$\n}",
+                    {truth(context, is_uniform)},
+                    {inner(inside), inner(inside)},
+                    Construct::If};
         return {"switch (@ % 3u) {\ncase 0:\n$\n    ;\ncase 1:\n$\n    break;\ndefault:\n$\n    ;\n}",
                 {number(context, is_uniform, 1)},
-                {inner(inside), inner(inside), inner(inside)}, Construct::Switch};
+                {inner(inside), inner(inside), inner(inside)},
+                Construct::Switch};
     }
 
     Statement apart(const Context& context) {
         const std::size_t form = below(context.depth < max_depth ? 10 : 6);
         const std::string target = one_of({"a", "b", "c"});
-        if (form == 0) return {"own[@ % 4u] += @;", {number(context, false, 1), number(context, false)}, {}, Construct::PrivateArray};
+        if (form == 0)
+            return {
+                "own[@ % 4u] += @;", {number(context, false, 1), number(context, false)}, {}, Construct::PrivateArray};
         if (form == 1) return {target + " += own[@ % 4u];", {number(context, false, 1)}, {}, Construct::PrivateArray};
         if (form == 2 && context.may_break && !context.is_together)
             return {"if (@) " + one_of({"break;", "continue;"}), {truth(context, false)}, {}, Construct::Break};
@@ -123,13 +132,15 @@ private:
     }
 
     void add_sharing(Block& statements, const Context& context) {
-        const auto add = [&](const std::string& text, std::vector<std::string> expressions = {}, Construct construct = Construct::Plain) {
+        const auto add = [&](const std::string& text, std::vector<std::string> expressions = {},
+                             Construct construct = Construct::Plain) {
             statements.push_back({text, std::move(expressions), {}, construct});
         };
         const std::string target = one_of({"a", "b", "c"});
         const std::size_t form = below(7);
         if (form == 0) {
-            add(target + " += pass_on(tile, @ % L, l, @);", {number(context, false, 1), number(context, false)}, Construct::Call);
+            add(target + " += pass_on(tile, @ % L, l, @);", {number(context, false, 1), number(context, false)},
+                Construct::Call);
             return;
         }
         const std::string array = form < 4 ? "tile" : "slots";
@@ -159,7 +170,8 @@ private:
         return {fmt::format("for (u32 {0} = 0; {0} < {1} + @ % 3u; {0}++) {{\n    if ({0} < {1}) {{\n$\n    }}\n$\n}}",
                             counter, shared),
                 {extra},
-                {std::move(together), inner(diverged(context))}, Construct::RaggedLoop};
+                {std::move(together), inner(diverged(context))},
+                Construct::RaggedLoop};
     }
 
     void add_together(Block& statements, const Context& context) {
@@ -168,16 +180,20 @@ private:
         else if (form == 5) statements.push_back({"BARRIER();"});
         else if (form == 6 || (form < 9 && !context.may_break))
             statements.push_back({one_of({"u", "w"}) + " += @;", {number(context, true)}});
-        else if (form < 9) statements.push_back({"if (@) " + one_of({"break;", "continue;"}), {truth(context, true)}, {}, Construct::Break});
+        else if (form < 9)
+            statements.push_back(
+                {"if (@) " + one_of({"break;", "continue;"}), {truth(context, true)}, {}, Construct::Break});
         else if (form < 13) statements.push_back(branch(context, context, true));
         else if (form < 17 || (form == 17 && !m_dialect.has_ragged_loops)) statements.push_back(loop(context, true));
         else if (form == 17) statements.push_back(ragged_loop(context));
         else if (form == 18)
-            statements.push_back({"if (@) {\n    out[g * L + l] = a;\n    return;\n}", {truth(context, true)}, {}, Construct::Return});
+            statements.push_back(
+                {"if (@) {\n    out[g * L + l] = a;\n    return;\n}", {truth(context, true)}, {}, Construct::Return});
         else
             statements.push_back({fmt::format("if (@) goto past{0};\n{{\n$\n}}\npast{0}:;", m_names++),
                                   {truth(context, true)},
-                                  {inner(context)}, Construct::Goto});
+                                  {inner(context)},
+                                  Construct::Goto});
     }
 
     engine::Random m_random;

@@ -34,7 +34,8 @@ constexpr std::uint32_t argument_n = 3;
 } // namespace
 
 bool differs_between_items(const std::string& expression) {
-    return std::ranges::any_of(std::array{"a", "b", "c", "l"}, [&](const char* name) { return mentions(expression, name); });
+    return std::ranges::any_of(std::array{"a", "b", "c", "l"},
+                               [&](const char* name) { return mentions(expression, name); });
 }
 
 std::string Program::source() const {
@@ -74,7 +75,9 @@ std::string Program::source() const {
 Reproducer Program::reproducer() const {
     const Array zeros(u32, product(groups) * product(group_size));
     return {{zeros, zeros},
-            {Launch::Unit::Groups, groups, group_size,
+            {Launch::Unit::Groups,
+             groups,
+             group_size,
              {{.number = 0}, {.number = 1}, {Argument::Kind::Value, 0, Array(u32, 1, argument_n).bytes}}},
             1};
 }

@@ -5,7 +5,19 @@
 
 namespace ki::conformance {
 
-enum class Construct : std::uint8_t { Plain, If, Switch, Loop, RaggedLoop, Break, Return, Goto, Call, Atomic, PrivateArray };
+enum class Construct : std::uint8_t {
+    Plain,
+    If,
+    Switch,
+    Loop,
+    RaggedLoop,
+    Break,
+    Return,
+    Goto,
+    Call,
+    Atomic,
+    PrivateArray
+};
 
 struct Statement {
     /// Lines of code, in which each `@` stands for the next expression and each line `$` for the next block.

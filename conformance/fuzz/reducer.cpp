@@ -69,7 +69,8 @@ private:
         for (Statement& statement : block) {
             // What was the same in all items stays so, or a barrier could become undefined in some dialect.
             for (std::string& expression : statement.expressions)
-                if (expression.size() > 2 && !attempt(expression, std::string("n")) && differs_between_items(expression))
+                if (expression.size() > 2 && !attempt(expression, std::string("n")) &&
+                    differs_between_items(expression))
                     attempt(expression, std::string("l"));
             for (Block& inner : statement.blocks) simplify(inner);
         }

@@ -55,8 +55,13 @@ Device device_in(const Json& message) {
     const std::string name = message.value("dialect", std::string(opencl_3_dialect.name));
     const auto* dialect = std::ranges::find(dialects, name, &Dialect::name);
     if (dialect == dialects.end()) throw std::invalid_argument("there is no dialect '" + name + "'");
-    return {message.at("description"), message.at("prelude"), message.at("features"),
-            message.at("max_group_dims"), message.at("local_memory"), message.value("cannot_launch", ""), *dialect};
+    return {message.at("description"),
+            message.at("prelude"),
+            message.at("features"),
+            message.at("max_group_dims"),
+            message.at("local_memory"),
+            message.value("cannot_launch", ""),
+            *dialect};
 }
 
 Json message_for(const Launch& launch) {

@@ -244,10 +244,9 @@ HostProgram host_program(const Dialect& dialect, const std::string& about, const
         is_cuda ? (mentions(kernel, "f16") ? "#define KI_USES_HALF\n" : "") + with_prelude(cuda_prelude, kernel)
                 : as_literal(with_prelude(opencl_prelude, kernel));
     const std::string launch = reproducer.launches == 0 ? "" : (is_cuda ? cuda_launch : opencl_launch)(reproducer);
-    program.text +=
-        fmt::format(fmt::runtime(is_cuda ? cuda_host : opencl_host), fmt::arg("kernel", source),
-                    fmt::arg("data", data_of(reproducer)), fmt::arg("launch", launch),
-                    fmt::arg("checks", checks_of(reproducer)));
+    program.text += fmt::format(fmt::runtime(is_cuda ? cuda_host : opencl_host), fmt::arg("kernel", source),
+                                fmt::arg("data", data_of(reproducer)), fmt::arg("launch", launch),
+                                fmt::arg("checks", checks_of(reproducer)));
     return program;
 }
 

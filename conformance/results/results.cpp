@@ -43,12 +43,9 @@ Json json_for(const Report& report) {
     }
     Json stress;
     for (const StressOption& option : stress_options) stress[option.name + 2] = report.stress.*option.member;
-    return {{"backend", report.backend},
-            {"description", report.description},
-            {"stress", stress},
-            {"summary", summary_of(report.counts())},
-            {"clauses", by_clause},
-            {"cases", cases}};
+    return {{"backend", report.backend}, {"description", report.description},
+            {"stress", stress},          {"summary", summary_of(report.counts())},
+            {"clauses", by_clause},      {"cases", cases}};
 }
 
 CaseResult result_in(const Json& entry) {
@@ -57,7 +54,7 @@ CaseResult result_in(const Json& entry) {
     if (status == status_names.end() || clause_of(id) == nullptr)
         throw BadInput("the case '" + id + "' has an unknown clause or status");
     CaseResult result{id, static_cast<Status>(status - status_names.begin()), entry.value("message", ""),
-            entry.value("kernel", ""), entry.value("seconds", 0.0)};
+                      entry.value("kernel", ""), entry.value("seconds", 0.0)};
     for (const Json& outcome : entry.value("outcomes", Json::array()))
         result.outcomes.push_back(
             {outcome.at("outcome"),

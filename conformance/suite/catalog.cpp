@@ -13,9 +13,10 @@ namespace {
 
 Kernels all_kernels() {
     Kernels kernels;
-    for (const auto add : {add_launch_kernels, add_index_kernels, add_local_kernels, add_barrier_kernels,
-                           add_flow_kernels, add_divergence_kernels, add_plain_kernels, add_private_kernels,
-                           add_padding_kernels, add_atomic_kernels, add_collective_kernels, add_number_kernels, add_litmus_kernels, add_progress_kernels})
+    for (const auto add :
+         {add_launch_kernels, add_index_kernels, add_local_kernels, add_barrier_kernels, add_flow_kernels,
+          add_divergence_kernels, add_plain_kernels, add_private_kernels, add_padding_kernels, add_atomic_kernels,
+          add_collective_kernels, add_number_kernels, add_litmus_kernels, add_progress_kernels})
         add(kernels);
     std::ranges::stable_sort(kernels, {}, [](const CaseKernel& kernel) { return clause_of(kernel.name); });
     for (CaseKernel& kernel : kernels)
@@ -39,8 +40,7 @@ const std::vector<Case>& all_cases() {
                                      fmt::join(shape.group_size, "x")),
                          &kernel, type, shape});
         for (const TensorCase& each : tensor_cases) list.push_back({.id = each.id, .tensors = &each});
-        std::ranges::stable_sort(list, {},
-                                 [](const Case& each) { return clause_of(each.id); });
+        std::ranges::stable_sort(list, {}, [](const Case& each) { return clause_of(each.id); });
         return list;
     }();
     return cases;

@@ -55,7 +55,9 @@ struct CaseKernel {
     std::string source(Type type) const;
     /// The features that the source uses, and those of a shape.
     std::vector<std::string> needs(Type type, const CaseSizes& shape) const;
-    bool is_defined_in(const Dialect& dialect) const { return dialect.has_ragged_loops || !name.starts_with("flow/ragged/"); }
+    bool is_defined_in(const Dialect& dialect) const {
+        return dialect.has_ragged_loops || !name.starts_with("flow/ragged/");
+    }
 };
 using Kernels = std::vector<CaseKernel>;
 

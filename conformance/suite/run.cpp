@@ -48,8 +48,10 @@ Coordinates Item::global_id() const {
     return id;
 }
 
-Run::Run(Backend& backend, const CaseKernel& kernel, Type element, const CaseSizes& shape, std::uint64_t largest_group, const Stress& given_stress)
-    : type(element), device(backend.device()), max_group_size(largest_group), stress(given_stress), m_backend(backend), m_kernel(kernel) {
+Run::Run(Backend& backend, const CaseKernel& kernel, Type element, const CaseSizes& shape, std::uint64_t largest_group,
+         const Stress& given_stress)
+    : type(element), device(backend.device()), max_group_size(largest_group), stress(given_stress), m_backend(backend),
+      m_kernel(kernel) {
     for (std::uint64_t buffer = 0; buffer < buffers().size(); ++buffer) request.arguments.push_back({.number = buffer});
     pass(u32, n);
     reshape(shape);

@@ -32,7 +32,8 @@ public:
     static constexpr int untouched = 90;
 
     /// The back end has the kernel.
-    Run(Backend& backend, const CaseKernel& kernel, Type type, const CaseSizes& shape, std::uint64_t max_group_size, const Stress& stress);
+    Run(Backend& backend, const CaseKernel& kernel, Type type, const CaseSizes& shape, std::uint64_t max_group_size,
+        const Stress& stress);
 
     /// Makes new buffers for another shape.
     void reshape(const CaseSizes& shape);

@@ -77,8 +77,8 @@ CaseResult judge(Client& client, const Case& each, const Stress& stress, std::st
 
 } // namespace
 
-Report run_cases(const Connection& connection, const std::vector<std::vector<const Case*>>& lists, unsigned jobs, const Stress& stress,
-                 const std::function<void(const CaseResult&)>& on_result) {
+Report run_cases(const Connection& connection, const std::vector<std::vector<const Case*>>& lists, unsigned jobs,
+                 const Stress& stress, const std::function<void(const CaseResult&)>& on_result) {
     Report report{.backend = connection.backend, .stress = stress};
     std::vector<std::vector<CaseResult>> results(lists.size());
     std::mutex mutex;

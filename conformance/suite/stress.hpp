@@ -31,7 +31,8 @@ inline constexpr std::array<StressOption, 6> stress_options{{
     {"--stride", &Stress::stride, 1, 64, "Words from one location of a litmus test to the next"},
     {"--noise", &Stress::noise, 0, 1'000'000, "At most so many atomics on other memory before an item's part"},
     {"--align", &Stress::align, 0, 1'000'000, "How often an item looks for its partners before its part"},
-    {"--patience", &Stress::patience, 1, 1U << 30U, "How often an item looks before it gives up, in a test of progress"},
+    {"--patience", &Stress::patience, 1, 1U << 30U,
+     "How often an item looks before it gives up, in a test of progress"},
 }};
 
 /// One way in which a case ended, and how often.

@@ -147,6 +147,13 @@ void add_sub_groups(Kernels& kernels) {
         if (SUB_GROUP_ID() % 2 == 0) result = SUB_GROUP_SUM(in[i]);
         out[i] = result;)",
                               [](const Lane& it) { return it.sub_group % 2 == 0 ? it.sum(it.size()) : 1; }));
+    // Its result is the same however items form sub-groups, so its host program suits every device.
+    kernels.push_back({"sub-group/independent/count_own_lanes", R"(
+        u32 lanes = 0;
+        if (SUB_GROUP_ID() % 2 == 0) lanes = SUB_GROUP_SUM(1u);
+        BARRIER();
+        out[i] = lanes == (1 - SUB_GROUP_ID() % 2) * SUB_GROUP_SIZE();)",
+                       each([](const Item&) { return 1; })});
     kernels.push_back(by_lane("sub-group/independent/own_trip_count", R"(
         T result = 0;
         for (u32 j = 0; j <= SUB_GROUP_ID() % 3; j++) result += SUB_GROUP_MAX(in[i]);

@@ -45,6 +45,29 @@ void add_plain_kernels(Kernels& kernels) {
                    for (Number j = 1; j <= (n - 2) % 4; ++j)
                        for (Number m = 0; m < (n - 2) % 4; ++m) x.add(j + m);
                });
+    family.add("array_in_nested_loops", R"(
+        u32 own[4] = {l, 1, 2, 3};
+        u32 c = 1, round = 0;
+        do {
+            for (u32 j = 0; j < (n - 2) % 4; j++)
+                for (u32 m = 0; m < 2; m++) {
+                    own[(j | g) % 4] += (l + 3) | (c + m);
+                    c += own[(n + 1) % 4];
+                }
+        } while (++round < c % 4);
+        x += c;)",
+               [](Xs& x) {
+                   x.each([&](Number& value, Number l) {
+                       std::array<Number, 4> own{l, 1, 2, 3};
+                       Number c = 1;
+                       for (Number round = 0; round == 0 || round < c % 4; ++round)
+                           for (Number step = 0; step < 2 * ((n - 2) % 4); ++step) {
+                               own[((step / 2) | x.g) % 4] += (l + 3) | (c + (step % 2));
+                               c += own[(n + 1) % 4];
+                           }
+                       value += c;
+                   });
+               });
     family.add("switch_on_two_bits", R"(
         u32 c = 1;
         for (u32 j = 0; j < (n - 2) % 4; j++) {

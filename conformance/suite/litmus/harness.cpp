@@ -90,7 +90,8 @@ ATOMIC_ADD(notes + {noisy} + copy, 1u);
 for (u32 j = 0; j < align; j++)
     if (ATOMIC_ADD(notes + {noisy} + copy, 0u) == {roles}) break;
 {parts})";
-    if (placement == Placement::GroupLocal) body += R"(BARRIER();
+    if (placement == Placement::GroupLocal)
+        body += R"(BARRIER();
 if (l < 2 * {width}) cells[(2 * {width} * g + l) * stride] = tile[l];)";
     return fmt::format(fmt::runtime(body), fmt::arg("roles", test.size()), fmt::arg("width", width),
                        fmt::arg("noisy", noisy_words), fmt::arg("parts", parts_of(test, placement)));
@@ -144,7 +145,8 @@ void judge(const Test& test, Placement placement, Run& run) {
         if (!allowed.sequential.contains(result)) outcome.kind = Outcome::Kind::Weak;
         if (allowed.all.contains(result)) continue;
         outcome.kind = Outcome::Kind::Forbidden;
-        run.fail(fmt::format("the forbidden outcome {} in {} of {} tries", outcome.text, count, copies * stress.rounds));
+        run.fail(
+            fmt::format("the forbidden outcome {} in {} of {} tries", outcome.text, count, copies * stress.rounds));
     }
 }
 
