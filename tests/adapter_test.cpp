@@ -161,10 +161,38 @@ TEST_CASE("an editor pauses a kernel that hangs, and is told of one that does no
                   {"--groups", "1", "--group-size", "2"});
     editor.ask("configurationDone");
     editor.ask("pause", {{"threadId", 1}});
-    editor.ask("threads");
+    CHECK(editor.event("stopped")["reason"] == "pause");
     CHECK(editor.frame(1)["line"] == 2);
     editor.ask("continue", {{"threadId", 1}});
     editor.ask("disconnect");
+}
+
+TEST_CASE("an editor gets columns in UTF-16 units, and all of a long array") {
+    const Folder folder;
+    Editor editor;
+    editor.launch(
+        folder.write(
+            "k.cl",
+            "kernel void k() { local int many[1500];\n/*\u00e9\U0001F600*/ many[get_local_id(0) + 1500] = 1; }"),
+        {"--groups", "1", "--group-size", "1"});
+    editor.ask("configurationDone");
+    editor.event("stopped");
+    CHECK(editor.frame(1)["column"] == 9);
+    const Json reference = editor.local(1, "many")["variablesReference"];
+    CHECK(editor.ask("variables", {{"variablesReference", reference}})["variables"].size() == 1500);
+    CHECK(editor.ask("variables", {{"variablesReference", reference}, {"start", 200}, {"count", 1200}})["variables"]
+              .size() == 1200);
+}
+
+TEST_CASE("without debugging, a kernel runs past its breakpoints and findings") {
+    Editor editor;
+    const std::string program = KI_SOURCE_DIR "/examples/early_return.cl";
+    editor.ask("launch", {{"program", program}, {"noDebug", true}, {"stopOnEntry", true}});
+    CHECK(editor.ask("setBreakpoints", {{"source", {{"path", program}}},
+                                        {"breakpoints", {{{"line", 9}}}}})["breakpoints"][0]["verified"] == false);
+    editor.ask("configurationDone");
+    CHECK(editor.event("exited")["exitCode"] == 1);
+    CHECK(has(editor.output, "barrier-divergence"));
 }
 
 TEST_CASE("the adapter refuses input that is not in its protocol") {

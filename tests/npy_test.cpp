@@ -43,17 +43,28 @@ TEST_CASE("npy files are read in either byte order and array order") {
           "9");
 }
 
+TEST_CASE("complex numbers are read as pairs of floats, and no advice drops their imaginary parts") {
+    std::string numbers;
+    for (const char high : {'\x3f', '\x40', '\x41', '\x42'})
+        numbers += {high, 0, 0, 0, static_cast<char>(high | '\x80'), 0, 0, 0};
+    CHECK(printed(load("float2", npy("'>c8'", "(2, 2)", numbers, "True"))) == "0.5,-0.5,8,-8,2,-2,32,-32");
+    CHECK(has(load("double2", npy("'>c8'", "(4,)", numbers)).error, ".astype('complex128')"));
+    CHECK(has(load("int2", npy("'>c8'", "(4,)", numbers)).error, "the parameter needs int32\n"));
+}
+
 TEST_CASE("a saved npy file is what NumPy writes, and keeps the shape that it was loaded with") {
     const std::string matrix = npy("'<i2'", "(2, 1)", "\1\2\3\4");
     CHECK(saved("short", matrix) == matrix);
     CHECK(saved("short", npy("'>i2'", "(2, 1)", "\2\1\4\3", "True")) == matrix);
-    CHECK(saved("uchar3", npy("'|u1'", "(1, 4)", "\1\2\3\7")) == npy("'|u1'", "(1, 3)", "\1\2\3"));
+    CHECK(saved("uchar3", npy("'|u1'", "(1, 4)", "\1\2\3\7")) == npy("'|u1'", "(1, 4)", "\1\2\3\7"));
+    const std::string complex = npy("'<c8'", "(1,)", "\0\0\x80\x3f\0\0\0\x40"s);
+    CHECK(saved("float2", complex) == complex);
 }
 
 TEST_CASE("a bad npy file is refused with its cause") {
     const std::vector<std::pair<std::string, std::string>> files{
         {npy("'<f8'", "(1,)", "12345678"), "its dtype is float64, but the parameter needs float32"},
-        {npy("'<c8'", "(1,)", "12345678"), "complex64"},
+        {npy("'<c16'", "(1,)", "1234567812345678"), "complex128"},
         {npy("'|O'", "(1,)", ""), "object"},
         {npy("[('a', '<f4')]", "(1,)", "1234"), "structured dtype"},
         {npy("'<f4'", "(3,)", "123412341234"), "no whole number of elements"},

@@ -40,6 +40,7 @@ TEST_CASE("SARIF has the fault as a result's location, and the other labels as r
     CHECK(run["invocations"][0]["executionSuccessful"] == true);
 
     CHECK(sarif_of({KI_SOURCE_DIR "/examples/reduce.cl"}, 0)["results"] == Json::array());
+    CHECK_FALSE(sarif_of({"no such file.cl"}, 2).contains("results"));
 }
 
 TEST_CASE("SARIF encodes its URIs, and counts columns in UTF-16") {

@@ -23,7 +23,7 @@ ki::support::ProcessResult run_sim(const std::string& arguments,
 TEST_CASE("Oclgrind's launch files run") {
     CHECK(run_sim("# the input\n<size=16 range=9:-3:0 ro>\n<size=16 fill=0.5 dump>\n<size=8>\n<size=4 hex>\na\t0x2 # "
                   "scale\n<null>")
-              .output == "out = [93.5, 63.5, 33.5, 3.5]\nclean: kernel k, 2 groups of 2; all checks\n");
+              .output == "out = [93.5, 63.5, 33.5, 3.5]\nclean: kernel k, 2x1x1 groups of 2x1x1; all checks\n");
     CHECK(has(run_sim("<size=16 uchar> 1 0 0 0  2 0 0 0\r\n3 0 0 0  0 1 0 0\r\n<dump size=16 "
                       "range=0:0.1:0.3><size=8><size=4>1 0<size=0 fill=0>",
                       "\xef\xbb\xbfmy kernel.cl\r\nk\r\n4 1 1 2 1 1\r\n")
@@ -37,6 +37,16 @@ TEST_CASE("Oclgrind's launch files run") {
         CHECK(result.exit_status == 1);
         CHECK(has(result.output, std::string("error[") + kind));
     }
+}
+
+TEST_CASE("a launch file has Oclgrind's dimensions, language, unsigned numbers and type of dump") {
+    const Folder folder;
+    folder.write("k.cl", "kernel void k(global uint *out, global uint *bytes) { out[0] = get_work_dim(); out[1] = "
+                         "__OPENCL_C_VERSION__; }");
+    const std::string file =
+        folder.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=12 fill=-1 dump> <size=6 short dump> 1 -2 3");
+    CHECK(ki_emu({"run", file}).output.starts_with("out = [3, 120, 4294967295]\nbytes = [1, -2, 3]\n"));
+    CHECK(ki_emu({"run", file, "--std", "CL3.0"}).output.starts_with("out = [3, 300, "));
 }
 
 TEST_CASE("a mistake in a launch file is named") {

@@ -115,6 +115,9 @@ std::string render_sarif(const Summary& summary, std::string_view tool_version, 
              {"newlineSequences", {"\r\n", "\n", "\r"}},
              {"results", std::move(results)},
              {"properties", std::move(properties)}};
+    // An empty list would say that the analysis ran and found nothing.
+    if (!summary.error.empty() && summary.findings.empty() && summary.stops.empty() && summary.launches == 0)
+        run.erase("results");
     if (!folder.empty()) run["originalUriBaseIds"][base_id]["uri"] = "file://" + percent_encoded(folder / "");
     return json_text(
         {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},

@@ -142,8 +142,12 @@ private:
             const std::size_t index = find_parameter(m_kernel, given);
             // A launch file knows only positions.
             const std::string& name = m_options.sim_path.empty() ? given : m_kernel.parameters[index].name;
-            if (std::ranges::count(result.printed, name, [](const auto& entry) { return entry.first; }) == 0)
-                result.printed.emplace_back(name, std::shared_ptr<Buffer>(m_arguments, &buffer(index)));
+            if (std::ranges::count(result.printed, name, [](const auto& entry) { return entry.first; }) != 0) continue;
+            std::shared_ptr<Buffer> shown(m_arguments, &buffer(index));
+            if (const std::string& spec = m_arguments->chosen[index].value; spec.starts_with(sim_spec_mark))
+                if (std::optional<Buffer> dump = sim_dump(*shown, spec))
+                    shown = std::make_shared<Buffer>(std::move(*dump));
+            result.printed.emplace_back(name, std::move(shown));
         }
         for (const auto& [name, path] : m_options.saved) {
             const Buffer& saved = buffer(find_parameter(m_kernel, name));

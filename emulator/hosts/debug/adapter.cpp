@@ -3,6 +3,7 @@
 #include "hosts/debug/channel.hpp"
 #include "hosts/debug/console.hpp"
 #include "hosts/debug/explain.hpp"
+#include "report/json.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
@@ -16,7 +17,10 @@ using Motion = Session::Motion;
 
 /// A frame's id is its item and its depth.
 constexpr std::uint32_t frames_per_item = 1024;
-constexpr std::uint64_t max_children = 1000;
+
+Json response_to(const Json& request) {
+    return {{"type", "response"}, {"request_seq", request["seq"]}, {"command", request["command"]}, {"success", true}};
+}
 
 class Adapter {
 public:
@@ -28,10 +32,7 @@ public:
     void serve() {
         while (const std::optional<Json> request = m_channel.receive()) {
             const std::string command = request->value("command", "");
-            Json response{{"type", "response"},
-                          {"request_seq", request->value("seq", 0)},
-                          {"command", command},
-                          {"success", true}};
+            Json response = response_to(*request);
             try {
                 if (Json body = answer(command, request->value("arguments", Json::object())); !body.is_null())
                     response["body"] = std::move(body);
@@ -122,7 +123,8 @@ private:
         if (arguments.contains("cwd")) std::filesystem::current_path(arguments["cwd"].get<std::string>());
         auto words = arguments.value("args", std::vector<std::string>());
         if (arguments.contains("program")) words.insert(words.begin(), arguments["program"].get<std::string>());
-        m_stops_on_entry = arguments.value("stopOnEntry", false);
+        m_is_debugging = !arguments.value("noDebug", false);
+        m_stops_on_entry = m_is_debugging && arguments.value("stopOnEntry", false);
         m_session.emplace(m_load(words), [this](const std::string& text) { say("stdout", text); });
         m_console.emplace(*m_session, [this](const std::string& text) { m_written += text; }, false);
         m_channel.set_interrupt([this] { m_session->interrupt(); });
@@ -131,12 +133,18 @@ private:
         return nullptr;
     }
 
-    void report(const Stop& stop) {
+    void report(Stop stop) {
         say("console", m_console->describe(stop));
+        while (!m_is_debugging && stop.reason == Stop::Reason::Finding) {
+            stop = session().move(Motion::Continue);
+            say("console", m_console->describe(stop));
+        }
         announce(stop);
     }
 
     void announce(const Stop& stop) {
+        // The response to a pause must come before its event.
+        while (const std::optional<Json> pause = m_channel.take_pause()) m_channel.send(response_to(*pause));
         m_containers.clear();
         m_stop = stop;
         if (stop.reason == Stop::Reason::End) {
@@ -166,6 +174,7 @@ private:
         Json results = Json::array();
         for (const Json& wanted : arguments.value("breakpoints", Json::array())) {
             try {
+                if (!m_is_debugging) throw BadInput("the kernel runs without debugging");
                 const std::string place =
                     wanted.contains("name")
                         ? wanted["name"].get<std::string>()
@@ -208,6 +217,14 @@ private:
         return source;
     }
 
+    /// From 0.
+    std::size_t utf16_column(const ir::Site& site) {
+        const std::vector<std::string_view> lines =
+            support::lines_of(session().subject().program.files[site.file].text);
+        const std::string line(site.line - 1 < lines.size() ? lines[site.line - 1] : "");
+        return ki::report::utf16_span({.column = site.column, .source_line = line}).begin;
+    }
+
     Json source(const Json& arguments) {
         const std::size_t reference = arguments.at("sourceReference");
         return {{"content", session().subject().program.files.at(reference - 1).text}};
@@ -226,7 +243,7 @@ private:
                             {"name", site.function},
                             {"source", source_of(site.file)},
                             {"line", site.line - 1 + m_first_line},
-                            {"column", site.column - 1 + m_first_column}});
+                            {"column", utf16_column(site) + m_first_column}});
         }
         return {{"stackFrames", std::move(list)}, {"totalFrames", frames.size()}};
     }
@@ -297,8 +314,8 @@ private:
                 [&] { return evaluator.member(*place.value, member); });
         const std::uint64_t first = arguments.value("start", 0U);
         const std::uint64_t wanted = arguments.value("count", 0U);
-        const std::uint64_t end = std::min(type.kind == Type::Kind::Pointer ? 1 : type.count,
-                                           first + (wanted == 0 ? max_children : std::min(wanted, max_children)));
+        const std::uint64_t count = type.kind == Type::Kind::Pointer ? 1 : type.count;
+        const std::uint64_t end = wanted == 0 ? count : std::min(count, first + wanted);
         for (std::uint64_t i = first; i < end; ++i)
             add(type.kind == Type::Kind::Vector ? Values::component_name(type, i) : fmt::format("[{}]", i),
                 [&] { return evaluator.element(*place.value, static_cast<std::int64_t>(i)); });
@@ -342,6 +359,7 @@ private:
     std::map<std::string, std::vector<unsigned>> m_breakpoints;
     std::uint32_t m_first_line = 1;
     std::uint32_t m_first_column = 1;
+    bool m_is_debugging = true;
     bool m_stops_on_entry = false;
 };
 

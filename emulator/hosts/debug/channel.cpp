@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <istream>
 #include <ostream>
 
@@ -73,6 +74,16 @@ std::optional<Json> Channel::receive() {
     m_requests.pop_front();
     m_is_idle = request["command"] == "disconnect" || request["command"] == "pause";
     m_changed.notify_all();
+    return request;
+}
+
+std::optional<Json> Channel::take_pause() {
+    const std::scoped_lock lock(m_mutex);
+    const auto pause =
+        std::ranges::find_if(m_requests, [](const Json& request) { return request["command"] == "pause"; });
+    if (pause == m_requests.end()) return std::nullopt;
+    Json request = std::move(*pause);
+    m_requests.erase(pause);
     return request;
 }
 

@@ -21,6 +21,8 @@ public:
 
     /// The next request, or nothing at the end of the input. Throws BadInput for what is none.
     std::optional<Json> receive();
+    /// Takes the first waiting request to pause out of its turn.
+    std::optional<Json> take_pause();
     void send(Json message);
     /// It is called again and again, from another thread, while a request to pause or to disconnect waits its turn.
     void set_interrupt(std::function<void()> interrupt);

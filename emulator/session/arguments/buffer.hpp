@@ -55,6 +55,12 @@ public:
 
     /// The dimensions that an .npy file gave it, if one did.
     std::optional<std::vector<std::uint64_t>> shape;
+    /// How that file showed its bytes, if not as the scalars of its elements: with padding, or as complex numbers.
+    struct FileForm {
+        std::string dtype;
+        std::vector<std::uint64_t> shape;
+    };
+    std::optional<FileForm> file_form;
     /// A bit for each byte, or empty if all are defined.
     std::vector<std::uint64_t> undefined;
     void undefine() { undefined.assign((bytes().size() + 63) / 64, ~std::uint64_t{0}); }

@@ -136,15 +136,13 @@ private:
 
 Buffer read_array(const fs::path& path, std::FILE* file, const ir::Layout& layout) {
     const Header header = read_header(file);
-    const std::string code = header.code();
+    check_dtype(header.code(), layout);
     const ir::Scalar type = common_scalar(layout).value_or(byte_type);
-    const bool is_unsigned_twin = type.is_signless && code == code_of({ir::Scalar::Kind::Unsigned, type.size});
-    if (code != code_of(type) && !is_unsigned_twin && (code != "b1" || type.size != 1))
-        throw BadInput(fmt::format("its dtype is {}, but the parameter needs {}; convert it with .{}('{}')",
-                                   dtype_name(code), dtype_name(code_of(type)),
-                                   common_scalar(layout) ? "astype" : "view", dtype_name(code_of(type))));
-    const ir::Layout stored = layout_in_file(header, layout, type);
-    const std::uint64_t count = count_of(header);
+    const std::uint64_t parts = header.code().starts_with('c') ? 2 : 1;
+    Header of_scalars = header;
+    if (parts > 1) of_scalars.shape.push_back(parts);
+    const ir::Layout stored = layout_in_file(of_scalars, layout, type);
+    const std::uint64_t count = count_of(of_scalars);
     if (count % scalars_in(stored) != 0)
         throw BadInput(
             fmt::format("its {} values are no whole number of elements of {} values", count, scalars_in(stored)));
@@ -152,14 +150,19 @@ Buffer read_array(const fs::path& path, std::FILE* file, const ir::Layout& layou
 
     Buffer buffer(stored, count / scalars_in(stored));
     Cursor cursor(header);
+    std::uint64_t number = 0;
     for (std::uint64_t done = 0; done < count;) {
         std::string chunk = read_exactly(file, std::min<std::uint64_t>(count - done, 1U << 16U) * type.size, "data");
         for (auto value = chunk.begin(); value != chunk.end(); value += type.size, ++done) {
             if (header.descr.starts_with('>')) std::reverse(value, value + type.size);
-            std::memcpy(buffer.cell(cursor.next()).address, &*value, type.size);
+            if (done % parts == 0) number = cursor.next();
+            std::memcpy(buffer.cell((number * parts) + (done % parts)).address, &*value, type.size);
         }
     }
-    if (scalars_in(stored) == scalars_in(layout) || !common_scalar(layout)) buffer.shape = header.shape;
+    const bool shows_padding = common_scalar(layout) && scalars_in(stored) != scalars_in(layout);
+    if (!shows_padding) buffer.shape = of_scalars.shape;
+    if (shows_padding || (parts > 1 && count * type.size == buffer.bytes().size()))
+        buffer.file_form = {header.code(), header.shape};
     buffer.reinterpret(layout);
     return buffer;
 }
@@ -204,6 +207,21 @@ std::string dtype_name(std::string_view code) {
     return code.starts_with('O') ? "object" : std::string(code);
 }
 
+void check_dtype(const std::string& code, const ir::Layout& layout) {
+    const ir::Scalar type = common_scalar(layout).value_or(byte_type);
+    const bool is_complex = code.starts_with('c');
+    const bool has_floats = type.kind == ir::Scalar::Kind::Float && type.size >= 4;
+    const std::string wanted = is_complex && has_floats ? fmt::format("c{}", 2 * type.size) : code_of(type);
+    const bool is_unsigned_twin = type.is_signless && code == code_of({ir::Scalar::Kind::Unsigned, type.size});
+    if (code == wanted || is_unsigned_twin || (code == "b1" && type.size == 1)) return;
+    std::string advice =
+        fmt::format("; convert it with .{}('{}')", common_scalar(layout) ? "astype" : "view", dtype_name(wanted));
+    // That would drop the imaginary parts.
+    if (is_complex && !has_floats && common_scalar(layout)) advice.clear();
+    throw BadInput(
+        fmt::format("its dtype is {}, but the parameter needs {}{}", dtype_name(code), dtype_name(wanted), advice));
+}
+
 Array read_any_npy(const fs::path& path) {
     const support::File file = support::open_for_reading(path);
     return with_context("cannot use '" + path.string() + "': ", [&] { return read_any_array(path, file.get()); });
@@ -224,6 +242,7 @@ Buffer read_npy(const fs::path& path, const ir::Layout& layout) {
 }
 
 void write_npy(const fs::path& path, const Buffer& buffer) {
+    if (buffer.file_form) return write_any_npy(path, buffer.file_form->dtype, buffer.file_form->shape, buffer.bytes());
     const std::optional<ir::Scalar> common = common_scalar(buffer.layout());
     const ir::Scalar type = common.value_or(byte_type);
     const std::uint64_t width = common ? scalars_in(buffer.layout()) : buffer.layout().size;

@@ -8,7 +8,8 @@
 
 namespace ki::session {
 
-/// The dtype must be that of the layout's scalars. A struct of mixed types is read from uint8.
+/// The dtype must be that of the layout's scalars, or of complex numbers with such parts. A struct of mixed types is
+/// read from uint8.
 Buffer read_npy(const std::filesystem::path& path, const ir::Layout& layout);
 
 /// A vector or struct becomes the last dimension; a struct of mixed types is written as uint8.
@@ -26,6 +27,9 @@ struct Array {
 Array read_any_npy(const std::filesystem::path& path);
 void write_any_npy(const std::filesystem::path& path, const std::string& code, const std::vector<std::uint64_t>& shape,
                    std::span<const std::byte> bytes);
+
+/// Throws BadInput, with advice, unless an array of this dtype can hold such elements.
+void check_dtype(const std::string& code, const ir::Layout& layout);
 
 /// "float32" for "f4".
 std::string dtype_name(std::string_view code);

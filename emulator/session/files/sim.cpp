@@ -54,6 +54,9 @@ struct SimArgument {
     std::uint64_t size() const { return support::parse_count(settings.at("size=")); }
 
     std::uint64_t bits(ir::Scalar scalar, std::string_view text) const {
+        // As C++ reads an unsigned number.
+        if (scalar.kind == Kind::Unsigned && text.starts_with('-') && !text.starts_with("--"))
+            return (0 - bits(scalar, text.substr(1))) & (UINT64_MAX >> (64 - (8 * scalar.size)));
         const bool lacks_prefix = has("hex") && scalar.kind != Kind::Float && text.find_first_of("xX") == text.npos;
         return parse_scalar(scalar, (lacks_prefix ? "0x" : "") + std::string(text));
     }
@@ -119,15 +122,11 @@ Options parse_sim(std::string_view source, const fs::path& path) {
         .request = runtime::read_request(fs::exists(beside) || !fs::exists(words[0]) ? beside : fs::path(words[0])),
         .kernel = std::string(words[1])};
     options.sim_path = path;
+    if (options.request.language == ir::Language::OpenCl) options.request.standard = "CL1.2";
     options.sizes.unit = runtime::LaunchSizes::Unit::Items;
     for (std::size_t d = 0; d < 3; ++d) {
         options.sizes.extent.push_back(support::parse_between(words[2 + d], 1, UINT64_MAX));
         options.sizes.group_size.push_back(support::parse_between(words[5 + d], 1, UINT64_MAX));
-    }
-    while (options.sizes.extent.size() > 1 && options.sizes.extent.back() == 1 &&
-           options.sizes.group_size.back() == 1) {
-        options.sizes.extent.pop_back();
-        options.sizes.group_size.pop_back();
     }
     for (const std::string_view part : std::span(parts).subspan(1))
         add_argument(options, sim_spec_mark + std::string(part));
@@ -142,6 +141,14 @@ Options load_sim(const fs::path& path) {
 }
 
 std::uint64_t sim_size(std::string_view spec) { return SimArgument(spec).size(); }
+
+std::optional<Buffer> sim_dump(const Buffer& buffer, std::string_view spec) {
+    const SimArgument argument(spec);
+    if (!argument.type) return std::nullopt;
+    Buffer dump({argument.type->size, {{*argument.type, 0, 1}}}, argument.size() / argument.type->size);
+    std::ranges::copy(buffer.bytes().first(dump.bytes().size()), dump.bytes().begin());
+    return dump;
+}
 
 Buffer sim_contents(const ir::Parameter& parameter, std::string_view spec) {
     const SimArgument argument(spec);
