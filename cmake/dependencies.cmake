@@ -25,3 +25,8 @@ find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_library(KI_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIRS} REQUIRED NO_DEFAULT_PATH)
 find_path(KI_CLANG_INCLUDE_DIR opencl-c-base.h HINTS ${LLVM_LIBRARY_DIRS}/clang/${LLVM_VERSION_MAJOR}/include
           REQUIRED NO_DEFAULT_PATH)
+
+if(KI_BUILD_PYTHON)
+    find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+    find_package(pybind11 REQUIRED CONFIG)
+endif()

@@ -43,12 +43,12 @@ void compare_with_host(const char* factor_name, const char* sum_name, std::uint6
         std::vector<double> numbers(values.begin(), values.end());
         return fmt::to_string(fmt::join(numbers, ","));
     };
-    const std::string arguments = fmt::format(" --arg a={} --arg b={} --arg c={} --expect c={}",
-                                              listed(a.elements()), listed(b.elements()), listed(before), listed(c.elements()));
+    const std::string arguments = fmt::format(" --arg a={} --arg b={} --arg c={} --expect c={}", listed(a.elements()),
+                                              listed(b.elements()), listed(before), listed(c.elements()));
     std::vector<runtime::Settings> every = all_settings();
     std::ranges::copy(native_settings(), std::back_inserter(every));
-    for (const auto& [name, shape] : {std::pair("ki_gemm", "--groups 1 --group-size 1"),
-                                      {"ki_work_group_gemm", "--groups 1,1 --group-size 5,3"}}) {
+    for (const auto& [name, shape] :
+         {std::pair("ki_gemm", "--groups 1 --group-size 1"), {"ki_work_group_gemm", "--groups 1,1 --group-size 5,3"}}) {
         const std::string source =
             kernel_with(fmt::format("global const {0} *a, constant {0} *b, global {1} *c", factor_name, sum_name),
                         fmt::format("{0}({1}, {2}, {3}, {4}, -3, a, {5}, b, {5}, 2, c, {5}, c, {5});", name, seed & 3U,

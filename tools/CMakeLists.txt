@@ -11,6 +11,7 @@ target_link_libraries(ki_cli PUBLIC ki_session PRIVATE CLI11::CLI11)
 set_source_files_properties(ki-emu/command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(ki-emu ki-emu/main.cpp)
+add_executable(ki::ki-emu ALIAS ki-emu)
 target_link_libraries(ki-emu PRIVATE ki_cli)
 add_dependencies(ki-emu ki-compile)
 add_dependencies(ki_emu ki-compile)

@@ -67,6 +67,15 @@ Json render_verdict(const Summary& summary) {
     return object;
 }
 
+Json render_with_texts(const Summary& summary) {
+    Json object = render_verdict(summary);
+    for (std::size_t i = 0; i < summary.findings.size(); ++i)
+        object["findings"][i]["text"] = render_text(summary.findings[i], false);
+    object["stops"] = Json::array();
+    for (const Diagnostic& stop : summary.stops) object["stops"].push_back(render_text(stop, false));
+    return object;
+}
+
 Utf16Span utf16_span(const Label& label) {
     const auto units_in = [&](std::size_t bytes) {
         // The way through JSON replaces what is not UTF-8 just as in the text that the reader gets.

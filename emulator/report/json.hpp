@@ -16,6 +16,9 @@ nlohmann::ordered_json render_json(const Profile& profile);
 /// The fields that start every result.
 nlohmann::ordered_json render_verdict(const Summary& summary);
 
+/// The same, with each finding's report as its "text", and those of the launches that did not finish as "stops".
+nlohmann::ordered_json render_with_texts(const Summary& summary);
+
 /// A label's stretch of its line in UTF-16 code units from 0, as JavaScript and SARIF count.
 struct Utf16Span {
     std::size_t begin = 0;

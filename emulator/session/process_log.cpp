@@ -11,6 +11,23 @@
 #include <unistd.h>
 
 namespace ki::session {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* summary_extension = ".summary";
+
+} // namespace
+
+report::Summary take_summaries(const fs::path& folder) {
+    report::Summary summary;
+    for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+        if (path.extension() != summary_extension) continue;
+        summary.merge(report::deserialize_summary(support::read_file(path, std::string::npos)));
+        fs::remove(path);
+    }
+    return summary;
+}
 
 void ProcessLog::write(const std::function<std::string(bool colour)>& text) const {
     const support::File file(m_options.log.empty() ? nullptr : std::fopen(m_options.log.c_str(), "ae"));
@@ -103,6 +120,16 @@ void ProcessLog::count_suppressed(std::uint64_t count) {
 void ProcessLog::add_profile(report::Profile profile) {
     const std::scoped_lock lock(m_mutex);
     report::add_profile(m_summary.profiles, std::move(profile));
+}
+
+report::Summary ProcessLog::take() {
+    const std::scoped_lock lock(m_mutex);
+    save();
+    m_by_cause.clear();
+    m_major.clear();
+    m_minor.clear();
+    report::Summary own = std::exchange(m_summary, {.launches = m_summary.launches});
+    return is_alone() ? own : take_summaries(m_options.results);
 }
 
 void ProcessLog::finish() {

@@ -13,7 +13,8 @@
 
 namespace ki::session {
 
-inline constexpr const char* summary_extension = ".summary";
+/// Returns as one the summaries that processes have left in a folder, and removes them.
+report::Summary take_summaries(const std::filesystem::path& folder);
 
 class ProcessLog {
 public:
@@ -37,6 +38,10 @@ public:
     std::uint64_t count_launch();
     void count_suppressed(std::uint64_t count);
     void add_profile(report::Profile profile);
+
+    /// Returns all that was found since the last call, here and in the other processes with the same folder of results.
+    /// Each cause is then new again.
+    report::Summary take();
 
     /// Shows the profiles and writes the files a last time, as the process exits.
     void finish();

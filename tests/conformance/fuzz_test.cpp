@@ -12,9 +12,11 @@ namespace {
 
 using conformance::Construct;
 
-nlohmann::json fuzz(const std::string& backend, const std::string& count, const Folder& folder, const std::string& timeout = "30") {
-    return nlohmann::json::parse(
-        ki_emu({"fuzz", "--backend", backend, "--count", count, "--out", folder.path(), "--timeout", timeout, "--format", "json"}).output);
+nlohmann::json fuzz(const std::string& backend, const std::string& count, const Folder& folder,
+                    const std::string& timeout = "30") {
+    return nlohmann::json::parse(ki_emu({"fuzz", "--backend", backend, "--count", count, "--out", folder.path(),
+                                         "--timeout", timeout, "--format", "json"})
+                                     .output);
 }
 
 } // namespace
@@ -57,8 +59,10 @@ TEST_CASE("a dialect without ragged loops is given none") {
 TEST_CASE("faults of one defect are one cause, and those of another are a second") {
     std::vector<conformance::Fault> faults;
     for (const auto& [kind, message, construct, is_nested] :
-         {std::tuple("mismatch", "", Construct::Switch, true), {"mismatch", "", Construct::Switch, false},
-          {"mismatch", "", Construct::Loop, false}, {"hang", "", Construct::Loop, false},
+         {std::tuple("mismatch", "", Construct::Switch, true),
+          {"mismatch", "", Construct::Switch, false},
+          {"mismatch", "", Construct::Loop, false},
+          {"hang", "", Construct::Loop, false},
           {"crash", "Aborted\n/tmp/a.cc:12: no block 7", Construct::Loop, false},
           {"crash", "Aborted\n/tmp/b.cc:12: no block 9", Construct::Switch, false},
           {"crash", "Aborted\nno value", Construct::Switch, false}}) {
@@ -71,11 +75,10 @@ TEST_CASE("faults of one defect are one cause, and those of another are a second
         causes.push_back(std::string(cause.clause->number) + " " + cause.title);
         for (const conformance::Fault* fault : cause.faults) causes.back() += " " + std::to_string(fault->seed);
     }
-    CHECK(causes == std::vector<std::string>{"6.1 Wrong values with a barrier in a switch 1 0",
-                                             "6.2 Wrong values with a barrier in a loop 2",
-                                             "6.2 A hang with a barrier in a loop 3",
-                                             "6.2 A crash with a barrier in a loop 4 5",
-                                             "6.1 A crash with a barrier in a switch 6"});
+    CHECK(causes == std::vector<std::string>{
+                        "6.1 Wrong values with a barrier in a switch 1 0",
+                        "6.2 Wrong values with a barrier in a loop 2", "6.2 A hang with a barrier in a loop 3",
+                        "6.2 A crash with a barrier in a loop 4 5", "6.1 A crash with a barrier in a switch 6"});
 }
 
 TEST_CASE("a hang is reduced") {

@@ -70,7 +70,8 @@ TEST_CASE("weak outcomes are counted, and survive a merge") {
         CHECK(counts["weak"] + counts["sequential"] == 3 * 4 * 32);
     }
     CHECK(conform({"--merge", file}) == report);
-    CHECK(has(ki_emu({"conform", "--merge", file}).output, " of 384  litmus/message-passing/relaxed/group-local: r0=1 r1=0"));
+    CHECK(has(ki_emu({"conform", "--merge", file}).output,
+              " of 384  litmus/message-passing/relaxed/group-local: r0=1 r1=0"));
 }
 
 TEST_CASE("a dropped fence gives a forbidden outcome, and the command that reruns it keeps the stress") {

@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 support::ProcessResult run_host(const fs::path& source, const Folder& folder) {
     const std::string program = folder.path("host");
     std::vector<std::string> command{"cc", "-Wall", "-Werror", source, "-o", program, "-lOpenCL"};
-    if (source.extension() == ".cu") command = {fs::path(KI_EMU_PROGRAM).replace_filename("ki-nvcc"), source, "-o", program};
+    if (source.extension() == ".cu")
+        command = {fs::path(KI_EMU_PROGRAM).replace_filename("ki-nvcc"), source, "-o", program};
     const support::ProcessResult built = support::run({.command = command});
     INFO(built.errors);
     REQUIRE(built.exit_status == 0);
@@ -32,7 +33,8 @@ TEST_CASE("a failed kernel gets a report, whose host program passes on a right d
     const Folder folder;
     conform({"--backend", "mutant:barrier-does-nothing", "local/sized/reverse/f16", "--reports", folder.path("out/")});
     const std::string report = support::read_text(folder.path("out/local-sized-reverse/report.md"));
-    for (const char* part : {"clause 4.2", ", expected ", "    KERNEL k(", "cc host.c -lOpenCL", "the mutant barrier-does-nothing"})
+    for (const char* part :
+         {"clause 4.2", ", expected ", "    KERNEL k(", "cc host.c -lOpenCL", "the mutant barrier-does-nothing"})
         CHECK((has(report, part) ? part : report) == part);
 #ifndef __SANITIZE_ADDRESS__
     check_passes(folder.path("out/local-sized-reverse/host.c"), folder);
@@ -46,7 +48,9 @@ TEST_CASE("a host program fails if an element differs, for OpenCL and for CUDA")
                                "    BIND_LOCAL(i16, pool);\n    pool[LOCAL_ID(1)] = step;\n    BARRIER();\n"
                                "    out[GLOBAL_ID(1)] += pool[0];\n}\n";
     Reproducer reproducer{{Array(i16, 6, 1)},
-                          {Launch::Unit::Groups, {1, 2}, {1, 3},
+                          {Launch::Unit::Groups,
+                           {1, 2},
+                           {1, 3},
                            {{}, {Argument::Kind::Value, 0, Array(i16, 1, -4).bytes}, {Argument::Kind::Local, 6}}},
                           2};
     for (const Dialect* dialect : {&opencl_3_dialect, &cuda_dialect}) {

@@ -73,7 +73,8 @@ TEST_CASE("every case compiles for CUDA, or the missing toolkit is named") {
 TEST_CASE("every mutant gives a wrong result in the clause that it breaks") {
     // Progress is a profile, with no wrong result.
     for (const Clause& clause : clauses)
-        if (std::ranges::count(all_mutants(), clause.name, &Mutant::clause) == 0) CHECK(clause.name == "litmus/progress");
+        if (std::ranges::count(all_mutants(), clause.name, &Mutant::clause) == 0)
+            CHECK(clause.name == "litmus/progress");
     for (const Mutant& mutant : all_mutants()) {
         const Json report = conform({"--backend", "mutant:" + mutant.name, mutant.clause});
         const std::string failures = failures_in(report);

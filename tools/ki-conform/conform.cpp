@@ -68,9 +68,13 @@ void write_reports(const std::filesystem::path& folder, const Report& report) {
     for (const auto& [result, count] : report.failed_kernels()) {
         std::string name = result->kernel();
         std::ranges::replace(name, '/', '-');
-        write_report(folder / name, {result->kernel() + " fails", report.backend,
+        write_report(folder / name, {result->kernel() + " fails",
+                                     report.backend,
                                      {.description = report.description, .dialect = report.dialect},
-                                     clause_of(result->id), result->message, result->source, result->reproducer,
+                                     clause_of(result->id),
+                                     result->message,
+                                     result->source,
+                                     result->reproducer,
                                      report.rerun_command(*result)});
     }
 }

@@ -26,12 +26,12 @@ Json report_causes(const Tally& tally, const FuzzOptions& options) {
     Json causes = Json::array();
     for (const Cause& cause : group_by_cause(tally.faults)) {
         const Fault& fault = *cause.faults[0];
-        const std::string path = write_report(
-            std::filesystem::path(options.folder) / fmt::format("cause-{}", fault.seed),
-            {cause.title, options.backends[0], tally.device, cause.clause, fault.message, fault.program.source(),
-             fault.reproducer,
-             fmt::format("ki-emu fuzz --backend {} --seed {} --count 1", support::shell_word(options.backends[0]),
-                         fault.seed)});
+        const std::string path =
+            write_report(std::filesystem::path(options.folder) / fmt::format("cause-{}", fault.seed),
+                         {cause.title, options.backends[0], tally.device, cause.clause, fault.message,
+                          fault.program.source(), fault.reproducer,
+                          fmt::format("ki-emu fuzz --backend {} --seed {} --count 1",
+                                      support::shell_word(options.backends[0]), fault.seed)});
         Json& entry = causes.emplace_back(
             Json{{"title", cause.title}, {"kind", fault.kind}, {"clause", cause.clause->number}, {"report", path}});
         for (const Fault* each : cause.faults) entry["seeds"].push_back(each->seed);
@@ -62,7 +62,7 @@ Json json_for(const Tally& tally, const Json& causes, const std::string& backend
                 {"description", tally.device.description},
                 {"summary", {{"passed", tally.kernels - tally.faults.size()}, {"failed", tally.faults.size()}}},
                 {"faults", faults},
-{"causes", causes}};
+                {"causes", causes}};
     if (tally.is_interrupted) object.update({{"status", "error"}, {"error", "interrupted"}});
     return object;
 }

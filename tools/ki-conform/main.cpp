@@ -21,11 +21,12 @@ using namespace ki;
 using namespace ki::conformance;
 
 CLI::Option* add_common(CLI::App& app, CommonOptions& options, const std::vector<std::string>& formats) {
-    CLI::Option* backend = app.add_option("--backend", options.backends,
-                                          "emu, emu:fiber, emu:cuda, native, opencl:NAME, opencl:DRIVER.so, the same with spirv: "
-                                          "to send SPIR-V, cuda, exec:COMMAND or mutant:NAME")
-                               ->allow_extra_args(false)
-                               ->type_name("B");
+    CLI::Option* backend =
+        app.add_option("--backend", options.backends,
+                       "emu, emu:fiber, emu:cuda, native, opencl:NAME, opencl:DRIVER.so, the same with spirv: "
+                       "to send SPIR-V, cuda, exec:COMMAND or mutant:NAME")
+            ->allow_extra_args(false)
+            ->type_name("B");
     app.add_option("--jobs", options.jobs, "Child processes at once; one per core by default")
         ->check(CLI::Range(1U, runtime::max_threads));
     app.add_option("--timeout", options.timeout, "Seconds after which a request counts as hung; 30 by default")
@@ -77,7 +78,8 @@ session::ExitStatus execute(int argc, char** argv) {
     fuzzing
         .add_option("--reduce-seconds", campaign.seconds_to_reduce, "The time for reducing one fault; 120 by default")
         ->check(CLI::NonNegativeNumber);
-    fuzzing.add_option("--out", campaign.folder, "For the reduced kernels and the reports; ki-fuzz by default")->type_name("FOLDER");
+    fuzzing.add_option("--out", campaign.folder, "For the reduced kernels and the reports; ki-fuzz by default")
+        ->type_name("FOLDER");
 
     std::string served;
     app.add_subcommand("serve", "Be a back end, by the protocol on standard input and output")

@@ -15,7 +15,6 @@
 
 #include <csignal>
 #include <map>
-#include <set>
 
 namespace ki::cli {
 namespace {
@@ -58,15 +57,6 @@ int run_program(const support::Process& process, int output) {
     return WIFEXITED(status) ? WEXITSTATUS(status) : signalled + WTERMSIG(status);
 }
 
-/// The results of all the program's processes, as one.
-report::Summary merged_results(const fs::path& folder) {
-    report::Summary summary;
-    for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder), {}))
-        if (path.extension() == session::summary_extension)
-            summary.merge(report::deserialize_summary(support::read_file(path, std::string::npos)));
-    return summary;
-}
-
 Json with_verdict(const report::Summary& summary, const Json& facts) {
     Json result = report::render_verdict(summary);
     result.update(facts);
@@ -100,7 +90,7 @@ int execute_program(const std::vector<std::string>& program, const std::vector<s
                                      fmt::format("{}={}", session::results_variable, folder.path().string())}},
                     output ? fileno(output.get()) : STDOUT_FILENO);
 
-    const report::Summary summary = merged_results(folder.path());
+    const report::Summary summary = session::take_summaries(folder.path());
     const Json facts{{"launches", summary.launches}, {"exit_status", status}};
     Json result = own.format == Format::Sarif ? facts : with_verdict(summary, facts);
     if (!options.json.empty())

@@ -47,8 +47,9 @@ std::vector<std::string> clang_arguments(const ir::CompileRequest& request) {
         if (feature.macro_from == 0) enabled += fmt::format(",+{}", feature.name);
     std::vector<std::string> arguments{
         "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=" + standard_of(request), enabled,
-        "-fdeclare-opencl-builtins", "-internal-isystem", KI_CLANG_INCLUDE_DIR, "-internal-isystem", support::installed_headers() / "ki/opencl", "-include", prelude_path, "-O0",
-        "-disable-O0-optnone", "-disable-llvm-passes", "-disable-llvm-verifier", "-ffp-contract=on",
+        "-fdeclare-opencl-builtins", "-internal-isystem", KI_CLANG_INCLUDE_DIR, "-internal-isystem",
+        support::installed_headers() / "ki/opencl", "-include", prelude_path, "-O0", "-disable-O0-optnone",
+        "-disable-llvm-passes", "-disable-llvm-verifier", "-ffp-contract=on",
         // Otherwise a float3 is read and written as a float4.
         "-fpreserve-vec3-type",
         // See restore_conversions().

@@ -62,20 +62,6 @@ Buffer zeroed(const ir::Layout& layout, std::string_view count) {
     return buffer;
 }
 
-/// A view has its fastest dimension first, and NumPy last.
-std::vector<std::uint64_t> extents_for(const ir::Parameter& parameter, const Buffer& buffer) {
-    if (parameter.rank <= 1) return {};
-    std::vector<std::uint64_t> extents = buffer.shape.value_or(std::vector<std::uint64_t>{});
-    const bool has_enough = extents.size() >= parameter.rank;
-    extents.resize(parameter.rank);
-    std::ranges::reverse(extents);
-    if (!has_enough ||
-        std::accumulate(extents.begin(), extents.end(), std::uint64_t{1}, std::multiplies{}) != buffer.elements())
-        throw BadInput(fmt::format("'{}' needs {} extents: give them as in zeros:4x3, or by an .npy file",
-                                   parameter.name, parameter.rank));
-    return extents;
-}
-
 template <class Bits> Buffer generated(const ir::Layout& layout, std::string_view count, Bits bits_for) {
     Buffer buffer = zeroed(layout, count);
     for (std::uint64_t i = 0, end = buffer.scalars(); i < end; ++i) {
@@ -203,6 +189,18 @@ std::string example(const ir::Parameter& parameter) {
 
 } // namespace
 
+std::vector<std::uint64_t> extents_for(const ir::Parameter& parameter, std::vector<std::uint64_t> extents,
+                                       std::uint64_t elements) {
+    if (parameter.rank <= 1) return {};
+    const bool has_enough = extents.size() >= parameter.rank;
+    extents.resize(parameter.rank);
+    std::ranges::reverse(extents);
+    if (!has_enough || std::accumulate(extents.begin(), extents.end(), std::uint64_t{1}, std::multiplies{}) != elements)
+        throw BadInput(fmt::format("'{}' needs {} extents: give them as in zeros:4x3, or by the shape of an array",
+                                   parameter.name, parameter.rank));
+    return extents;
+}
+
 std::size_t find_parameter(const ir::Kernel& kernel, const std::string& name) {
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i)
         if (kernel.parameters[i].name == name || std::to_string(i) == name) return i;
@@ -285,8 +283,11 @@ Arguments::Arguments(const ir::Kernel& kernel, const std::vector<Assignment>& as
             views[i] = {bytes.data(), is_buffer && spec.starts_with(sim_spec_mark) ? sim_size(spec) : bytes.size(),
                         explained(kernel, chosen[i], "--arg",
                                   [&] {
-                                      return parameter.is_image() ? ImageSpec(parameter, spec).layout.extents()
-                                                                  : extents_for(parameter, buffers[i]);
+                                      return parameter.is_image()
+                                                 ? ImageSpec(parameter, spec).layout.extents()
+                                                 : extents_for(parameter,
+                                                               buffers[i].shape.value_or(std::vector<std::uint64_t>{}),
+                                                               buffers[i].elements());
                                   }),
                         false, &buffers[i].undefined};
         }

@@ -14,6 +14,10 @@ std::size_t find_parameter(const ir::Kernel& kernel, const std::string& name);
 /// The same, for a global or constant buffer. `option` is for the message.
 std::size_t find_buffer(const ir::Kernel& kernel, const std::string& name, std::string_view option);
 
+/// Those of a view, which has its fastest dimension first, from a shape of NumPy's, which has it last.
+std::vector<std::uint64_t> extents_for(const ir::Parameter& parameter, std::vector<std::uint64_t> extents,
+                                       std::uint64_t elements);
+
 /// Carries out a --type.
 void retype(ir::Kernel& kernel, const Assignment& type);
 /// Turns the names of parameters into positions, for a module that is made from the same source and has no names.

@@ -66,11 +66,7 @@ std::string source_in(const fs::path& path) {
     return path;
 }
 
-} // namespace
-
-Options load_options(const std::string& path, const std::vector<Given>& given) {
-    Options options = support::extension_of(path) == ".sim" ? load_sim(path) : load_source(source_in(path));
-
+Options with_given(Options options, const std::vector<Given>& given) {
     // The comment's arguments are for the kernel that it names.
     const auto names_other_kernel = [&](const Given& option) {
         return option.row->name == "--kernel" && !options.kernel.empty() && option.value != options.kernel;
@@ -93,6 +89,16 @@ Options load_options(const std::string& path, const std::vector<Given>& given) {
         define =
             std::ranges::count(define, defines.end(), macro(*define), macro) > 1 ? defines.erase(define) : define + 1;
     return options;
+}
+
+} // namespace
+
+Options load_options(const std::string& path, const std::vector<Given>& given) {
+    return with_given(support::extension_of(path) == ".sim" ? load_sim(path) : load_source(source_in(path)), given);
+}
+
+Options options_for_source(ir::CompileRequest request, const std::vector<Given>& given) {
+    return with_given({.request = std::move(request)}, given);
 }
 
 } // namespace ki::session
