@@ -6,6 +6,7 @@ KIEmu.keep_lines()
 
 @kernel function overrun(a)
     i = @index(Global)
+    @synchronize
     @inbounds a[i + 1] = i # out-of-bounds
 end
 
@@ -21,7 +22,7 @@ end
 @kernel function diverge(a)
     l = @index(Local)
     a[l + 1] = l % Int32 # barrier-divergence
-    @synchronize
+    @synchronize # barrier-divergence
     a[1] > 9 && (a[1] = 0)
 end
 
