@@ -15,8 +15,10 @@ function emitted_with_lines(emit::Function, piece::Any)::Any
     # A piece ends with the line of the statement that follows it.
     last_line = findlast(statement -> statement isa LineNumberNode, piece.stmts)
     piece.terminated_in_sync && last_line !== nothing || return code
-    # Julia takes a line's file from the start of its block, so the barrier needs a block of its own.
-    return Expr(:block, code.args[1:(end - 1)]..., Expr(:block, piece.stmts[last_line], code.args[end]))
+    # Without a frame of its own, Julia would take the line for one in the file of `@kernel`.
+    line = piece.stmts[last_line]
+    frame = Expr(:meta, :push_loc, line.file, Symbol("macro expansion"))
+    return Expr(:block, code.args[1:(end - 1)]..., frame, line, code.args[end], Expr(:meta, :pop_loc))
 end
 
 # The function is internal, and has had two names. A version that has it in another form is left alone.
