@@ -82,7 +82,8 @@ end
 
 @testset "an error is a reply, and harms no later request" begin
     one = (groups = [1], group_size = [1])
-    steps = [launch(; one...) => "no kernel", "no request" => "JSON", (; op = "tensors") => "'tensors' is not supported",
+    steps = [launch(; one...) => "no kernel", "no request" => "JSON",
+             (; op = "tensors") => "'tensors' is not supported",
              compile("SHUFFLE(1, 1);") => "has no shfl", compile("PRINT(\"%n\", 1);") => "is not translated",
              compile("") => nothing, launch(; one...) => "no buffer 0", zeroed(1) => nothing,
              launch(; masked = true, one...) => "no masked", launch(groups = [1], group_size = [0]) => "a bad group",

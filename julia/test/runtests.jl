@@ -9,8 +9,7 @@ const NEEDS = ["translator" => () -> true, "protocol" => () -> true, "lines" => 
 issubset(ARGS, first.(NEEDS)) || error("the tests are $(join(first.(NEEDS), ", "))")
 
 @testset verbose = true "KIEmu" begin
-    @testset "$name" for (name, can_run) in NEEDS
-        isempty(ARGS) || name in ARGS || continue
+    @testset "$name" for (name, can_run) in filter(row -> isempty(ARGS) || row.first in ARGS, NEEDS)
         # A test that is asked for by name fails if it cannot run.
         name in ARGS || can_run() ? include("$name.jl") : @test_skip can_run()
     end

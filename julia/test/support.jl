@@ -1,8 +1,10 @@
 import JSON
 
 "Runs a file of `programs` in the environment of the tests."
-program(name::String, arguments::String...)::Cmd =
-    `$(Base.julia_cmd()[1]) --startup-file=no --project=$(Base.active_project()) $(joinpath(@__DIR__, "programs", name)) $arguments`
+function program(name::String, arguments::String...)::Cmd
+    path = joinpath(@__DIR__, "programs", name)
+    return `$(Base.julia_cmd()[1]) --startup-file=no --project=$(Base.active_project()) $path $arguments`
+end
 
 has_ki_emu()::Bool = Sys.which("ki-emu") !== nothing
 

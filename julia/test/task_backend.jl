@@ -67,7 +67,8 @@ get_sub_group_size()::Int = length(item().group.sub_groups[get_sub_group_id()].v
 get_max_sub_group_size()::Int = WIDTH
 get_num_sub_groups()::Int = length(item().group.sub_groups)
 
-lanes(value::T) where {T} = Vector{T}(meet(item().group.sub_groups[get_sub_group_id()], get_sub_group_local_id(), value))
+lanes(value::T) where {T} =
+    Vector{T}(meet(item().group.sub_groups[get_sub_group_id()], get_sub_group_local_id(), value))
 
 sub_group_barrier() = (lanes(nothing); nothing)
 shfl(value, lane::Integer) = get(lanes(value), lane, value)
@@ -87,7 +88,8 @@ end
 
 function run_group(f::Function, arguments::Tuple, id::NTuple{3, Int}, size::NTuple{3, Int}, counts::NTuple{3, Int})
     items = 1:prod(size)
-    group = Group(id, size, counts, Meeting(length(items)), Meeting.(length.(Iterators.partition(items, WIDTH))), Dict())
+    sub_groups = Meeting.(length.(Iterators.partition(items, WIDTH)))
+    group = Group(id, size, counts, Meeting(length(items)), sub_groups, Dict())
     @sync for index in items
         @async task_local_storage(() -> f(arguments...), :item, Item(group, index, 0))
     end

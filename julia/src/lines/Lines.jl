@@ -24,8 +24,8 @@ end
 """
     keep_lines(on = true)
 
-Keeps Julia's files and lines in the kernels that are compiled to SPIR-V from now on, so that findings name them. Call it
-before a `@kernel` is defined, as that macro drops some lines too.
+Keeps Julia's files and lines in the kernels that are compiled to SPIR-V from now on, so that findings name them. Call
+it before a `@kernel` is defined, as that macro drops some lines too.
 """
 function keep_lines(on::Bool = true)::Nothing
     Lines.IS_ON[] = on
