@@ -51,8 +51,8 @@ void ProcessLog::save() {
     m_summary.findings.resize(std::min<std::uint64_t>(m_summary.findings.size(), m_options.max_findings));
     m_summary.omitted = m_by_cause.size() - m_summary.findings.size();
     try {
-        // A process may have loaded both drivers.
-        if (!is_alone())
+        // A process may have loaded both drivers. A test runner removes its folder before the process exits.
+        if (!is_alone() && fs::exists(m_options.results))
             support::write_file(m_options.results /
                                     fmt::format("{}-{}{}", getpid(), static_cast<const void*>(this), summary_extension),
                                 report::serialize(m_summary));

@@ -26,6 +26,8 @@ class _Driver:
         # These name platforms that are now out of sight.
         for name in ("OCL_ICD_FILENAMES", "PYOPENCL_CTX", "PYOPENCL_TEST"):
             os.environ.pop(name, None)
+        # The driver has a cache of its own.
+        os.environ.setdefault("PYOPENCL_NO_CACHE", "1")
         self._library = ctypes.CDLL(os.fsdecode(_core.driver()))
 
     def take(self) -> tuple[list[Finding], list[str]]:

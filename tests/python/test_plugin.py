@@ -34,6 +34,7 @@ def run_suite(folder, suite, *options):
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "XDG_CACHE_HOME": str(folder)}
     command = [sys.executable, "-m", "pytest", "--ki-emu", "-rfE", "--show-capture=no", *plugins, *options]
     ended = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert "cannot write" not in ended.stderr
     return sorted(re.findall(r"^(?:FAILED|ERROR) test_suite.py(?:::)?(\w*)", ended.stdout, re.M)), ended.stdout
 
 
