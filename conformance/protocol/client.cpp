@@ -18,7 +18,8 @@ namespace {
 
 constexpr std::size_t max_reply_size = std::size_t{256} << 20U;
 constexpr std::size_t max_quoted = 1500;
-constexpr double min_greeting_timeout = 30;
+/// A back end in Julia compiles its compiler first.
+constexpr double min_greeting_timeout = 180;
 
 } // namespace
 
