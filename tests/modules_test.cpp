@@ -52,12 +52,15 @@ TEST_CASE("kernels keep their verdicts and results as SPIR-V, with and without d
         "infinity_as_integer_start", "restrict_buffers_in_place", "vector_sum_overflows",
         // Clang does not declare these functions for the producer.
         "intel_sub_groups",
+        // Under another compiler, a built-in's own checks are left out.
+        "square_in_place", "size_from_the_item",
         // These name a parameter in an alias, and a module without lines has no names.
         "restrict_buffers_in_place_fixed", "uninit_overlap", "wait_on_buffer_passed_twice"};
     for (const std::string& path : cli::find_cases({KI_SOURCE_DIR "/tests/kernels"})) {
         if (!path.ends_with(".cl") || lost.contains(fs::path(path).stem())) continue;
         session::Options options = cli::load_case(path, {});
-        const ir::CompileRequest source = options.request;
+        ir::CompileRequest source = options.request;
+        source.include_paths.emplace_back(KI_SOURCE_DIR "/include/ki/opencl");
         session::describe_by_position(options, runtime::choose_kernel(session::compile(options), options.kernel));
         // The translator narrows the scope of OpenCL 1.x's atomics.
         if (!has(options.comments, "expect: data-race")) options.suppressions.push_back({"data-race", "atomic-scope"});
