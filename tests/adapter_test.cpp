@@ -22,7 +22,7 @@ public:
         close(answers[1]);
         m_requests.reset(fdopen(requests[1], "w"));
         m_answers.reset(fdopen(answers[0], "r"));
-        CHECK(ask("initialize", {{"adapterID", "ki-emu"}})["supportsStepBack"] == true);
+        CHECK(ask("initialize", {{"adapterID", "ki-emu"}, {"supportsVariableType", true}})["supportsStepBack"] == true);
     }
     Editor(const Editor&) = delete;
     Editor& operator=(const Editor&) = delete;
@@ -160,7 +160,7 @@ TEST_CASE("an editor pauses a kernel that hangs, and is told of one that does no
     editor.launch(folder.write("hang.cl", "kernel void k() {\nfor (uint n = 0; n != 1; n += 2) {}\n}"),
                   {"--groups", "1", "--group-size", "2"});
     editor.ask("configurationDone");
-    editor.ask("pause", {{"threadId", 1}});
+    editor.ask("pause", {{"threadId", editor.ask("threads")["threads"][0]["id"]}});
     CHECK(editor.event("stopped")["reason"] == "pause");
     CHECK(editor.frame(1)["line"] == 2);
     editor.ask("continue", {{"threadId", 1}});

@@ -18,10 +18,6 @@ using Motion = Session::Motion;
 /// A frame's id is its item and its depth.
 constexpr std::uint32_t frames_per_item = 1024;
 
-Json response_to(const Json& request) {
-    return {{"type", "response"}, {"request_seq", request["seq"]}, {"command", request["command"]}, {"success", true}};
-}
-
 class Adapter {
 public:
     Adapter(std::istream& input, std::ostream& output, const Loader& load) : m_channel(input, output), m_load(load) {}
@@ -90,6 +86,8 @@ private:
             return {{"allThreadsContinued", true}};
         }
         if (command == "initialize") {
+            if (arguments.value("pathFormat", "path") != "path") throw Unsupported("paths as URIs are not supported");
+            m_shows_types = arguments.value("supportsVariableType", false);
             m_first_line = arguments.value("linesStartAt1", true) ? 1 : 0;
             m_first_column = arguments.value("columnsStartAt1", true) ? 1 : 0;
             return {{"supportsConfigurationDoneRequest", true}, {"supportsConditionalBreakpoints", true},
@@ -219,8 +217,8 @@ private:
 
     /// From 0.
     std::size_t utf16_column(const ir::Site& site) {
-        const std::vector<std::string_view> lines =
-            support::lines_of(session().subject().program.files[site.file].text);
+        std::vector<std::string_view>& lines = m_lines[site.file];
+        if (lines.empty()) lines = support::lines_of(session().subject().program.files[site.file].text);
         const std::string line(site.line - 1 < lines.size() ? lines[site.line - 1] : "");
         return ki::report::utf16_span({.column = site.column, .source_line = line}).begin;
     }
@@ -277,7 +275,8 @@ private:
         try {
             const Value& value = place.value.emplace(find());
             const Type& type = evaluator.type_of(value);
-            entry.update({{key, evaluator.text(value)}, {"type", evaluator.types().name(value.type)}});
+            entry[key] = evaluator.text(value);
+            if (m_shows_types) entry["type"] = evaluator.types().name(value.type);
             if (type.kind == Type::Kind::Array) entry["indexedVariables"] = type.count;
             if (type.count > 0 || !type.members.empty() ||
                 (type.kind == Type::Kind::Pointer && evaluator.number(value).bits != 0))
@@ -293,6 +292,8 @@ private:
         const Container place = m_containers[reference - 1];
         const Evaluator evaluator = session().evaluator(place.item, place.frame);
         Json list = Json::array();
+        const bool is_array = place.value && evaluator.type_of(*place.value).kind == Type::Kind::Array;
+        if (arguments.value("filter", "") == (is_array ? "named" : "indexed")) return {{"variables", std::move(list)}};
         const auto add = [&](const std::string& name, const std::function<Value()>& find) {
             try {
                 list.push_back(describe(place, "value", find));
@@ -307,8 +308,6 @@ private:
             return {{"variables", std::move(list)}};
         }
         const Type& type = evaluator.type_of(*place.value);
-        if (type.kind == Type::Kind::Array && arguments.value("filter", "") == "named")
-            return {{"variables", std::move(list)}};
         for (const Type::Member& member : type.members)
             add(member.name.empty() ? evaluator.types().name(member.type) : member.name,
                 [&] { return evaluator.member(*place.value, member); });
@@ -357,8 +356,10 @@ private:
     Stop m_stop;
     std::vector<Container> m_containers;
     std::map<std::string, std::vector<unsigned>> m_breakpoints;
+    std::map<std::uint32_t, std::vector<std::string_view>> m_lines; ///< By the number of their file.
     std::uint32_t m_first_line = 1;
     std::uint32_t m_first_column = 1;
+    bool m_shows_types = false;
     bool m_is_debugging = true;
     bool m_stops_on_entry = false;
 };

@@ -36,6 +36,10 @@ std::optional<Json> read_request(std::istream& input) {
 
 } // namespace
 
+Json response_to(const Json& request) {
+    return {{"type", "response"}, {"request_seq", request["seq"]}, {"command", request["command"]}, {"success", true}};
+}
+
 Channel::Channel(std::istream& input, std::ostream& output)
     : m_output(output), m_reader([this, &input] { read(input); }) {}
 
@@ -50,6 +54,7 @@ void Channel::read(std::istream& input) {
         }
         is_last = !request || (*request)["command"] == "disconnect";
         const bool is_urgent = is_last || (*request)["command"] == "pause";
+        const bool asks_for_threads = request && (*request)["command"] == "threads";
         std::unique_lock lock(m_mutex);
         if (request) m_requests.push_back(std::move(*request));
         m_error = error;
@@ -60,6 +65,14 @@ void Channel::read(std::istream& input) {
         for (auto wait = is_last ? 100 * patience : patience;
              is_urgent && !m_changed.wait_for(lock, wait, is_caught_up); wait = patience)
             if (m_interrupt) m_interrupt();
+        // An editor offers to pause only once it knows of a thread, so a kernel that runs on must show one.
+        if (asks_for_threads && !m_changed.wait_for(lock, 40 * patience, is_caught_up) && m_interrupt &&
+            m_requests.size() == 1) {
+            Json response = response_to(m_requests.front());
+            response["body"]["threads"] = Json::array({{{"id", 1}, {"name", "the kernel"}}});
+            m_requests.clear();
+            send(std::move(response));
+        }
     }
 }
 
@@ -88,6 +101,7 @@ std::optional<Json> Channel::take_pause() {
 }
 
 void Channel::send(Json message) {
+    const std::scoped_lock lock(m_output_mutex);
     message["seq"] = ++m_sent;
     const std::string text = message.dump(-1, ' ', false, Json::error_handler_t::replace);
     m_output << "Content-Length: " << text.size() << "\r\n\r\n" << text << std::flush;

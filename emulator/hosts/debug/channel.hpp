@@ -15,6 +15,9 @@ namespace ki::debug {
 
 using Json = nlohmann::json;
 
+/// Says that it has succeeded.
+Json response_to(const Json& request);
+
 class Channel {
 public:
     Channel(std::istream& input, std::ostream& output);
@@ -30,6 +33,7 @@ public:
 private:
     void read(std::istream& input);
 
+    std::mutex m_output_mutex;
     std::ostream& m_output;
     std::uint64_t m_sent = 0;
 
