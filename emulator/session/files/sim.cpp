@@ -58,7 +58,8 @@ struct SimArgument {
         if (scalar.kind == Kind::Unsigned && text.starts_with('-') && !text.starts_with("--"))
             return (0 - bits(scalar, text.substr(1))) & (UINT64_MAX >> (64 - (8 * scalar.size)));
         const bool lacks_prefix = has("hex") && scalar.kind != Kind::Float && text.find_first_of("xX") == text.npos;
-        return parse_scalar(scalar, (lacks_prefix ? "0x" : "") + std::string(text));
+        const std::size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+        return parse_scalar(scalar, std::string(text).insert(sign, lacks_prefix ? "0x" : ""));
     }
 
     std::map<std::string_view, std::string_view> settings;
