@@ -29,6 +29,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 # The engines must give the same bits, so the compiler may not fuse a multiplication with an addition.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+# As in OpenCL C. It is not so by default on Arm.
+add_compile_options(-fsigned-char)
 
 if(KI_SANITIZE)
     add_compile_options(-fsanitize=${KI_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

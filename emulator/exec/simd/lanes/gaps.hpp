@@ -39,9 +39,9 @@ template <class T> std::uint64_t to_bits(const Truths<T>& truths) {
 #endif
 }
 
-/// The same order in a type that is quick to compare. Below AVX-512, xsimd compares unsigned lanes in halves.
+/// The same order in a type that is quick to compare. With SSE and AVX2, xsimd compares unsigned lanes in halves.
 template <class T> auto comparable(const Vector<T>& lanes) {
-    if constexpr (std::is_unsigned_v<T> && sizeof lanes < 64)
+    if constexpr (std::is_unsigned_v<T> && XSIMD_WITH_SSE2 && sizeof lanes < 64)
         return Vector<std::make_signed_t<T>>((lanes ^ Vector<T>(T{1} << ((8 * sizeof(T)) - 1))).data);
     else return lanes;
 }
@@ -62,10 +62,15 @@ template <class T> Truths<T> from_bits(std::uint32_t bits, [[maybe_unused]] unsi
 
 /// Rounds once. xsimd's `fma` rounds the product too on some instruction sets, such as AVX-512.
 template <class T> Vector<T> fused_multiply_add(const Vector<T>& a, const Vector<T>& b, const Vector<T>& c) {
+#ifdef __aarch64__
+    if constexpr (sizeof(T) == 4) return vfmaq_f32(c, a, b);
+    else return vfmaq_f64(c, a, b);
+#else
     if constexpr (sizeof a == 64 && sizeof(T) == 4) return _mm512_fmadd_ps(a, b, c);
     else if constexpr (sizeof a == 64) return _mm512_fmadd_pd(a, b, c);
     else if constexpr (sizeof(T) == 4) return _mm256_fmadd_ps(a, b, c);
     else return _mm256_fmadd_pd(a, b, c);
+#endif
 }
 
 /// Fills one block of lanes. Offsets are below 2^31.
@@ -137,6 +142,16 @@ inline Vector<std::uint32_t> narrow_to_halves(const Vector<float>& floats) {
 inline Vector<float> demote(const Vector<double>& low, const Vector<double>& high) {
     return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
 }
+#elif defined(__aarch64__)
+inline Vector<float> widen_halves(const Vector<std::uint32_t>& halves) {
+    return vcvt_f32_f16(vreinterpret_f16_u16(vmovn_u32(halves)));
+}
+inline Vector<std::uint32_t> narrow_to_halves(const Vector<float>& floats) {
+    return vmovl_u16(vreinterpret_u16_f16(vcvt_f16_f32(floats)));
+}
+inline Vector<float> demote(const Vector<double>& low, const Vector<double>& high) {
+    return vcvt_high_f32_f64(vcvt_f32_f64(low), high);
+}
 #endif
 
 template <ir::Op> struct BatchMath;
@@ -147,6 +162,9 @@ template <ir::Op> struct BatchMath;
 #elif defined(__AVX2__)
 #define KI_SLEEF_F32(function, ulp) Sleef_finz_##function##f8_##ulp##avx2
 #define KI_SLEEF_F64(function, ulp) Sleef_finz_##function##d4_##ulp##avx2
+#elif defined(__aarch64__)
+#define KI_SLEEF_F32(function, ulp) Sleef_finz_##function##f4_##ulp##advsimd
+#define KI_SLEEF_F64(function, ulp) Sleef_finz_##function##d2_##ulp##advsimd
 #endif
 
 #ifdef KI_SLEEF_F32

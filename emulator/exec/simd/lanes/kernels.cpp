@@ -29,7 +29,7 @@ constexpr Kernels kernels{
     {memory_kernels<std::uint8_t>, memory_kernels<std::uint16_t>, memory_kernels<std::uint32_t>,
      memory_kernels<std::uint64_t>},
     {width_kernels<std::uint32_t>, width_kernels<std::uint64_t>},
-#ifdef __FMA__
+#if defined(__FMA__) || defined(__aarch64__)
     {{chain_kernel<float, 0>, chain_kernel<float, 1>, chain_kernel<float, 2>, chain_kernel<float, 3>},
      {chain_kernel<double, 0>, chain_kernel<double, 1>, chain_kernel<double, 2>, chain_kernel<double, 3>}},
 #else

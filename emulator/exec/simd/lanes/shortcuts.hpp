@@ -29,7 +29,7 @@ struct Shortcut<op, ir::Type::I64> {
     }
 };
 
-#ifdef __F16C__
+#if defined(__F16C__) || defined(__aarch64__)
 
 // The hardware treats the payload of a NaN in its own way, so a block with one is declined.
 
