@@ -5,6 +5,7 @@
 #include "support.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ki::test {
 namespace {

@@ -4,6 +4,7 @@
 #include "suite/language.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -74,7 +74,7 @@ std::string places_in(const Subject& subject, const ItemFault& fault) {
 } // namespace
 
 std::string cause_of(Kind kind, std::initializer_list<std::string_view> names) {
-    return fmt::format("{}\n{}", name(kind), fmt::join(names, "\n"));
+    return fmt::format("{}\n{}", name(kind), fmt::join(names.begin(), names.end(), "\n"));
 }
 
 std::string cause_of(const Subject& subject, const Finding& finding) {

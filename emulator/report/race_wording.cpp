@@ -2,6 +2,7 @@
 #include "report/phrases.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

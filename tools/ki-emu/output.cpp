@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 
 #include <fmt/color.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
