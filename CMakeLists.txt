@@ -7,6 +7,8 @@ option(KI_BUILD_CONFORMANCE "Build ki-emu conform and fuzz, which the tests and 
 option(KI_BUILD_PYTHON "Build the Python package" OFF)
 option(KI_WERROR "Treat warnings as errors" OFF)
 set(KI_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(KI_RUNTIME_LLVM_ROOT "" CACHE STRING
+    "LLVM's prefix where ki-emu runs, if it is not the one built with. It may be relative to ki-emu's own prefix.")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -20,11 +20,24 @@ foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
     list(APPEND KI_OPENCL_DEFINITIONS CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
 
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+# LLVM's package file takes no range of versions. Several can be installed, and LLVM_ROOT chooses among them.
+set(llvm_versions 19 22 21 20 18 17)
+list(TRANSFORM llvm_versions PREPEND /usr/lib/llvm- OUTPUT_VARIABLE llvm_folders)
+find_package(LLVM REQUIRED CONFIG HINTS ${llvm_folders})
+if(NOT LLVM_VERSION_MAJOR IN_LIST llvm_versions)
+    message(FATAL_ERROR "ki-emu builds with LLVM 17 to 22, and ${LLVM_DIR} has ${LLVM_PACKAGE_VERSION}. "
+                        "Configure a new build folder with -DLLVM_ROOT=PREFIX.")
+endif()
 # Clang's own package file fails unless every tool of its distribution is installed.
-find_library(KI_CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIRS} REQUIRED NO_DEFAULT_PATH)
-find_path(KI_CLANG_INCLUDE_DIR opencl-c-base.h HINTS ${LLVM_LIBRARY_DIRS}/clang/${LLVM_VERSION_MAJOR}/include
-          REQUIRED NO_DEFAULT_PATH)
+find_library(clang_library clang-cpp HINTS ${LLVM_LIBRARY_DIRS} REQUIRED NO_DEFAULT_PATH NO_CACHE)
+find_path(clang_include_folder opencl-c-base.h HINTS ${LLVM_LIBRARY_DIRS}/clang/${LLVM_VERSION_MAJOR}/include
+          REQUIRED NO_DEFAULT_PATH NO_CACHE)
+if(NOT KI_RUNTIME_LLVM_ROOT)
+    set(KI_RUNTIME_LLVM_ROOT ${LLVM_INSTALL_PREFIX})
+endif()
+file(RELATIVE_PATH clang_headers ${LLVM_INSTALL_PREFIX} ${clang_include_folder})
+set(KI_CLANG_HEADERS ${KI_RUNTIME_LLVM_ROOT}/${clang_headers})
+set(KI_CLANG_PROGRAM ${KI_RUNTIME_LLVM_ROOT}/bin/clang++)
 
 if(KI_BUILD_PYTHON)
     find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)

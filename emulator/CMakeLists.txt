@@ -1,5 +1,7 @@
 # Each layer lists what it may use; see cmake/layers.cmake.
 ki_layer(support PUBLIC fmt::fmt PRIVATE ${CMAKE_DL_LIBS})
+set_property(SOURCE support/install.cpp PROPERTY COMPILE_DEFINITIONS KI_CLANG_PROGRAM="${KI_CLANG_PROGRAM}"
+                                                                     KI_CLANG_HEADERS="${KI_CLANG_HEADERS}")
 ki_layer(ir PUBLIC ki_support)
 ki_layer(findings PUBLIC ki_ir)
 
@@ -112,9 +114,8 @@ target_link_libraries(ki-cudart PRIVATE ki_core)
 target_link_options(ki-cudart PRIVATE LINKER:-Bsymbolic,-z,nodelete
                                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hosts/cuda/exports.map)
 
-ki_layer(compiler PUBLIC ki_ir ${KI_CLANG_LIBRARY} LLVM PRIVATE PkgConfig::SPIRV_TOOLS)
+ki_layer(compiler PUBLIC ki_ir ${clang_library} LLVM PRIVATE PkgConfig::SPIRV_TOOLS)
 target_include_directories(ki_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} PRIVATE ${KI_SPIRV_INCLUDE_DIR})
-target_compile_definitions(ki_compiler PRIVATE KI_CLANG_INCLUDE_DIR="${KI_CLANG_INCLUDE_DIR}")
 foreach(library images pipes enqueue)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compiler/builtins/${library}.cl)
     file(READ compiler/builtins/${library}.cl ${library}_library)

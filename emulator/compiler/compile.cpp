@@ -90,7 +90,7 @@ ir::Kernel compile_kernel(const KernelDeclaration& declared, llvm::Function& sou
         ir::Kernel kernel = declaration;
         // The arguments of other modules may be typed on the command line, which needs fields.
         for (const unsigned number : declared.untyped)
-            guess_pointee(kernel.parameters[number], *function.getArg(number), function.getDataLayout(),
+            guess_pointee(kernel.parameters[number], *function.getArg(number), function.getParent()->getDataLayout(),
                           ir::row(request.language).has_threads);
         llvm::Function& whole = dialect.add_parameters != nullptr ? dialect.add_parameters(function, kernel) : function;
         mark_declarations(whole);

@@ -3,12 +3,11 @@
 #include "compiler/dialects/dialect.hpp"
 #include "compiler/passes/blocks.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/versions/llvm.hpp"
 #include "libraries.hpp"
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/Regex.h>
 
@@ -20,14 +19,7 @@ Parsed parse_unit(llvm::LLVMContext& context, ir::Compilation& compilation, Sour
 }
 
 bool link(llvm::Module& module, std::unique_ptr<llvm::Module> unit, std::string& diagnostics, unsigned flags = 0) {
-    module.getContext().setDiagnosticHandlerCallBack(
-        [](const llvm::DiagnosticInfo* info, void* text) {
-            llvm::raw_string_ostream stream(*static_cast<std::string*>(text));
-            llvm::DiagnosticPrinterRawOStream printer(stream);
-            info->print(printer);
-            stream << "\n";
-        },
-        &diagnostics);
+    collect_diagnostics(module.getContext(), diagnostics);
     return unit != nullptr && !llvm::Linker::linkModules(module, std::move(unit), flags);
 }
 

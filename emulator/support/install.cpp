@@ -37,4 +37,8 @@ fs::path installed_opencl_driver() { return prefix() / "lib" / "libki-opencl.so"
 
 fs::path installed_headers() { return prefix() / "include"; }
 
+fs::path clang_program() { return (prefix() / KI_CLANG_PROGRAM).lexically_normal(); }
+
+fs::path clang_headers() { return (prefix() / KI_CLANG_HEADERS).lexically_normal(); }
+
 } // namespace ki::support

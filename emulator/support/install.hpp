@@ -15,4 +15,9 @@ std::filesystem::path installed_opencl_driver();
 /// The folder that holds ki/ki.hpp.
 std::filesystem::path installed_headers();
 
+/// The Clang that ki-emu was built with. Its driver finds the C++ library from this path, even if no program is there.
+std::filesystem::path clang_program();
+/// The folder that holds opencl-c-base.h.
+std::filesystem::path clang_headers();
+
 } // namespace ki::support

@@ -6,6 +6,7 @@
 #include "support/cuda_headers.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/install.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 
@@ -161,8 +162,9 @@ private:
 
     void compile_cuda(const std::string& source, const Words& for_host, const std::string& image,
                       const std::string& object) const {
-        Words clang = Words{KI_CLANG_PROGRAM, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"} +
-                      support::cuda_arguments(m_headers, m_architecture) + m_arguments.for_all;
+        Words clang =
+            Words{support::clang_program(), "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"} +
+            support::cuda_arguments(m_headers, m_architecture) + m_arguments.for_all;
         if (!m_arguments.has_standard) clang.emplace_back("-std=gnu++17");
         // Libraries would take this macro to mean nvcc's dialect, so it is only for CMake's probe.
         if (fs::path(source).filename() == "CMakeCUDACompilerId.cu") clang.emplace_back("-D__NVCC__");
@@ -197,7 +199,7 @@ private:
         // Clang's code needs LLVM's library for OpenMP, which serves GCC's too. With both libraries, each would
         // have its own threads.
         if (std::ranges::count(command, "-fopenmp") != 0) {
-            command[0] = KI_CLANG_PROGRAM;
+            command[0] = support::clang_program();
             std::erase(command, "-lgomp");
         }
         if (m_arguments.is_verbose) command = command + Words{libraries(), "-lcudadevrt", "-lcudart_static"};

@@ -1,5 +1,6 @@
 #include "compiler/clang/declarations.hpp"
 
+#include "compiler/versions/clang.hpp"
 #include "ir/image.hpp"
 
 #include <clang/AST/ASTContext.h>
@@ -97,7 +98,7 @@ private:
             layout.add(scalar_of(vector->getElementType()), offset, vector->getNumElements());
         } else if (const auto* array = m_context.getAsConstantArrayType(type)) {
             const std::uint32_t stride = size_of(array->getElementType());
-            for (std::uint32_t i = 0; i < array->getZExtSize(); ++i)
+            for (std::uint32_t i = 0; i < array->getSize().getZExtValue(); ++i)
                 add_fields(layout, array->getElementType(), offset + (i * stride));
         } else if (const clang::RecordDecl* record = type->getAsRecordDecl()) {
             if (const auto* derived = llvm::dyn_cast<clang::CXXRecordDecl>(record))
@@ -126,8 +127,8 @@ std::string attributes_of(const clang::FunctionDecl& function) {
     std::vector<std::string> all;
     const auto add_sizes = [&](const auto* sizes) {
         if (sizes)
-            all.push_back(fmt::format("{}({},{},{})", sizes->getSpelling(), sizes->getXDim(), sizes->getYDim(),
-                                      sizes->getZDim()));
+            all.push_back(fmt::format("{}({})", sizes->getSpelling(),
+                                      fmt::join(sizes_in(*sizes, function.getASTContext()), ",")));
     };
     add_sizes(function.getAttr<clang::ReqdWorkGroupSizeAttr>());
     add_sizes(function.getAttr<clang::WorkGroupSizeHintAttr>());
@@ -238,7 +239,7 @@ KernelDeclaration declare_kernel(const clang::FunctionDecl& function, const std:
     for (const clang::ParmVarDecl* parameter : function.parameters())
         kernel.parameters.push_back(Describer(context).describe(*parameter));
     if (const auto* size = function.getAttr<clang::ReqdWorkGroupSizeAttr>())
-        kernel.required_group_size = {size->getXDim(), size->getYDim(), size->getZDim()};
+        kernel.required_group_size = sizes_in(*size, context);
     if (const auto* size = function.getAttr<clang::OpenCLIntelReqdSubGroupSizeAttr>())
         kernel.required_sub_group_size = size->getSubGroupSize();
     const clang::PresumedLoc end = context.getSourceManager().getPresumedLoc(function.getEndLoc());
@@ -254,7 +255,7 @@ std::vector<KernelDeclaration> declared_kernels(clang::ASTContext& context, cons
     };
     for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
         const auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-        if (function && function->hasAttr<clang::OpenCLKernelAttr>() && function->doesThisDeclarationHaveABody())
+        if (function && function->hasAttr<KernelAttribute>() && function->doesThisDeclarationHaveABody())
             add(*function, *function, function->getNameAsString());
     }
     for (std::size_t i = 0; i < names.size(); ++i) {

@@ -1,7 +1,9 @@
 #include "compiler/clang/parse.hpp"
 
+#include "compiler/versions/clang.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/install.hpp"
 
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
@@ -74,9 +76,9 @@ private:
 /// Prints diagnostics, and notices when the first error is about a feature that ki-emu lacks.
 class Diagnostics : public clang::TextDiagnosticPrinter {
 public:
-    Diagnostics(llvm::raw_ostream& stream, clang::DiagnosticOptions* options, const ClangSetup& setup,
+    Diagnostics(llvm::raw_ostream& stream, clang::CompilerInstance& compiler, const ClangSetup& setup,
                 std::string& lack)
-        : TextDiagnosticPrinter(stream, options), m_setup(setup), m_lack(lack) {}
+        : TextDiagnosticPrinter(stream, diagnostic_options(compiler)), m_setup(setup), m_lack(lack) {}
 
     void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& info) override {
         if (level >= clang::DiagnosticsEngine::Error && getNumErrors() == 0) classify(info);
@@ -145,10 +147,11 @@ bool configure(clang::CompilerInstance& compiler, ir::Compilation& compilation, 
     for (const std::string& argument : arguments) argv.push_back(argument.c_str());
     if (!setup.is_for_driver)
         return clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), argv, compiler.getDiagnostics());
-    std::shared_ptr<clang::CompilerInvocation> invocation =
+    argv.push_back("-Qunused-arguments");
+    const std::unique_ptr<clang::CompilerInvocation> invocation =
         clang::createInvocation(argv, {.Diags = &compiler.getDiagnostics(),
                                        .VFS = llvm::makeIntrusiveRefCnt<ListingFileSystem>(compilation.dependencies)});
-    if (invocation) compiler.setInvocation(invocation);
+    if (invocation) compiler.getInvocation() = *invocation;
     return invocation != nullptr;
 }
 
@@ -160,18 +163,20 @@ bool run_clang(clang::FrontendAction& action, ir::Compilation& compilation, cons
     std::string lack;
     clang::CompilerInstance compiler;
     compiler.setVerboseOutputStream(messages);
-    compiler.createDiagnostics(new Diagnostics(messages, &compiler.getDiagnosticOpts(), setup, lack));
+    create_diagnostics(compiler, new Diagnostics(messages, compiler, setup, lack));
     try {
         if (!configure(compiler, compilation, setup)) return false;
     } catch (const BadInput& error) {
         messages << error.what() << "\n";
         return false;
     }
-    compiler.createDiagnostics(new Diagnostics(messages, &compiler.getDiagnosticOpts(), setup, lack));
+    create_diagnostics(compiler, new Diagnostics(messages, compiler, setup, lack));
+    place_macros_at_their_use(compiler);
+    if (compiler.getLangOpts().OpenCL) preserve_vectors_of_three(compiler);
     compiler.getFrontendOpts().Inputs = {{request.path, compiler.getFrontendOpts().DashX}};
     provide(compiler, request.path, request.source + setup.suffix);
     // The standard library counts as part of the compiler.
-    std::vector<std::string> own_folders{KI_CLANG_INCLUDE_DIR};
+    std::vector<std::string> own_folders{support::clang_headers()};
     for (const ir::SourceFile& file : setup.own_files) {
         provide(compiler, file.path, file.text);
         own_folders.push_back(llvm::sys::path::parent_path(file.path).str());
@@ -185,7 +190,7 @@ bool run_clang(clang::FrontendAction& action, ir::Compilation& compilation, cons
     files->pushOverlay(headers);
     for (const ir::SourceFile& header : request.headers)
         headers->addFile(header.path, 0, llvm::MemoryBuffer::getMemBufferCopy(header.text, header.path));
-    compiler.createFileManager(files);
+    create_file_manager(compiler, files);
 
     const bool succeeded = compiler.ExecuteAction(action);
     if (!lack.empty()) {

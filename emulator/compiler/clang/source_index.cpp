@@ -1,4 +1,5 @@
 #include "compiler/clang/source_index.hpp"
+#include "compiler/versions/llvm.hpp"
 #include "support/text.hpp"
 
 #include <clang/AST/ASTContext.h>
@@ -267,9 +268,9 @@ void SourceIndex::add(const llvm::Module& module, const Read& read) {
     for (const llvm::Function& function : module) {
         for (const llvm::Instruction& instruction : llvm::instructions(function)) {
             visitor.add(instruction.getDebugLoc());
-            for (const llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange())) {
-                visitor.add(record.getDebugLoc());
-                visitor.add(*record.getVariable());
+            for (const DebugRecord* record : records_at(instruction)) {
+                visitor.add(record->getDebugLoc());
+                visitor.add(*record->getVariable());
             }
         }
     }

@@ -1,7 +1,9 @@
 #include "compiler/codegen/machine.hpp"
 
+#include "compiler/versions/llvm.hpp"
 #include "support/error.hpp"
 
+#include <fmt/format.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -17,10 +19,8 @@ constexpr const char* triple = "x86_64-unknown-linux-gnu";
 
 /// The code is vectors already, and has no calls, so most of LLVM's usual passes would only take time.
 constexpr const char* passes =
-    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop(loop-rotate,loop-unroll-full),sroa,early-cse<memssa>,correlated-propagation,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),gvn,dse,adce,instcombine<no-verify-fixpoint>,"
-    "simplifycfg)";
+    "function(sroa,early-cse,simplifycfg,{0},loop(loop-rotate,loop-unroll-full),sroa,early-cse<memssa>,"
+    "correlated-propagation,{0},simplifycfg,loop-mssa(licm),gvn,dse,adce,{0},simplifycfg)";
 
 template <class T> T checked(llvm::Expected<T> result) {
     if (!result) throw Unsupported(llvm::toString(result.takeError()));
@@ -64,16 +64,17 @@ Machine::Machine(const ir::native::Request& request) {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     std::string error;
-    const llvm::Target* const target = llvm::TargetRegistry::lookupTarget(triple, error);
+    const llvm::Target* const target = llvm::TargetRegistry::lookupTarget(compiler::target_named(triple), error);
     if (target == nullptr) throw Unsupported(error);
     llvm::TargetOptions options;
     options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
-    m_target.reset(target->createTargetMachine(triple, request.register_size == 64 ? "x86-64-v4" : "x86-64-v3",
+    m_target.reset(target->createTargetMachine(compiler::target_named(triple),
+                                               request.register_size == 64 ? "x86-64-v4" : "x86-64-v3",
                                                request.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
 }
 
 void Machine::prepare(llvm::Module& module) const {
-    module.setTargetTriple(triple);
+    module.setTargetTriple(compiler::target_named(triple));
     module.setDataLayout(m_target->createDataLayout());
 }
 
@@ -89,7 +90,7 @@ void Machine::optimise(llvm::Module& module) const {
     builder.registerLoopAnalyses(of_loops);
     builder.crossRegisterProxies(of_loops, of_functions, of_calls, of_modules);
     llvm::ModulePassManager pipeline;
-    if (llvm::Error error = builder.parsePassPipeline(pipeline, passes))
+    if (llvm::Error error = builder.parsePassPipeline(pipeline, fmt::format(passes, compiler::instcombine_once)))
         throw Unsupported(llvm::toString(std::move(error)));
     pipeline.run(module, of_modules);
 }
@@ -98,7 +99,7 @@ Machine::Code Machine::assemble(llvm::Module& module) const {
     llvm::SmallString<0> bytes;
     llvm::raw_svector_ostream stream(bytes);
     llvm::legacy::PassManager pipeline;
-    if (m_target->addPassesToEmitFile(pipeline, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
+    if (m_target->addPassesToEmitFile(pipeline, stream, nullptr, compiler::object_file))
         throw Unsupported("LLVM cannot write an object file");
     pipeline.run(module);
     return link(*checked(llvm::object::ObjectFile::createObjectFile({bytes, "kernel"})));

@@ -109,7 +109,7 @@ void make_atomic(Instruction& access, AtomicOrdering order, SyncScope::ID scope)
     if (!type->isVectorTy()) return strengthen(&access);
 
     IRBuilder<> builder(&access);
-    const auto bits = static_cast<unsigned>(access.getDataLayout().getTypeSizeInBits(type));
+    const auto bits = static_cast<unsigned>(access.getModule()->getDataLayout().getTypeSizeInBits(type));
     auto* parts = FixedVectorType::get(builder.getIntNTy(std::min(bits, 64U)), (bits + 63) / 64);
     const bool is_load = isa<LoadInst>(access);
     Value* whole = is_load ? Constant::getNullValue(parts) : builder.CreateBitCast(access.getOperand(0), parts);

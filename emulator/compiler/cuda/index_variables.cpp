@@ -23,8 +23,8 @@ void replace_loads(Function& function, const GlobalVariable& variable, const cha
         auto* load = dyn_cast<LoadInst>(&instruction);
         if (!load || !load->getType()->isIntegerTy(32) || !isa<Constant>(load->getPointerOperand())) continue;
         APInt offset(64, 0);
-        if (load->getPointerOperand()->stripAndAccumulateConstantOffsets(function.getDataLayout(), offset, true) !=
-                &variable ||
+        if (load->getPointerOperand()->stripAndAccumulateConstantOffsets(function.getParent()->getDataLayout(), offset,
+                                                                         true) != &variable ||
             offset.urem(4) != 0 || offset.uge(4 * dimensions))
             continue;
         IRBuilder<> builder(load);

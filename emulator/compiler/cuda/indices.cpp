@@ -3,15 +3,11 @@
 #include "compiler/cuda/passes.hpp"
 #include "compiler/passes/passes.hpp"
 
-#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
 #include <llvm/Analysis/PostDominators.h>
-#include <llvm/Analysis/TargetTransformInfoImpl.h>
-#include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/PassInstrumentation.h>
 #include <llvm/IR/PatternMatch.h>
 
 namespace ki::compiler {
@@ -51,24 +47,16 @@ void replace_by_query(Instruction& instruction, const char* query, Value* dimens
         builder.CreateTrunc(call_builtin(builder, query, {dimension}, builder.getInt64Ty()), instruction.getType()));
 }
 
-/// Tells LLVM's analysis which values may differ within a block.
-struct BlockTarget : TargetTransformInfoImplCRTPBase<BlockTarget> {
-    explicit BlockTarget(const DataLayout& layout) : TargetTransformInfoImplCRTPBase(layout) {}
-
-    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): this is how LLVM's targets override.
-    static bool hasBranchDivergence(const Function* /*function*/) { return true; }
-
-    static bool isSourceOfDivergence(const Value* value) {
-        const auto* instruction = dyn_cast<Instruction>(value);
-        if (!instruction) return false;
-        if (const auto* load = dyn_cast<LoadInst>(value); load && load->isSimple())
-            return !isa<Argument, GlobalVariable>(getUnderlyingObject(load->getPointerOperand(), 0));
-        if (!isa<CallBase>(value)) return instruction->mayReadFromMemory();
-        const std::string name = builtin_called(*instruction);
-        return may_synchronize(name) || (name.ends_with("_id") && name != "get_group_id");
-    }
-    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
-};
+/// Whether a value may differ within a block even if its operands do not.
+bool may_differ(const Value* value) {
+    const auto* instruction = dyn_cast<Instruction>(value);
+    if (!instruction) return false;
+    if (const auto* load = dyn_cast<LoadInst>(value); load && load->isSimple())
+        return !isa<Argument, GlobalVariable>(getUnderlyingObject(load->getPointerOperand(), 0));
+    if (!isa<CallBase>(value)) return instruction->mayReadFromMemory();
+    const std::string name = builtin_called(*instruction);
+    return may_synchronize(name) || (name.ends_with("_id") && name != "get_group_id");
+}
 
 } // namespace
 
@@ -92,17 +80,10 @@ void align_barriers(Function& kernel) {
             barriers.push_back(&instruction);
     if (barriers.empty()) return;
 
-    FunctionAnalysisManager analyses;
-    analyses.registerPass([] { return PassInstrumentationAnalysis(); });
-    analyses.registerPass([] { return DominatorTreeAnalysis(); });
-    analyses.registerPass([] { return CycleAnalysis(); });
-    analyses.registerPass(
-        [] { return TargetIRAnalysis([](const Function& own) { return BlockTarget(own.getDataLayout()); }); });
-    UniformityInfo uniformity = UniformityInfoAnalysis().run(kernel, analyses);
-
+    const auto divergent = divergent_blocks(kernel, may_differ);
     // A thread that leaves the kernel is missed at no barrier, so a branch to the end decides nothing.
     const auto parts_threads = [&](BasicBlock* block) {
-        return uniformity.hasDivergentTerminator(*block) && none_of(successors(block), leads_to_end);
+        return divergent.contains(block) && none_of(successors(block), leads_to_end);
     };
     PostDominatorTree post_dominators(kernel);
     for (Instruction* barrier : barriers) {

@@ -1,4 +1,5 @@
 #include "compiler/cuda/passes.hpp"
+#include "compiler/versions/llvm.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -16,10 +17,11 @@ void initialize_library_variables(Function& function) {
     for (Instruction& instruction : function.getEntryBlock()) {
         auto* variable = dyn_cast<AllocaInst>(&instruction);
         if (!variable || !variable->isStaticAlloca()) continue;
-        for (DbgVariableRecord* record : findDVRDeclares(variable)) {
+        for (DebugRecord* record : declarations_of(*variable)) {
             if (record->getVariable()->isParameter()) continue;
-            IRBuilder<> builder(record->getMarker()->MarkedInstr);
-            builder.CreateMemSet(variable, builder.getInt8(0), *variable->getAllocationSize(function.getDataLayout()),
+            IRBuilder<> builder(&instruction_after(*record));
+            builder.CreateMemSet(variable, builder.getInt8(0),
+                                 *variable->getAllocationSize(function.getParent()->getDataLayout()),
                                  variable->getAlign());
         }
     }

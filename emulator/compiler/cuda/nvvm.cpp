@@ -30,6 +30,7 @@ constexpr std::array intrinsics{
     Translation{R"(barrier0\.(popc|and|or))", R"(bar.red.\1 $0, 0, $1;)"},
     Translation{R"(barrier|barrier\.n|bar\.sync)", "bar.sync $*;"},
     Translation{R"(barrier\.sync(\.cnt)?)", "barrier.sync $*;"},
+    Translation{R"(barrier\.cta\.([a-z.]*)\.(all|count))", R"(barrier.\1 $*;)"},
     Translation{R"((bar\.warp\.sync|membar\..*|exit))", R"(\1 $*;)"},
     Translation{R"((shfl\.sync\.[a-z]*)\.[if]32)", R"(\1.b32 $0, $2, $3, $4, $1;)"},
     Translation{R"(vote\.([a-z]*)\.sync)", R"(vote.sync.\1 $0, $2, $1;)"},

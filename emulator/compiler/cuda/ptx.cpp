@@ -275,11 +275,12 @@ Value* Instruction::read(std::size_t index, Type as, std::size_t part) {
 
 Value* Instruction::address(std::size_t index) {
     auto* base = llvm::dyn_cast_or_null<AllocaInst>(m_registers.find(operand(index).words[0]));
-    if (!base || base->getAllocationSize(base->getDataLayout()) != llvm::TypeSize::getFixed(sizeof(std::uint64_t)))
+    if (!base ||
+        base->getAllocationSize(base->getModule()->getDataLayout()) != llvm::TypeSize::getFixed(sizeof(std::uint64_t)))
         throw Unsupported("an address that is not in a register of 64 bits");
     Value* pointer = coerce(builder, builder.CreateLoad(base->getAllocatedType(), base), builder.getPtrTy());
     for (std::size_t part = 1; part < operand(index).words.size(); ++part)
-        pointer = builder.CreatePtrAdd(pointer, read(index, {Type::Kind::Signed, 64}, part));
+        pointer = builder.CreateGEP(builder.getInt8Ty(), pointer, read(index, {Type::Kind::Signed, 64}, part));
     return pointer;
 }
 

@@ -131,8 +131,9 @@ Value* grid_address(Instruction& in) {
         return new llvm::GlobalVariable(module, first->getType(), false, llvm::GlobalValue::InternalLinkage, first,
                                         ir::grid_symbol);
     });
-    Value* is_cooperative = builder.CreateLoad(
-        builder.getInt32Ty(), builder.CreatePtrAdd(state, builder.getInt64(offsetof(ir::GridState, is_cooperative))));
+    Value* is_cooperative =
+        builder.CreateLoad(builder.getInt32Ty(), builder.CreateConstGEP1_64(builder.getInt8Ty(), state,
+                                                                            offsetof(ir::GridState, is_cooperative)));
     return builder.CreateSelect(builder.CreateIsNull(is_cooperative), builder.getInt64(0),
                                 builder.CreatePtrToInt(state, builder.getInt64Ty()));
 }

@@ -23,13 +23,14 @@ std::vector<std::string> driver_arguments(const ir::CompileRequest& request) {
         throw BadInput("unknown language standard '" + standard + "' for C++; use c++20 or c++23");
     const fs::path headers = support::installed_headers();
     std::vector<std::string> arguments{
-        "/usr/bin/clang", "-resource-dir", fs::path(KI_CLANG_INCLUDE_DIR).parent_path(), "-S", "-emit-llvm", "-O0",
+        support::clang_program(), "-resource-dir", support::clang_headers().parent_path(), "-S", "-emit-llvm", "-O0",
         "-g", "-fdebug-compilation-dir=.", "-std=" + standard, "-Wno-pragma-once-outside-header", "-D__KI_EMU__",
         // As compilers build the same source for a plain x86-64.
-        "-ffp-contract=off", "-fno-math-errno", "-fcomplex-arithmetic=improved",
+        "-ffp-contract=off", "-fno-math-errno",
         // See restore_conversions().
         "-fno-strict-float-cast-overflow", "-fno-discard-value-names", "-fno-color-diagnostics", "-Xclang",
         "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"};
+    if (LLVM_VERSION_MAJOR >= 19) arguments.emplace_back("-fcomplex-arithmetic=improved");
     if (request.kernel != ir::native_kernels) arguments.emplace_back("-D__KI_DEVICE__");
     arguments.insert(arguments.end(), {"-isystem", headers / "ki" / "detail" / "std"});
     // Naming /usr/include would put it before the C++ library, whose #include_next then fails.

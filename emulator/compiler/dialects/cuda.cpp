@@ -7,6 +7,7 @@
 #include "compiler/passes/passes.hpp"
 #include "support/cuda_headers.hpp"
 #include "support/error.hpp"
+#include "support/install.hpp"
 
 #include <fmt/format.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -25,14 +26,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Returns what NVVM's annotations say of a kernel under a key, or else zero.
-std::uint64_t annotation(const Function& kernel, StringRef key) {
+/// Returns the first argument of __launch_bounds__, or else zero. Before LLVM 21 it is an annotation.
+std::uint64_t launch_bound(const Function& kernel) {
     if (const NamedMDNode* all = kernel.getParent()->getNamedMetadata("nvvm.annotations"))
         for (const MDNode* one : all->operands())
             if (mdconst::dyn_extract_or_null<Function>(one->getOperand(0)) == &kernel &&
-                one->getOperand(1).equalsStr(key))
+                one->getOperand(1).equalsStr("maxntidx"))
                 return mdconst::extract<ConstantInt>(one->getOperand(2))->getZExtValue();
-    return 0;
+    return kernel.getFnAttributeAsParsedInteger("nvvm.maxntid");
 }
 
 void finish_kernels(Parsed& parsed) {
@@ -40,7 +41,7 @@ void finish_kernels(Parsed& parsed) {
         const Function& function = *parsed.module->getFunction(declared.symbol);
         ir::Kernel& kernel = declared.kernel;
         kernel.required_sub_group_size = ir::warp_size;
-        if (const std::uint64_t limit = annotation(function, "maxntidx"); limit != 0 && limit < kernel.group_size_limit)
+        if (const std::uint64_t limit = launch_bound(function); limit != 0 && limit < kernel.group_size_limit)
             kernel.group_size_limit = static_cast<std::uint32_t>(limit);
         for (const auto [parameter, argument] : zip(kernel.parameters, function.args()))
             if (argument.hasNoAliasAttr()) parameter.qualifiers = "restrict";
@@ -57,9 +58,9 @@ std::vector<std::string> driver_arguments(const ir::CompileRequest& request) {
     if (!is_contained({"c++11", "c++14", "c++17", "c++20"}, standard))
         throw BadInput("unknown language standard '" + standard + "' for CUDA; use c++11, c++14, c++17 or c++20");
     unsigned architecture = ir::oldest_architecture;
-    std::vector<std::string> arguments{"/usr/bin/clang++",
+    std::vector<std::string> arguments{support::clang_program(),
                                        "-resource-dir",
-                                       fs::path(KI_CLANG_INCLUDE_DIR).parent_path(),
+                                       support::clang_headers().parent_path(),
                                        "-S",
                                        "-fdebug-compilation-dir=.",
                                        "-std=" + standard,
@@ -121,7 +122,7 @@ Parsed parse_bitcode(LLVMContext& context, ir::Compilation& compilation, SourceI
         compilation.diagnostics = "the device code is damaged: " + toString(module.takeError());
         return {};
     }
-    (*module)->setIsNewDbgInfoFormat(true);
+    use_debug_records(**module);
     join_renamed_variables(**module);
     for (GlobalVariable& global : (*module)->globals())
         if (global.hasLocalLinkage() && !global.getName().starts_with(".str") &&
@@ -152,8 +153,10 @@ fs::path path_of(const DIFile& file) {
 void index_users_files(Parsed& parsed, const DISubprogram& kernel, ir::Compilation& compilation) {
     // ki-nvcc gives the folder of CUDA's headers as the unit's flags.
     const auto is_system = [toolkit = kernel.getUnit()->getFlags()](StringRef path) {
-        return (!toolkit.empty() && path.starts_with(toolkit)) || path.starts_with("/usr/include/") ||
-               path.starts_with("/usr/lib/") || path.contains("/include/ki/cuda/");
+        return (!toolkit.empty() && path.starts_with(toolkit)) ||
+               any_of(ArrayRef<StringRef>{"/usr/include/", "/usr/lib/", "/include/c++/", "/lib/clang/",
+                                          "/include/ki/cuda/"},
+                      [&](StringRef folder) { return path.contains(folder); });
     };
     const bool is_librarys = is_system(path_of(*kernel.getFile()).native());
     parsed.index.add(*parsed.module, [&](const DIFile& file) -> std::optional<ir::SourceFile> {

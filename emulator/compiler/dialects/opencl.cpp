@@ -47,11 +47,9 @@ std::vector<std::string> clang_arguments(const ir::CompileRequest& request) {
         if (feature.macro_from == 0) enabled += fmt::format(",+{}", feature.name);
     std::vector<std::string> arguments{
         "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=" + standard_of(request), enabled,
-        "-fdeclare-opencl-builtins", "-internal-isystem", KI_CLANG_INCLUDE_DIR, "-internal-isystem",
+        "-fdeclare-opencl-builtins", "-internal-isystem", support::clang_headers(), "-internal-isystem",
         support::installed_headers() / "ki/opencl", "-include", prelude_path, "-O0", "-disable-O0-optnone",
         "-disable-llvm-passes", "-disable-llvm-verifier", "-ffp-contract=on",
-        // Otherwise a float3 is read and written as a float4.
-        "-fpreserve-vec3-type",
         // See restore_conversions().
         "-fno-strict-float-cast-overflow",
         // Gives a body to a function that is only declared inline.
@@ -63,11 +61,31 @@ std::vector<std::string> clang_arguments(const ir::CompileRequest& request) {
     return arguments;
 }
 
+/// From version 21 on, Clang moves the body of a kernel into a function that the kernel and its callers call.
+void restore_kernel_bodies(llvm::Module& module) {
+    std::vector<llvm::Function*> stubs;
+    for (llvm::Function& body : module) {
+        const auto [start, rest] = body.getName().split("__clang_ocl_kern_imp_");
+        if (rest.empty()) continue;
+        // The name of a block contains that of its function.
+        const std::string name = (start + rest).str();
+        if (llvm::Function* stub = module.getFunction(name)) {
+            stub->replaceAllUsesWith(&body);
+            stub->setName("");
+            stubs.push_back(stub);
+        }
+        body.setName(name);
+    }
+    for (llvm::Function* stub : stubs) stub->eraseFromParent();
+}
+
 Parsed parse(llvm::LLVMContext& context, ir::Compilation& compilation, SourceIndex index) {
     const ClangSetup setup{
         .arguments = clang_arguments, .own_files = {{prelude_path, prelude()}}, .lacks = missing_feature};
-    return generate_code(context, compilation, std::move(index), setup,
-                         [](clang::ASTContext& tree) { return declared_kernels(tree, {}); });
+    Parsed parsed = generate_code(context, compilation, std::move(index), setup,
+                                  [](clang::ASTContext& tree) { return declared_kernels(tree, {}); });
+    if (parsed.module != nullptr) restore_kernel_bodies(*parsed.module);
+    return parsed;
 }
 
 } // namespace

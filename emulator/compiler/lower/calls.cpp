@@ -105,12 +105,13 @@ void identify(const CallBase& instruction, Call& call) {
 
 /// Whether a function without a body can be a built-in, and is not just a user's function of the same name.
 bool may_be_builtin(const Function& callee) {
+    const Triple target(callee.getParent()->getTargetTriple());
     LibFunc known{};
     return callee.isIntrinsic() || callee.getName().starts_with(intrinsic_prefix) ||
            callee.getName().starts_with("__to_") ||
            (callee.getName().starts_with("_Z")
-                ? Triple(callee.getParent()->getTargetTriple()).isSPIR()
-                : TargetLibraryInfoImpl().getLibFunc(callee.getName(), known) || callee.doesNotAccessMemory());
+                ? target.isSPIR()
+                : TargetLibraryInfoImpl(target).getLibFunc(callee.getName(), known) || callee.doesNotAccessMemory());
 }
 
 Numbers lower_builtin(const CallBase& instruction, const Function& callee, Builder& builder, Values& values) {

@@ -17,7 +17,7 @@ using namespace llvm;
 class Lowering {
 public:
     Lowering(Function& function, const SourceIndex& index, ir::Kernel& kernel)
-        : m_function(function), m_layout(function.getDataLayout()), m_index(index), m_kernel(kernel),
+        : m_function(function), m_layout(function.getParent()->getDataLayout()), m_index(index), m_kernel(kernel),
           m_order(order_blocks(function)), m_builder(kernel, m_order.places), m_sites(index, kernel),
           m_objects(function, m_builder, m_sites), m_values(m_layout, m_builder, m_objects) {}
 
@@ -30,6 +30,7 @@ public:
             m_builder.enter(id);
             if (notes) notes->enter(*m_order.blocks[id]);
             for (const Instruction& instruction : *m_order.blocks[id]) {
+                if (instruction.isDebugOrPseudoInst()) continue;
                 const ir::SiteId site = m_sites.of(instruction.getDebugLoc());
                 m_builder.set_site(site);
                 try {

@@ -38,14 +38,14 @@ Type* innermost_element(Type* type) {
 } // namespace
 
 Objects::Objects(Function& function, Builder& builder, Sites& sites)
-    : m_layout(function.getDataLayout()), m_builder(builder), m_sites(sites) {
+    : m_layout(function.getParent()->getDataLayout()), m_builder(builder), m_sites(sites) {
     trace_origins(function);
     for (const Instruction& instruction : instructions(function)) {
-        for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange())) {
-            const DILocalVariable* variable = record.getVariable();
-            if (record.isDbgDeclare()) m_variables.try_emplace(record.getAddress(), variable);
-            if (!variable->isParameter() || sites.of(record.getDebugLoc()) == ir::none ||
-                sites.of(record.getDebugLoc().getInlinedAt()) != ir::none)
+        for (const DebugRecord* record : records_at(instruction)) {
+            const DILocalVariable* variable = record->getVariable();
+            if (const Value* address = declared_address(*record)) m_variables.try_emplace(address, variable);
+            if (!variable->isParameter() || sites.of(record->getDebugLoc()) == ir::none ||
+                sites.of(record->getDebugLoc().getInlinedAt()) != ir::none)
                 continue;
             for (const llvm::Argument& argument : function.args())
                 if (builder.kernel().parameters[argument.getArgNo()].name == variable->getName())

@@ -215,7 +215,7 @@ Pointer Values::element_pointer(const GEPOperator& element) {
             const auto member = static_cast<unsigned>(cast<ConstantInt>(step.getOperand())->getZExtValue());
             result = result.plus(static_cast<std::int64_t>(m_layout.getStructLayout(record)->getElementOffset(member)));
         } else {
-            const std::uint64_t stride = step.getSequentialElementStride(m_layout);
+            const std::uint64_t stride = m_layout.getTypeAllocSize(step.getIndexedType());
             std::uint64_t limit = step == gep_type_begin(element) ? 0 : subscript_limit(element);
             // The bounds of a whole object need no second test.
             if (limit > INT32_MAX ||

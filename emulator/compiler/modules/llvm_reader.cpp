@@ -1,12 +1,12 @@
 // LLVM IR for a SPIR target, as text or bitcode.
 #include "compiler/modules/modules.hpp"
 #include "compiler/modules/positions.hpp"
+#include "compiler/versions/llvm.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -44,8 +44,8 @@ std::unique_ptr<Module> load(LLVMContext& context, const ir::CompileRequest& req
     if (module->getDataLayoutStr().empty()) module->setDataLayout(spir_layout);
     if (module->getDataLayout().isBigEndian() || module->getDataLayout().getPointerSize() != sizeof(std::uint64_t))
         throw Unsupported("the module's data layout is not that of spir64");
-    module->setTargetTriple(spir_triple);
-    module->setIsNewDbgInfoFormat(true);
+    module->setTargetTriple(target_named(spir_triple));
+    use_debug_records(*module);
     return module;
 }
 
@@ -131,10 +131,10 @@ EntryPoint entry_for(Function& kernel) {
                                     element_name(text_in(kernel, "kernel_arg_base_type", argument.getArgNo()))});
     }
     for (const Instruction& instruction : instructions(kernel))
-        for (const DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange()))
-            if (const unsigned index = record.getVariable()->getArg() - 1;
-                index < kernel.arg_size() && !record.getDebugLoc().getInlinedAt())
-                entry.parameters[index].name = record.getVariable()->getName();
+        for (const DebugRecord* record : records_at(instruction))
+            if (const unsigned index = record->getVariable()->getArg() - 1;
+                index < kernel.arg_size() && !record->getDebugLoc().getInlinedAt())
+                entry.parameters[index].name = record->getVariable()->getName();
     return entry;
 }
 

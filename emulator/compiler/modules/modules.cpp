@@ -10,6 +10,8 @@
 #include <llvm/Support/MD5.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <filesystem>
+
 namespace ki::compiler {
 namespace {
 
@@ -27,15 +29,14 @@ void name_kernels(std::vector<KernelDeclaration>& kernels) {
 
 std::string read_named(const DIFile& file, std::vector<ir::Dependency>& dependencies) {
     constexpr std::uint64_t max_size = std::uint64_t{64} << 20U;
-    SmallString<256> path(file.getFilename());
-    sys::fs::make_absolute(file.getDirectory(), path);
+    const std::string path = std::filesystem::path(file.getDirectory().str()) / file.getFilename().str();
     std::uint64_t size = 0;
-    if (!sys::fs::exists(path)) dependencies.push_back({path.str().str()});
+    if (!sys::fs::exists(path)) dependencies.push_back({path});
     if (!sys::fs::is_regular_file(path) || sys::fs::file_size(path, size) || size > max_size) return "";
     const auto buffer = MemoryBuffer::getFile(path);
     if (!buffer) return "";
     const StringRef text = (*buffer)->getBuffer();
-    dependencies.push_back({path.str().str(), ir::Dependency::State::Read, text.str()});
+    dependencies.push_back({path, ir::Dependency::State::Read, text.str()});
     const auto sum = file.getChecksum();
     const bool has_changed =
         sum && sum->Kind == DIFile::CSK_MD5 && sum->Value != MD5::hash(arrayRefFromStringRef(text)).digest();

@@ -1,5 +1,7 @@
 #include "compiler/modules/positions.hpp"
 
+#include "compiler/versions/llvm.hpp"
+
 #include <llvm/IR/Module.h>
 
 namespace ki::compiler {
@@ -35,7 +37,7 @@ void Positions::declare(AllocaInst& variable, StringRef name, const Position& po
         argument == 0
             ? m_builder.createAutoVariable(m_function, name, position.file, position.line, nullptr)
             : m_builder.createParameterVariable(m_function, name, argument, position.file, position.line, nullptr);
-    m_builder.insertDeclare(&variable, description, m_builder.createExpression(), at(position), &start);
+    add_declaration(m_builder, variable, *description, *at(position), start);
 }
 
 void Positions::declare(GlobalVariable& variable, StringRef name, const Position& position) {

@@ -49,14 +49,14 @@ bool describe(Argument& argument, const EntryPoint::Hints& hints, ir::Parameter&
     if (argument.hasByValAttr()) {
         type = argument.getParamByValType();
         if (!argument.getParamAlign())
-            argument.addAttr(Attribute::getWithAlignment(type->getContext(),
-                                                         argument.getParent()->getDataLayout().getABITypeAlign(type)));
+            argument.addAttr(Attribute::getWithAlignment(
+                type->getContext(), argument.getParent()->getParent()->getDataLayout().getABITypeAlign(type)));
     } else if (type->isPointerTy()) {
         parameter.space = space_numbered(type->getPointerAddressSpace());
         if (argument.hasNoAliasAttr()) parameter.qualifiers = "restrict";
         type = hints.pointee;
     }
-    set_type(parameter, type, argument.getParent()->getDataLayout());
+    set_type(parameter, type, argument.getParent()->getParent()->getDataLayout());
     return type == nullptr && !named;
 }
 

@@ -92,7 +92,7 @@ std::vector<Statement> statements_in(llvm::StringRef text) {
     for (const char* start_of_line = text.data(); !text.empty();) {
         const llvm::StringRef token = text.take_front(token_length(text));
         text = text.drop_front(token.size());
-        if (token.size() > 2 && token.starts_with("Op") && llvm::isUpper(token[2]))
+        if (token.size() > 2 && token.starts_with("Op") && token[2] >= 'A' && token[2] <= 'Z')
             found.push_back({before[1] == "=" ? before[0] : "", token, line,
                              static_cast<std::uint32_t>(token.data() - start_of_line + 1)});
         else if (!found.empty() && found.back().line == line && token != "\n")

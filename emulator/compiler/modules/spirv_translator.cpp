@@ -1,6 +1,7 @@
 // The functions and entry points of a module.
 #include "compiler/modules/spirv_translator.hpp"
 
+#include "compiler/versions/llvm.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>
@@ -234,7 +235,7 @@ void Translator::run() {
 ReadModule read_spirv(llvm::LLVMContext& context, const ir::CompileRequest& request) {
     const spirv::Binary binary(request);
     ReadModule read{std::make_unique<llvm::Module>(request.path, context)};
-    read.module->setTargetTriple(spir_triple);
+    read.module->setTargetTriple(target_named(spir_triple));
     read.module->setDataLayout(spir_layout);
     spirv::Translator(request, binary, read).run();
     // SPIRV-Tools leaves some of the rules for kernels unchecked.

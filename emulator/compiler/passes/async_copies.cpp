@@ -61,7 +61,7 @@ void expand_copy(CallInst& call, const std::string& name, AllocaInst& issued) {
         builder.CreateUDiv(builder.CreateSub(builder.CreateSub(count, rank), builder.getInt64(1)), items),
         builder.getInt64(1));
     Instruction* guarded = SplitBlockAndInsertIfThen(builder.CreateICmpULT(rank, count), &call, false);
-    const auto [body, round] = SplitBlockAndInsertSimpleForLoop(share, guarded);
+    const auto [body, round] = SplitBlockAndInsertSimpleForLoop(share, before(*guarded));
     builder.SetInsertPoint(body);
     builder.SetCurrentDebugLocation(call.getDebugLoc());
     Value* packed = builder.CreateAdd(builder.CreateMul(round, items), rank);
@@ -96,7 +96,7 @@ void expand_wait(CallInst& call) {
     } else {
         Value* has_any = builder.CreateICmpSGT(count, builder.getInt32(0));
         const auto [body, index] = SplitBlockAndInsertSimpleForLoop(
-            count, SplitBlockAndInsertIfThen(has_any, builder.GetInsertPoint(), false));
+            count, before(*SplitBlockAndInsertIfThen(has_any, &*builder.GetInsertPoint(), false)));
         builder.SetInsertPoint(body);
         await(index);
     }

@@ -47,8 +47,8 @@ public:
     }
 
 private:
-    void loop(Instruction& before, Value* count, unsigned width) {
-        const auto [body, step] = SplitBlockAndInsertSimpleForLoop(count, &before);
+    void loop(Instruction& next, Value* count, unsigned width) {
+        const auto [body, step] = SplitBlockAndInsertSimpleForLoop(count, before(next));
         IRBuilder<> builder(body);
         builder.SetCurrentDebugLocation(m_operation.getDebugLoc());
         Value* index = step;

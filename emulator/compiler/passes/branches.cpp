@@ -29,7 +29,8 @@ void separate_return(BranchInst& jump, const SourceIndex& index) {
 void move_edges(BasicBlock& target, BasicBlock& from, BasicBlock& to) {
     for (PHINode& phi : target.phis()) {
         Value* value = phi.getIncomingValueForBlock(&from);
-        phi.removeIncomingValueIf([&](unsigned i) { return phi.getIncomingBlock(i) == &from; }, false);
+        for (unsigned i = phi.getNumIncomingValues(); i-- > 0;)
+            if (phi.getIncomingBlock(i) == &from) phi.removeIncomingValue(i, false);
         phi.addIncoming(value, &to);
     }
 }

@@ -15,7 +15,7 @@ void expand(CallInst& call) {
     SmallVector<Value*> arguments(call.args());
     Value* const place = arguments[1];
     Type* const type = arguments[2]->getType();
-    Type* const bits = builder.getIntNTy(call.getDataLayout().getTypeSizeInBits(type));
+    Type* const bits = builder.getIntNTy(call.getModule()->getDataLayout().getTypeSizeInBits(type));
     arguments[1] = builder.CreateLoad(bits, place);
     arguments[2] = builder.CreateBitOrPointerCast(arguments[2], bits);
     Value* const old = builder.CreateCall(

@@ -103,11 +103,11 @@ bool split_loads_of_choices(Function& function) {
         for (PHINode& choice : make_early_inc_range(block.phis())) {
             LoadInst* load = movable_load(choice);
             if (!load) continue;
-            PHINode* loaded = PHINode::Create(load->getType(), choice.getNumIncomingValues(), "", choice.getIterator());
+            PHINode* loaded = PHINode::Create(load->getType(), choice.getNumIncomingValues(), "", before(choice));
             for (const auto [pointer, from] : zip(choice.incoming_values(), choice.blocks())) {
                 Instruction* copy = load->clone();
                 copy->setOperand(LoadInst::getPointerOperandIndex(), pointer);
-                copy->insertBefore(from->getTerminator());
+                copy->insertBefore(before(*from->getTerminator()));
                 loaded->addIncoming(copy, from);
             }
             replace(*load, loaded);

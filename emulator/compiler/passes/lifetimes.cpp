@@ -63,7 +63,8 @@ Value* is_outside(IRBuilderBase& builder, Value& pointer, AllocaInst& variable) 
     Value* const offset = builder.CreateSub(builder.CreatePtrToInt(&pointer, builder.getInt64Ty()),
                                             builder.CreatePtrToInt(&variable, builder.getInt64Ty()));
     return builder.CreateICmpUGE(
-        offset, builder.getInt64(variable.getAllocationSize(variable.getDataLayout()).value_or(TypeSize::getFixed(0))));
+        offset, builder.getInt64(
+                    variable.getAllocationSize(variable.getModule()->getDataLayout()).value_or(TypeSize::getFixed(0))));
 }
 
 /// Returns the pointers through which an instruction accesses memory.

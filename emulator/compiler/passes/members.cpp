@@ -47,14 +47,15 @@ bool is_only_read(const Value& pointer, const Instruction& apart_from) {
 
 /// A struct that is indexed at run time stays in memory, and needs no copy if nothing changes it.
 void drop_copies(Argument& holder) {
-    const std::uint64_t size = holder.getParent()->getDataLayout().getTypeAllocSize(holder.getParamByValType());
+    const std::uint64_t size =
+        holder.getParent()->getParent()->getDataLayout().getTypeAllocSize(holder.getParamByValType());
     for (bool has_changed = true; std::exchange(has_changed, false);) {
         for (User* user : holder.users()) {
             auto* copy = dyn_cast<MemCpyInst>(user);
             auto* variable = copy ? dyn_cast<AllocaInst>(copy->getRawDest()) : nullptr;
             const auto* length = variable ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
             if (!length || !length->equalsInt(size) || variable->getType() != holder.getType() ||
-                variable->getAllocationSize(variable->getDataLayout()) != TypeSize::getFixed(size) ||
+                variable->getAllocationSize(variable->getModule()->getDataLayout()) != TypeSize::getFixed(size) ||
                 !is_only_read(*variable, *copy))
                 continue;
             copy->eraseFromParent();
@@ -89,7 +90,7 @@ Function& with_parameters(Function& function, ArrayRef<Type*> types) {
 }
 
 Function& add_members(Function& function, ir::Kernel& kernel) {
-    const DataLayout& data = function.getDataLayout();
+    const DataLayout& data = function.getParent()->getDataLayout();
     SmallVector<Type*> types;
     for (const Argument& argument : function.args()) types.push_back(argument.getType());
     std::map<std::pair<unsigned, std::uint64_t>, unsigned> members;

@@ -32,14 +32,14 @@ void split_from(CallInst& call, unsigned position) {
             SplitBlockAndInsertIfThenElse(IRBuilder<>(&call).CreateICmpEQ(given, known), &call, &if_equal, &otherwise);
             auto* const copy = cast<CallInst>(call.clone());
             copy->setArgOperand(position, known);
-            copy->insertBefore(if_equal);
+            copy->insertBefore(before(*if_equal));
             if (!call.getType()->isVoidTy()) {
-                PHINode* const result = PHINode::Create(call.getType(), 2, "", call.getParent()->begin());
+                PHINode* const result = PHINode::Create(call.getType(), 2, "", before(call.getParent()->front()));
                 call.replaceAllUsesWith(result);
                 result->addIncoming(copy, if_equal->getParent());
                 result->addIncoming(&call, otherwise->getParent());
             }
-            call.moveBefore(otherwise);
+            call.moveBefore(before(*otherwise));
             split_from(*copy, position + 1);
         }
         call.setArgOperand(position, ConstantInt::get(given->getType(), strongest));

@@ -48,7 +48,7 @@ void note_globals(Function& function, const SourceIndex& index) {
 
 class Mirror {
 public:
-    explicit Mirror(AllocaInst& variable) : m_variable(variable), m_layout(variable.getDataLayout()) {
+    explicit Mirror(AllocaInst& variable) : m_variable(variable), m_layout(variable.getModule()->getDataLayout()) {
         find_uses(variable, 0);
     }
 
@@ -133,20 +133,21 @@ bool is_note(const Value& value) {
 
 void note_variables(Function& function, const SourceIndex& index) {
     DenseSet<std::pair<const MDNode*, const DILocation*>> noted;
-    std::vector<DbgVariableRecord*> declarations;
+    std::vector<DebugRecord*> declarations;
     for (Instruction& instruction : instructions(function)) {
         if (is_note(instruction)) noted.insert({instruction.getMetadata(note_marker), instruction.getDebugLoc()});
-        for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange()))
-            if (record.isDbgDeclare() && is_whole(record) && record.getAddress() &&
-                !isa<UndefValue>(record.getAddress()) && index.covers(record.getVariable()->getScope()->getFilename()))
-                declarations.push_back(&record);
+        for (DebugRecord* record : records_at(instruction))
+            if (const Value* address = declared_address(*record);
+                address && !isa<UndefValue>(address) && is_whole(*record) &&
+                index.covers(record->getVariable()->getScope()->getFilename()))
+                declarations.push_back(record);
     }
     if (noted.empty()) note_globals(function, index);
-    for (DbgVariableRecord* record : declarations) {
+    for (DebugRecord* record : declarations) {
         if (noted.contains({record->getVariable(), record->getDebugLoc()})) continue;
-        IRBuilder<> builder(record->getMarker()->MarkedInstr);
+        IRBuilder<> builder(&instruction_after(*record));
         builder.SetCurrentDebugLocation(record->getDebugLoc());
-        add_note(builder, {record->getAddress()})->setMetadata(note_marker, record->getVariable());
+        add_note(builder, {declared_address(*record)})->setMetadata(note_marker, record->getVariable());
     }
 }
 

@@ -44,7 +44,7 @@ bool is_bytes(Type* type) {
 bool counts_elements(const GetElementPtrInst& step) {
     if (!is_bytes(step.getSourceElementType())) return true;
     return step.getNumIndices() == 1 && step.getSourceElementType()->isIntegerTy() && !step.hasAllConstantIndices() &&
-           computeKnownBits(step.getOperand(1), step.getDataLayout()).countMinTrailingZeros() == 0;
+           computeKnownBits(step.getOperand(1), step.getModule()->getDataLayout()).countMinTrailingZeros() == 0;
 }
 
 Type* accessed_by(const User& user, const Value& pointer) {

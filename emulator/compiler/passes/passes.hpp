@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/clang/source_index.hpp"
+#include "compiler/versions/llvm.hpp"
 #include "ir/rules.hpp"
 
 #include <llvm/IR/Instructions.h>
@@ -136,7 +137,7 @@ inline constexpr const char* unwritten_marker = "ki.unwritten";
 void mark_declarations(llvm::Function& function);
 
 /// Whether a record is about all of its variable, and the variable lies at the record's address.
-bool is_whole(const llvm::DbgVariableRecord& record);
+bool is_whole(const DebugRecord& record);
 
 /// For a debugger: puts a call of `note_marker` with its address at each declaration in the user's code. Metadata of
 /// that name leads to the variable.

@@ -7,6 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/KnownBits.h>
 
 namespace ki::compiler {
 namespace {
@@ -47,16 +48,11 @@ bool is_guarded_step(const Instruction& operation, const DominatorTree& tree) {
 }
 
 bool is_safe(const Instruction& operation, const DominatorTree& tree) {
-    const SimplifyQuery query(operation.getDataLayout());
-    const Value* const a = operation.getOperand(0);
-    const Value* const b = operation.getOperand(1);
     if (operation.isShift())
-        return computeKnownBits(b, 0, query).getMaxValue().ult(operation.getType()->getScalarSizeInBits());
-    OverflowResult result = OverflowResult::MayOverflow;
-    if (operation.getOpcode() == Instruction::Add) result = computeOverflowForSignedAdd(a, b, query);
-    else if (operation.getOpcode() == Instruction::Sub) result = computeOverflowForSignedSub(a, b, query);
-    else result = computeOverflowForSignedMul(a, b, query);
-    return result == OverflowResult::NeverOverflows || is_guarded_step(operation, tree);
+        return computeKnownBits(operation.getOperand(1), operation.getModule()->getDataLayout())
+            .getMaxValue()
+            .ult(operation.getType()->getScalarSizeInBits());
+    return signed_overflow_of(operation) == OverflowResult::NeverOverflows || is_guarded_step(operation, tree);
 }
 
 } // namespace
@@ -110,7 +106,9 @@ void restore_alignments(Function& function, const SourceIndex& index) {
     for (Instruction& instruction : instructions(function)) {
         if (!isa<LoadInst, StoreInst>(instruction) || !instruction.getDebugLoc()) continue;
         const SourceIndex::Entry* const entry = index.find(instruction.getDebugLoc().get());
-        if (!entry || entry->cast_size != function.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction)) ||
+        if (!entry ||
+            entry->cast_size !=
+                function.getParent()->getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction)) ||
             entry->cast_alignment <= getLoadStoreAlignment(&instruction).value())
             continue;
         if (auto* load = dyn_cast<LoadInst>(&instruction)) load->setAlignment(Align(entry->cast_alignment));
@@ -126,7 +124,7 @@ void restore_conversions(Function& function) {
             continue;
         CastInst* plain = CastInst::Create(call->getIntrinsicID() == Intrinsic::fptosi_sat ? Instruction::FPToSI
                                                                                            : Instruction::FPToUI,
-                                           call->getArgOperand(0), call->getType(), "", instruction.getIterator());
+                                           call->getArgOperand(0), call->getType(), "", before(instruction));
         plain->setDebugLoc(call->getDebugLoc());
         instruction.replaceAllUsesWith(plain);
         instruction.eraseFromParent();

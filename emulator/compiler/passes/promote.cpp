@@ -76,7 +76,7 @@ void copy_struct_arguments(Function& function) {
         copy->setAlignment(argument.getParamAlign().valueOrOne());
         argument.replaceAllUsesWith(copy);
         builder.CreateMemCpy(copy, copy->getAlign(), &argument, copy->getAlign(),
-                             function.getDataLayout().getTypeAllocSize(argument.getParamByValType()));
+                             function.getParent()->getDataLayout().getTypeAllocSize(argument.getParamByValType()));
     }
 }
 
@@ -153,7 +153,7 @@ void fold_constants(Function& function) {
             if (isa<LoadInst, CallBase, GetElementPtrInst, FPToSIInst, FPToUIInst>(instruction) ||
                 may_fold_undefined(instruction))
                 continue;
-            Constant* value = ConstantFoldInstruction(&instruction, function.getDataLayout());
+            Constant* value = ConstantFoldInstruction(&instruction, function.getParent()->getDataLayout());
             if (!value || isa<UndefValue, ConstantExpr>(value) || value->containsUndefOrPoisonElement()) continue;
             instruction.replaceAllUsesWith(value);
             instruction.eraseFromParent();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -17,6 +18,7 @@ template <class Pass> void run_pass(Pass pass, llvm::Function& function) {
     analyses.registerPass([] { return llvm::AssumptionAnalysis(); });
     analyses.registerPass([] { return llvm::DominatorTreeAnalysis(); });
     analyses.registerPass([] { return llvm::LoopAnalysis(); });
+    analyses.registerPass([] { return llvm::CycleAnalysis(); });
     pass.run(function, analyses);
 }
 

@@ -25,7 +25,7 @@ bool promote_scalars(Function& function) {
         auto& updater = variables[variable] = std::make_unique<SSAUpdater>();
         updater->Initialize(variable->getAllocatedType(), "");
         const Birth birth = birth_of(*variable);
-        auto* unwritten = new LoadInst(variable->getAllocatedType(), birth.unwritten, "", variable->getIterator());
+        auto* unwritten = new LoadInst(variable->getAllocatedType(), birth.unwritten, "", before(*variable));
         updater->AddAvailableValue(&entry, unwritten);
         if (birth.again_before) IRBuilder<>(birth.again_before).CreateStore(unwritten, variable);
     }

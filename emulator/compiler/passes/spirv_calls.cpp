@@ -383,8 +383,8 @@ void replace_variable(GlobalVariable& variable, const Renamed& row) {
             const bool has_dimensions =
                 (type->isVectorTy() || type->isArrayTy()) && !StringRef(row.builtin).ends_with("mask");
             Type* const part = has_dimensions ? type->getContainedType(0) : type;
-            const std::uint64_t parts =
-                entry.getDataLayout().getTypeStoreSize(type) / entry.getDataLayout().getTypeStoreSize(part);
+            const std::uint64_t parts = entry.getModule()->getDataLayout().getTypeStoreSize(type) /
+                                        entry.getModule()->getDataLayout().getTypeStoreSize(part);
             for (unsigned d = 0; d < std::min<std::uint64_t>(parts, 3); ++d) {
                 SmallVector<Value*> arguments(has_dimensions ? 1 : 0, builder.getInt32(d));
                 builder.CreateStore(call_builtin(builder, row.builtin, part, arguments),

@@ -9,7 +9,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/TargetParser/Triple.h>
 
@@ -64,7 +63,7 @@ Globals reached_by(Function& function) {
 }
 
 ir::Parameter parameter_for(const GlobalVariable& global) {
-    const DataLayout& data = global.getDataLayout();
+    const DataLayout& data = global.getParent()->getDataLayout();
     SmallVector<DIGlobalVariableExpression*> descriptions;
     global.getDebugInfo(descriptions);
     const std::string name =
@@ -152,7 +151,7 @@ Function& add_members_and_variables(Function& function, ir::Kernel& kernel) {
         kernel.parameters.push_back(parameter_for(*global));
     }
     Function& wider = with_parameters(narrow, types);
-    convertUsersOfConstantsToInstructions(SmallVector<Constant*>(globals.begin(), globals.end()), &wider);
+    expand_constant_users(SmallVector<Constant*>(globals.begin(), globals.end()), wider);
     for (std::size_t i = 0; i < globals.size(); ++i)
         globals[i]->replaceUsesWithIf(wider.getArg(places[i]), [&](const Use& use) {
             return isa<Instruction>(use.getUser()) && cast<Instruction>(use.getUser())->getFunction() == &wider;
