@@ -172,6 +172,8 @@ private:
             // It goes into the names of static kernels. Clang's driver passes it on only to the device's side.
             const std::string unit = "-cuid=" + support::checksum(fs::absolute(source).string() + object);
             clang = clang + Words{"-Xclang", "-fgpu-rdc", unit, "-Xclang", unit};
+            // The new driver leaves the registration of kernels to a linker of its own.
+            clang.emplace_back("--no-offload-new-driver");
         }
         const Words input{"-x", "cuda", source};
         if (m_arguments.goal == Goal::Preprocess) return execute(clang + Words{"--cuda-host-only"} + for_host + input);

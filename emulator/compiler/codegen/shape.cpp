@@ -94,7 +94,8 @@ private:
         const Kind worse = std::max(m_a.kind, m_b.kind);
         switch (m_op) {
         case Op::Or:
-            if (std::bit_width(m_a.most) <= zeros_of_all(m_b) || std::bit_width(m_b.most) <= zeros_of_all(m_a))
+            if (std::cmp_less_equal(std::bit_width(m_a.most), zeros_of_all(m_b)) ||
+                std::cmp_less_equal(std::bit_width(m_b.most), zeros_of_all(m_a)))
                 return with_steps(worse, [](Bits a, Bits b) { return a + b; });
             return by_low_bits(false, [&](Bits a) { return a | m_b.low; });
         case Op::Add: return with_steps(worse, [](Bits a, Bits b) { return a + b; });

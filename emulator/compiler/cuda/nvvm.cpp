@@ -165,9 +165,14 @@ void translate_nvvm(Module& module) {
             if (auto* call = dyn_cast<CallInst>(&instruction)) calls.push_back(call);
     for (CallInst* call : calls) translate(*call);
 
-    // One kernel may construct an object and another call it, so a table of virtual functions needs one address.
-    for (GlobalVariable& global : module.globals())
+    constexpr unsigned nvvm_constant_space = 4;
+    for (GlobalVariable& global : module.globals()) {
+        // One kernel may construct an object and another call it, so a table of virtual functions needs one address.
         if (global.getName().starts_with("_ZTV")) global.setConstant(false);
+        // The host may write a __constant__ variable, which Clang 20 and later call constant.
+        if (global.isExternallyInitialized() && global.getAddressSpace() == nvvm_constant_space)
+            global.setConstant(false);
+    }
 }
 
 } // namespace ki::compiler
