@@ -18,6 +18,10 @@ int memcmp(const void* left, const void* right, std::size_t size) noexcept {
 }
 }
 
+#if defined(__clang__) && __clang_major__ < 19
+#include <ki/detail/complex.hpp>
+#endif
+
 namespace ki::detail {
 
 template <class T, unsigned position> struct argument_of {

@@ -6,7 +6,11 @@ KI_DEVICE void __barrier_sync(unsigned number) { __nvvm_barrier_sync(number); }
 KI_DEVICE void __barrier_sync_count(unsigned number, unsigned count) { __nvvm_barrier_sync_cnt(number, count); }
 KI_DEVICE void __nanosleep(unsigned) {}
 
-KI_DEVICE unsigned __activemask() { return __nvvm_activemask(); }
+KI_DEVICE unsigned __activemask() {
+    unsigned mask;
+    asm volatile("activemask.b32 %0;" : "=r"(mask));
+    return mask;
+}
 KI_DEVICE int __all_sync(unsigned mask, int truth) { return __nvvm_vote_all_sync(mask, truth); }
 KI_DEVICE int __any_sync(unsigned mask, int truth) { return __nvvm_vote_any_sync(mask, truth); }
 KI_DEVICE int __uni_sync(unsigned mask, int truth) { return __nvvm_vote_uni_sync(mask, truth); }
