@@ -3,6 +3,7 @@
 
 #include "protocol/client.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <optional>

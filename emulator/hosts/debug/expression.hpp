@@ -1,6 +1,7 @@
 // Parses the expressions of C that a debugger is asked about.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
