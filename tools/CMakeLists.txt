@@ -30,7 +30,7 @@ target_compile_options(ki-debug PRIVATE -O0)
 target_link_libraries(ki-debug PRIVATE ki_debug ki_cli PkgConfig::EDIT)
 add_dependencies(ki-debug ki-compile)
 
-set_target_properties(ki-compile PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(ki-compile PROPERTIES INSTALL_RPATH ${KI_LLVM_RPATH} INSTALL_RPATH_USE_LINK_PATH ON)
 
 if(KI_BUILD_CONFORMANCE)
     add_executable(ki-conform ki-conform/main.cpp ki-conform/commands.cpp ki-conform/conform.cpp ki-conform/fuzz.cpp)

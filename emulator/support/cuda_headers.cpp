@@ -53,7 +53,7 @@ std::vector<std::string> cuda_arguments(const fs::path& headers, unsigned archit
     std::vector<std::string> arguments{
         "-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--cuda-feature=+ptx81",
         fmt::format("--cuda-gpu-arch=sm_{}", architecture), fmt::format("-D__CUDA_ARCH_LIST__={}0", architecture),
-        "-Xclang", "-target-sdk-version=12.5", "-Xclang", "-fcuda-allow-variadic-functions",
+        "-Xclang", "-target-sdk-version=12.1", "-Xclang", "-fcuda-allow-variadic-functions",
         // nvcc accepts these.
         "-Wno-c++11-narrowing", "-Wno-register", "-Wno-non-pod-varargs", "-Wno-reserved-user-defined-literal",
         "-Wno-unknown-cuda-version", "-Wno-pass-failed", "-Wno-unused-command-line-argument", "-Wno-vla-extension",

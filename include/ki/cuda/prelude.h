@@ -2,6 +2,12 @@
 #pragma once
 #pragma clang system_header
 
+// These versions refuse the type on a device, even where only the C++ library mentions it.
+#if __clang_major__ < 19
+#undef __FLOAT128__
+#undef __SIZEOF_FLOAT128__
+#endif
+
 // The device's overloads must be declared before the C++ library's.
 #include <__clang_cuda_math_forward_declares.h>
 
