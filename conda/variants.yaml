@@ -1,0 +1,6 @@
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]
+c_compiler_version: ["15"]
+cxx_compiler_version: ["15"]
+llvm: ["22"]
+python: ["3.12"]
