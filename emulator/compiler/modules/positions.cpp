@@ -37,7 +37,7 @@ void Positions::declare(AllocaInst& variable, StringRef name, const Position& po
         argument == 0
             ? m_builder.createAutoVariable(m_function, name, position.file, position.line, nullptr)
             : m_builder.createParameterVariable(m_function, name, argument, position.file, position.line, nullptr);
-    add_declaration(m_builder, variable, *description, *at(position), start);
+    m_builder.insertDeclare(&variable, description, m_builder.createExpression(), at(position), before(start));
 }
 
 void Positions::declare(GlobalVariable& variable, StringRef name, const Position& position) {

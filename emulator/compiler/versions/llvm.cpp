@@ -4,7 +4,6 @@
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
 #include <llvm/Analysis/UniformityAnalysis.h>
-#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -90,15 +89,6 @@ Value* declared_address(const DebugRecord& record) {
 
 Instruction& instruction_after(DebugRecord& record) { return *record.getNextNonDebugInstruction(); }
 #endif
-
-void add_declaration(DIBuilder& builder, AllocaInst& variable, DILocalVariable& description, const DILocation& location,
-                     Instruction& next) {
-#if LLVM_VERSION_MAJOR >= 21
-    builder.insertDeclare(&variable, &description, builder.createExpression(), &location, next.getIterator());
-#else
-    builder.insertDeclare(&variable, &description, builder.createExpression(), &location, &next);
-#endif
-}
 
 OverflowResult signed_overflow_of(const Instruction& operation) {
     const auto with = [&](const auto&... known) {

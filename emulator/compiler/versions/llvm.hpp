@@ -7,10 +7,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
 
-namespace llvm {
-class DIBuilder;
-}
-
 namespace ki::compiler {
 
 /// Names the place before an instruction to LLVM.
@@ -55,8 +51,6 @@ llvm::SmallVector<DebugRecord*> declarations_of(llvm::AllocaInst& variable);
 llvm::Value* declared_address(const DebugRecord& record);
 /// The first instruction that runs once the record holds.
 llvm::Instruction& instruction_after(DebugRecord& record);
-void add_declaration(llvm::DIBuilder& builder, llvm::AllocaInst& variable, llvm::DILocalVariable& description,
-                     const llvm::DILocation& location, llvm::Instruction& next);
 
 /// Whether a signed addition, subtraction or multiplication can overflow, by what is known of its operands' bits.
 llvm::OverflowResult signed_overflow_of(const llvm::Instruction& operation);
