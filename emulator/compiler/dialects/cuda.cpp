@@ -30,7 +30,7 @@ namespace fs = std::filesystem;
 std::uint64_t launch_bound(const Function& kernel) {
     if (const NamedMDNode* all = kernel.getParent()->getNamedMetadata("nvvm.annotations"))
         for (const MDNode* one : all->operands())
-            if (mdconst::dyn_extract_or_null<Function>(one->getOperand(0)) == &kernel &&
+            if (one->getNumOperands() >= 3 && mdconst::dyn_extract_or_null<Function>(one->getOperand(0)) == &kernel &&
                 one->getOperand(1).equalsStr("maxntidx"))
                 return mdconst::extract<ConstantInt>(one->getOperand(2))->getZExtValue();
     return kernel.getFnAttributeAsParsedInteger("nvvm.maxntid");
