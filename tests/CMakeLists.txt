@@ -3,6 +3,7 @@ include(Catch)
 
 add_library(ki_test_support OBJECT main.cpp support.cpp)
 target_include_directories(ki_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+set_property(SOURCE modules_test.cpp PROPERTY COMPILE_DEFINITIONS KI_LLVM_VERSION="${LLVM_VERSION_MAJOR}")
 target_compile_definitions(ki_test_support PUBLIC KI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KI_EMU_PROGRAM="$<TARGET_FILE:ki-emu>")
 target_compile_options(ki_test_support PUBLIC -O0)
 target_link_libraries(ki_test_support PUBLIC ki_cli ki_spirv_producer Catch2::Catch2)

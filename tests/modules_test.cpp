@@ -153,7 +153,7 @@ TEST_CASE("modules of another kind, and damaged ones, are refused with their cau
               "void }",
               session::unsupported, "synchronisation scope 'cluster'"},
              {"k.ll", "define void @f(", session::bad_input, "k.ll:1:16"},
-             {"k.bc", "BC\xc0\xde....", session::bad_input, "reads the IR of LLVM "}}) {
+             {"k.bc", "BC\xc0\xde....", session::bad_input, "LLVM " KI_LLVM_VERSION " and earlier"}}) {
         const session::Result result = run_module(row.name, row.bytes, row.options);
         INFO(row.cause << " in " << result.error);
         CHECK(result.status == row.status);

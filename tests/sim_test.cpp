@@ -44,8 +44,11 @@ TEST_CASE("a launch file has Oclgrind's dimensions, language, unsigned numbers a
     folder.write("k.cl", "kernel void k(global uint *out, global uint *bytes) { out[0] = get_work_dim(); out[1] = "
                          "__OPENCL_C_VERSION__; }");
     const std::string file =
-        folder.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=12 fill=-1 dump> <size=6 short hex dump> 1 -a +1f");
-    CHECK(ki_emu({"run", file}).output.starts_with("out = [3, 120, 4294967295]\nbytes = [1, -10, 31]\n"));
+        folder.write("k.sim", "k.cl k 1 1 1 1 1 1 <size=12 fill=-1 dump> <size=6 short dump> 1 -2 3");
+    CHECK(ki_emu({"run", file}).output.starts_with("out = [3, 120, 4294967295]\nbytes = [1, -2, 3]\n"));
+    const std::string hex =
+        folder.write("hex.sim", "k.cl k 1 1 1 1 1 1 <size=12 fill=0> <size=6 short hex dump> 1 -a +1f");
+    CHECK(ki_emu({"run", hex}).output.starts_with("bytes = [1, -10, 31]\n"));
     CHECK(ki_emu({"run", file, "--std", "CL3.0"}).output.starts_with("out = [3, 300, "));
 }
 
